@@ -1,0 +1,11 @@
+/**
+ * Join hints as they travel on relational nodes.
+ *
+ * <p>{@link dev.dovetail.planner.hint.JoinHint} asks for a distribution and a build side; {@link
+ * dev.dovetail.planner.hint.Hints} has STRAIGHT_JOIN and the table that a cluster needs. Reading
+ * hints from SQL text belongs to {@code dev.dovetail.planner.sql}.
+ */
+@NullMarked
+package dev.dovetail.planner.hint;
+
+import org.jspecify.annotations.NullMarked;
