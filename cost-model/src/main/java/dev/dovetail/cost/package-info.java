@@ -1,4 +1,4 @@
-/** What a join costs under each distribution. */
+/** What a join costs under each distribution. Start at {@link dev.dovetail.cost.CostModel}. */
 @NullMarked
 package dev.dovetail.cost;
 

@@ -1,0 +1,94 @@
+package dev.dovetail.stats;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A few rows of a table, stored by column. Each row has a weight: how many of the table's rows it
+ * stands for, relative to the others.
+ */
+public final class RowSample {
+  /** No rows. */
+  public static final RowSample EMPTY = new RowSample(Map.of(), new double[0]);
+
+  private final TreeMap<Integer, List<@Nullable Object>> columns = new TreeMap<>();
+  private final double[] weights;
+
+  private RowSample(
+      Map<Integer, ? extends List<? extends @Nullable Object>> values, double[] weights) {
+    this.weights = weights;
+    for (double weight : weights) {
+      checkArgument(
+          weight > 0 && Double.isFinite(weight), "A sample row's weight must be positive");
+    }
+    values.forEach(
+        (ordinal, column) -> {
+          checkArgument(
+              column.size() == weights.length,
+              "Column %s of the sample has %s rows, not %s",
+              ordinal,
+              column.size(),
+              weights.length);
+          columns.put(
+              ordinal, Collections.unmodifiableList(new ArrayList<@Nullable Object>(column)));
+        });
+  }
+
+  /** Rows that were all equally likely to be picked, given as each column's values by ordinal. */
+  public static RowSample uniform(Map<Integer, ? extends List<? extends @Nullable Object>> values) {
+    double[] weights = new double[values.isEmpty() ? 0 : values.values().iterator().next().size()];
+    Arrays.fill(weights, 1);
+    return new RowSample(values, weights);
+  }
+
+  /** Rows with one weight each. */
+  public static RowSample weighted(
+      Map<Integer, ? extends List<? extends @Nullable Object>> values, double[] weights) {
+    return new RowSample(values, weights.clone());
+  }
+
+  /** The number of rows. */
+  public int size() {
+    return weights.length;
+  }
+
+  /** The ordinals of the table's columns that were sampled. */
+  public NavigableSet<Integer> columns() {
+    return Collections.unmodifiableNavigableSet(columns.navigableKeySet());
+  }
+
+  /** One of {@link #columns()}: a value, or null, for each row. */
+  public List<@Nullable Object> column(int ordinal) {
+    return Objects.requireNonNull(columns.get(ordinal), "The column was not sampled");
+  }
+
+  public double weight(int row) {
+    return weights[row];
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RowSample that
+        && Arrays.equals(weights, that.weights)
+        && columns.equals(that.columns);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(size(), columns.keySet());
+  }
+
+  @Override
+  public String toString() {
+    return size() + " rows of columns " + columns.keySet();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.dovetail.stats;
+
+import java.util.List;
+import java.util.OptionalDouble;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Where the planner gets statistics from. */
+@FunctionalInterface
+public interface StatisticsSource {
+  /** Asks the table and nobody else: see {@link #resolve}. */
+  StatisticsSource DEFAULT =
+      table -> resolve(table, TableStatistics.UNKNOWN, TableStatistics.UNKNOWN);
+
+  /** What is known about a table: {@link TableStatistics#UNKNOWN} if nothing. */
+  TableStatistics statistics(RelOptTable table);
+
+  /**
+   * Adds what a table says of itself to statistics that are kept for it. Each figure is the first
+   * known of: declared, the table's {@link ExactRowCount}, computed, the {@link TableStatistics}
+   * that it unwraps to, and its {@link Statistic}. {@link RelOptTable#getRowCount} is never asked,
+   * since it answers 100 for unknown.
+   */
+  static TableStatistics resolve(
+      RelOptTable table, TableStatistics declared, TableStatistics computed) {
+    ExactRowCount exact = table.unwrap(ExactRowCount.class);
+    TableStatistics own = table.maybeUnwrap(TableStatistics.class).orElse(TableStatistics.UNKNOWN);
+    TableStatistics estimated =
+        table
+            .maybeUnwrap(Table.class)
+            .map(t -> of(t.getStatistic()))
+            .orElse(TableStatistics.UNKNOWN);
+    return TableStatistics.resolve(
+        declared,
+        exact == null ? OptionalDouble.empty() : OptionalDouble.of((double) exact.exactRowCount()),
+        computed.orElse(own),
+        estimated);
+  }
+
+  private static TableStatistics of(Statistic statistic) {
+    Double rows = statistic.getRowCount();
+    List<ImmutableBitSet> keys = statistic.getKeys();
+    boolean known = rows != null && rows >= 0 && Double.isFinite(rows);
+    TableStatistics statistics =
+        rows != null && known ? TableStatistics.ofRows(rows) : TableStatistics.UNKNOWN;
+    return keys == null ? statistics : statistics.withKeys(keys);
+  }
+}

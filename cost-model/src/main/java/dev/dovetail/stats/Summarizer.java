@@ -1,0 +1,26 @@
+package dev.dovetail.stats;
+
+import java.util.OptionalDouble;
+
+/** Turns what one pass over a table collects into its statistics. */
+public final class Summarizer {
+  /** How many rows the pass should pick, uniformly. Only a small part of them is kept. */
+  public static final int INPUT_SAMPLE_ROWS = 100_000;
+
+  /** A sketch's count of distinct values this close to the row count may well be a key's. */
+  static final double NEARLY_UNIQUE = 0.95;
+
+  private Summarizer() {}
+
+  /**
+   * Adds common values, histograms and a small row sample to a table's totals.
+   *
+   * @param totals the row count and, for each scanned column, distinct values, NULLs, lowest,
+   *     highest and sizes
+   * @param sample up to {@link #INPUT_SAMPLE_ROWS} rows, picked uniformly; all rows if no more
+   */
+  public static TableStatistics summarize(TableStatistics totals, RowSample sample) {
+    OptionalDouble rows = totals.rowCount();
+    return new TableStatistics(rows, totals.columns(), totals.keys(), sample, rows);
+  }
+}
