@@ -1,0 +1,39 @@
+package dev.dovetail.planner.physical;
+
+import dev.dovetail.cost.DistributionCost;
+import dev.dovetail.planner.hint.JoinHint;
+import java.util.Optional;
+
+/**
+ * The distribution of a join, and what decided it.
+ *
+ * @param why the reason in words, as the plan's {@code why:} line has it
+ * @param costs what each distribution would cost, if both sizes are known
+ * @param hint the hint on the build side, obeyed only if {@code rule} is HINT
+ * @param unhinted what the other rules choose for the same sides
+ */
+public record JoinDecision(
+    JoinDistribution distribution,
+    Rule rule,
+    String why,
+    Optional<Costs> costs,
+    Optional<JoinHint> hint,
+    JoinDistribution unhinted) {
+
+  /** The rules in the order in which they apply. The first that does decides. */
+  public enum Rule {
+    /** The join's meaning, or what the host can run, leaves no choice. */
+    MEANING,
+    HINT,
+    /** JOIN_DISTRIBUTION_TYPE. */
+    OPTION,
+    /** BROADCAST_BYTES_LIMIT or MEM_LIMIT. */
+    LIMIT,
+    /** DEFAULT_JOIN_DISTRIBUTION_MODE. */
+    UNKNOWN_SIZE,
+    COST
+  }
+
+  /** The two sides of the comparison. */
+  public record Costs(DistributionCost broadcast, DistributionCost partitioned) {}
+}

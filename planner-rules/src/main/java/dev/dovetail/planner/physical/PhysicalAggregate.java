@@ -1,0 +1,84 @@
+package dev.dovetail.planner.physical;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableIntList;
+
+/**
+ * Groups each executor's rows. It puts out the keys, then one column for each call.
+ *
+ * <p>The planner has rewritten AVG, DISTINCT and grouping sets, so a call is one of {@link
+ * #FUNCTIONS}, with at most one argument and perhaps a FILTER. ANY_VALUE prefers a value to NULL. A
+ * sum has the scale of its argument, and may be of a wider type. The variance family takes and
+ * gives DOUBLE. A FINAL aggregate is an ordinary one over the columns of a PARTIAL one.
+ */
+public final class PhysicalAggregate extends PhysicalNode {
+  public static final ImmutableSet<SqlKind> FUNCTIONS =
+      Sets.immutableEnumSet(
+          SqlKind.COUNT,
+          SqlKind.SUM,
+          SqlKind.SUM0,
+          SqlKind.MIN,
+          SqlKind.MAX,
+          SqlKind.ANY_VALUE,
+          SqlKind.VAR_POP,
+          SqlKind.VAR_SAMP,
+          SqlKind.STDDEV_POP,
+          SqlKind.STDDEV_SAMP);
+
+  /** The part that an aggregate plays. */
+  public enum Phase {
+    /** Shrinks rows before an exchange. It may put out a group many times, and no row for none. */
+    PARTIAL,
+    /** Merges partial results. Otherwise like COMPLETE. */
+    FINAL,
+    /** Sees each group whole. Without keys its input is gathered, and it gives exactly one row. */
+    COMPLETE
+  }
+
+  private final Phase phase;
+  private final ImmutableIntList keys;
+  private final ImmutableList<AggregateCall> calls;
+
+  public PhysicalAggregate(
+      RelNode input,
+      Phase phase,
+      List<Integer> keys,
+      List<AggregateCall> calls,
+      RelDataType rowType,
+      Size size) {
+    super(input.getCluster(), List.of(input), rowType, size);
+    this.phase = phase;
+    this.keys = ImmutableIntList.copyOf(keys);
+    this.calls = ImmutableList.copyOf(calls);
+  }
+
+  public Phase phase() {
+    return phase;
+  }
+
+  public List<Integer> keys() {
+    return keys;
+  }
+
+  public List<AggregateCall> calls() {
+    return calls;
+  }
+
+  @Override
+  public PhysicalAggregate withInputs(List<RelNode> newInputs) {
+    return new PhysicalAggregate(newInputs.get(0), phase, keys, calls, getRowType(), size());
+  }
+
+  @Override
+  public RelWriter explainTerms(RelWriter writer) {
+    return super.explainTerms(writer).item("phase", phase).item("keys", keys).item("calls", calls);
+  }
+}

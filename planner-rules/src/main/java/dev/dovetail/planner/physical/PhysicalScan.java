@@ -1,0 +1,91 @@
+package dev.dovetail.planner.physical;
+
+import com.google.common.collect.ImmutableList;
+import dev.dovetail.planner.logical.AliasedScan;
+import java.util.List;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelWriter;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.schema.FilterableTable;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.util.ImmutableIntList;
+
+/**
+ * Reads some columns of the rows of a table that pass its predicates. The table is a {@link
+ * NativeTable}, or a {@link ScannableTable}, {@link FilterableTable} or {@link
+ * ProjectableFilterableTable}.
+ */
+public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTarget {
+  private final TableScan scan;
+  private final ImmutableIntList columns;
+  private final ImmutableList<RexNode> predicates;
+  private final ImmutableList<Use> runtimeFilters;
+
+  public PhysicalScan(
+      TableScan scan,
+      List<Integer> columns,
+      List<RexNode> predicates,
+      List<Use> runtimeFilters,
+      Size size) {
+    super(scan.getCluster(), List.of(), rowType(scan, columns), size);
+    this.scan = scan;
+    this.columns = ImmutableIntList.copyOf(columns);
+    this.predicates = ImmutableList.copyOf(predicates);
+    this.runtimeFilters = ImmutableList.copyOf(runtimeFilters);
+  }
+
+  private static RelDataType rowType(TableScan scan, List<Integer> columns) {
+    List<RelDataTypeField> fields = scan.getRowType().getFieldList();
+    return scan.getCluster()
+        .getTypeFactory()
+        .createStructType(columns.stream().map(fields::get).toList());
+  }
+
+  @Override
+  public RelOptTable getTable() {
+    return scan.getTable();
+  }
+
+  public String alias() {
+    return AliasedScan.aliasOf(scan);
+  }
+
+  /** The table's columns that are put out, in order. There may be none, as for COUNT(*). */
+  public List<Integer> columns() {
+    return columns;
+  }
+
+  /** Conjuncts over the table's whole row, to be tested in this order. */
+  public List<RexNode> predicates() {
+    return predicates;
+  }
+
+  @Override
+  public List<Use> runtimeFilters() {
+    return runtimeFilters;
+  }
+
+  @Override
+  public PhysicalScan withRuntimeFilters(List<Use> filters) {
+    return new PhysicalScan(scan, columns, predicates, filters, size());
+  }
+
+  @Override
+  public PhysicalScan withInputs(List<RelNode> newInputs) {
+    return withRuntimeFilters(runtimeFilters);
+  }
+
+  @Override
+  public RelWriter explainTerms(RelWriter writer) {
+    return writer
+        .item("table", getTable().getQualifiedName())
+        .item("alias", alias())
+        .item("columns", columns)
+        .itemIf("predicates", predicates, !predicates.isEmpty())
+        .itemIf("runtimeFilters", runtimeFilters, !runtimeFilters.isEmpty());
+  }
+}
