@@ -1,0 +1,129 @@
+package dev.dovetail.exec.batch;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows, as one vector for each column and an optional selection.
+ *
+ * <p>Without a selection the rows are at positions {@code 0..size} of every vector. With one they
+ * are at {@code selection[0..size)}, in ascending order, and other positions mean nothing.
+ */
+public final class Batch {
+  /** The number of rows that producers aim for. Consumers must accept any number. */
+  public static final int TARGET_ROWS = 4096;
+
+  private final Vector[] columns;
+  private final int @Nullable [] selection;
+  private final int size;
+
+  /** Creates a batch without a selection. */
+  public Batch(Vector[] columns, int size) {
+    this(columns, null, size);
+  }
+
+  /** Creates a batch of the positions {@code selection[0..size)}. */
+  public Batch(Vector[] columns, int @Nullable [] selection, int size) {
+    this.columns = columns;
+    this.selection = selection;
+    this.size = size;
+  }
+
+  /** Returns the number of selected rows. */
+  public int size() {
+    return size;
+  }
+
+  public int columnCount() {
+    return columns.length;
+  }
+
+  public Vector column(int ordinal) {
+    return columns[ordinal];
+  }
+
+  public Vector[] columns() {
+    return columns;
+  }
+
+  /** Returns the vectors of some columns. */
+  public Vector[] columns(int[] ordinals) {
+    Vector[] chosen = new Vector[ordinals.length];
+    for (int i = 0; i < chosen.length; i++) {
+      chosen[i] = columns[ordinals[i]];
+    }
+    return chosen;
+  }
+
+  public int @Nullable [] selection() {
+    return selection;
+  }
+
+  /** Returns where the vectors hold the batch's {@code index}th row. */
+  public int position(int index) {
+    return selection == null ? index : selection[index];
+  }
+
+  /** Returns the same vectors with another selection. The array is kept, not copied. */
+  public Batch select(int @Nullable [] positions, int count) {
+    return new Batch(columns, positions, count);
+  }
+
+  /** Returns the same rows with only some columns. */
+  public Batch project(int[] ordinals) {
+    return new Batch(columns(ordinals), selection, size);
+  }
+
+  /** Returns the rows from index {@code from} up to {@code to}, without copying values. */
+  public Batch slice(int from, int to) {
+    if (from == 0) {
+      return select(selection, to);
+    }
+    int[] positions = new int[to - from];
+    Arrays.setAll(positions, i -> position(from + i));
+    return select(positions, positions.length);
+  }
+
+  /** Returns the rows at some positions, as {@link Vector#gather} does for each column. */
+  public Batch gather(int[] positions, int count) {
+    Vector[] gathered = new Vector[columns.length];
+    for (int i = 0; i < gathered.length; i++) {
+      gathered[i] = columns[i].gather(positions, count);
+    }
+    return new Batch(gathered, count);
+  }
+
+  /** Returns the same rows without a selection. */
+  public Batch dense() {
+    return selection == null ? this : gather(selection, size);
+  }
+
+  /** Returns the same rows without a selection, holding no memory that they do not need. */
+  public Batch compact() {
+    Vector[] compacted = new Vector[columns.length];
+    for (int i = 0; i < compacted.length; i++) {
+      compacted[i] = columns[i].compact(selection, size);
+    }
+    return new Batch(compacted, size);
+  }
+
+  /** Returns the bytes of heap that keeping this batch keeps. */
+  public long byteSize() {
+    long bytes = selection == null ? 0 : (long) Integer.BYTES * selection.length;
+    for (Vector column : columns) {
+      bytes += column.byteSize();
+    }
+    return bytes;
+  }
+
+  /** Returns the {@code index}th row as Calcite's internal values. */
+  public @Nullable Object[] row(int index, List<ColumnType> types) {
+    int position = position(index);
+    @Nullable Object[] row = new Object[columns.length];
+    for (int i = 0; i < row.length; i++) {
+      row[i] = types.get(i).get(columns[i], position);
+    }
+    return row;
+  }
+}

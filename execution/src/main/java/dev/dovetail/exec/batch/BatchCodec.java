@@ -1,0 +1,198 @@
+package dev.dovetail.exec.batch;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes batches as bytes and reads them back, for spill files and the network.
+ *
+ * <pre>
+ * batch:  int rows, int columns, column...
+ * column: byte layout, byte hasNulls, [byte for each row], values
+ * values: longs | doubles | int offsets and UTF-8 | int length and Java serialization
+ * </pre>
+ *
+ * <p>There is no checksum, and objects are deserialized: read only what this class wrote.
+ */
+public final class BatchCodec {
+  private static final byte LONGS = 0;
+  private static final byte DOUBLES = 1;
+  private static final byte TEXT = 2;
+  private static final byte WIDE = 3;
+  private static final byte OBJECTS = 4;
+
+  private ByteBuffer out;
+
+  private BatchCodec(int expectedBytes) {
+    out = ByteBuffer.allocate(expectedBytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Returns the selected rows of a batch, between the position and limit of a heap buffer. */
+  public static ByteBuffer encode(Batch batch) {
+    int rows = batch.size();
+    BatchCodec codec = new BatchCodec(Long.BYTES + batch.columnCount() * (2 + Long.BYTES * rows));
+    codec.out.putInt(rows).putInt(batch.columnCount());
+    for (Vector column : batch.columns()) {
+      int[] selection = batch.selection();
+      codec.write(selection == null ? column : column.gather(selection, rows), rows);
+    }
+    return codec.out.flip();
+  }
+
+  /** Reads one batch, copying it out of the buffer, whose position it advances. */
+  public static Batch decode(ByteBuffer in) {
+    in.order(ByteOrder.LITTLE_ENDIAN);
+    int rows = in.getInt();
+    Vector[] columns = new Vector[in.getInt()];
+    Arrays.setAll(columns, i -> read(in, rows));
+    return new Batch(columns, rows);
+  }
+
+  private void write(Vector vector, int rows) {
+    if (vector instanceof LongVector longs) {
+      start(LONGS, vector, rows, (long) Long.BYTES * rows)
+          .asLongBuffer()
+          .put(longs.values, 0, rows);
+      skip(out, Long.BYTES * rows);
+    } else if (vector instanceof DoubleVector doubles) {
+      start(DOUBLES, vector, rows, (long) Double.BYTES * rows)
+          .asDoubleBuffer()
+          .put(doubles.values, 0, rows);
+      skip(out, Double.BYTES * rows);
+    } else if (vector instanceof TextVector text) {
+      writeText(text, rows);
+    } else {
+      boolean isWide = vector instanceof WideVector;
+      byte[] bytes =
+          serialize(isWide ? ((WideVector) vector).values : ((ObjectVector) vector).values, rows);
+      start(isWide ? WIDE : OBJECTS, vector, rows, (long) Integer.BYTES + bytes.length)
+          .putInt(bytes.length)
+          .put(bytes);
+    }
+  }
+
+  private void writeText(TextVector text, int rows) {
+    TextEntries entries = text.entries;
+    int[] offsets = new int[rows + 1];
+    for (int i = 0; i < rows; i++) {
+      offsets[i + 1] =
+          Math.addExact(offsets[i], text.isNull(i) ? 0 : entries.byteLength(text.entry(i)));
+    }
+    start(TEXT, text, rows, (long) Integer.BYTES * offsets.length + offsets[rows])
+        .asIntBuffer()
+        .put(offsets);
+    skip(out, Integer.BYTES * offsets.length);
+    for (int i = 0; i < rows; i++) {
+      out.put(entries.bytes, entries.offsets[text.entry(i)], offsets[i + 1] - offsets[i]);
+    }
+  }
+
+  /** Writes a column's header and makes room for its values. */
+  private ByteBuffer start(byte layout, Vector vector, int rows, long valueBytes) {
+    boolean[] nulls = vector.nulls;
+    long needed = out.position() + 2L + (nulls == null ? 0 : rows) + valueBytes;
+    if (needed > out.capacity()) {
+      out =
+          ByteBuffer.allocate(VectorBuilder.grown(out.capacity(), needed))
+              .order(ByteOrder.LITTLE_ENDIAN)
+              .put(out.flip());
+    }
+    out.put(layout).put((byte) (nulls == null ? 0 : 1));
+    for (int i = 0; nulls != null && i < rows; i++) {
+      out.put((byte) (nulls[i] ? 1 : 0));
+    }
+    return out;
+  }
+
+  private static Vector read(ByteBuffer in, int rows) {
+    byte layout = in.get();
+    boolean[] nulls = in.get() == 0 ? null : new boolean[rows];
+    for (int i = 0; nulls != null && i < rows; i++) {
+      nulls[i] = in.get() != 0;
+    }
+    switch (layout) {
+      case LONGS -> {
+        long[] values = new long[rows];
+        in.asLongBuffer().get(values);
+        skip(in, Long.BYTES * rows);
+        return new LongVector(values, nulls, rows);
+      }
+      case DOUBLES -> {
+        double[] values = new double[rows];
+        in.asDoubleBuffer().get(values);
+        skip(in, Double.BYTES * rows);
+        return new DoubleVector(values, nulls, rows);
+      }
+      case TEXT -> {
+        int[] offsets = new int[rows + 1];
+        in.asIntBuffer().get(offsets);
+        skip(in, Integer.BYTES * offsets.length);
+        return new TextVector(
+            TextEntries.of(bytes(in, offsets[rows]), offsets, rows), null, nulls, rows);
+      }
+      case WIDE -> {
+        return new WideVector(
+            Arrays.copyOf(deserialize(in), rows, BigInteger[].class), nulls, rows);
+      }
+      case OBJECTS -> {
+        return new ObjectVector(deserialize(in), nulls, rows);
+      }
+      default -> throw new DataException("A stored batch is damaged: it names layout " + layout);
+    }
+  }
+
+  private static byte[] serialize(@Nullable Object[] values, int rows) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream objects = new PlainListOutput(bytes)) {
+      objects.writeObject(Arrays.copyOf(values, rows));
+    } catch (IOException e) {
+      throw new DataException("A value cannot be written as bytes: " + e, e);
+    }
+    return bytes.toByteArray();
+  }
+
+  private static Object[] deserialize(ByteBuffer in) {
+    try (ObjectInputStream objects =
+        new ObjectInputStream(new ByteArrayInputStream(bytes(in, in.getInt())))) {
+      return (Object[]) objects.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new DataException("A stored batch is damaged: " + e, e);
+    }
+  }
+
+  private static byte[] bytes(ByteBuffer in, int length) {
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return bytes;
+  }
+
+  private static void skip(ByteBuffer buffer, int bytes) {
+    buffer.position(buffer.position() + bytes);
+  }
+
+  /** Writes Calcite's own lists, which are not serializable, as plain ones. */
+  private static final class PlainListOutput extends ObjectOutputStream {
+    PlainListOutput(ByteArrayOutputStream bytes) throws IOException {
+      super(bytes);
+      enableReplaceObject(true);
+    }
+
+    @Override
+    protected Object replaceObject(Object value) {
+      return value instanceof List<?> list && !(value instanceof Serializable)
+          ? new ArrayList<>(list)
+          : value;
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.dovetail.exec.batch;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one column of some stored rows without reading them.
+ *
+ * @param extremes a value no higher than any at position 0 and one no lower than any at position 1,
+ *     in the order of {@link Keys}; null if unknown
+ * @param mayHaveNulls false if no row is NULL
+ * @param mayHaveValues false if every row is NULL
+ */
+public record Bounds(@Nullable Vector extremes, boolean mayHaveNulls, boolean mayHaveValues) {
+  public static final Bounds UNKNOWN = new Bounds(null, true, true);
+  public static final Bounds ALL_NULL = new Bounds(null, true, false);
+
+  /** Returns the exact bounds of a vector's values. */
+  public static Bounds of(Vector vector) {
+    if (vector instanceof ObjectVector) {
+      return UNKNOWN;
+    }
+    int[] rows = new int[vector.length];
+    int count = Selections.notNull(vector, null, vector.length, rows);
+    if (count == 0) {
+      return ALL_NULL;
+    }
+    boolean hasNulls = count < vector.length;
+    if (vector instanceof LongVector longs) {
+      long low = Long.MAX_VALUE;
+      long high = Long.MIN_VALUE;
+      for (int i = 0; i < count; i++) {
+        low = Math.min(low, longs.values[rows[i]]);
+        high = Math.max(high, longs.values[rows[i]]);
+      }
+      return new Bounds(LongVector.of(low, high), hasNulls, true);
+    }
+    int low = rows[0];
+    int high = rows[0];
+    for (int i = 1; i < count; i++) {
+      if (Keys.compare(vector, rows[i], vector, low) < 0) {
+        low = rows[i];
+      } else if (Keys.compare(vector, rows[i], vector, high) > 0) {
+        high = rows[i];
+      }
+    }
+    return new Bounds(vector.compact(new int[] {low, high}, 2), hasNulls, true);
+  }
+
+  /** Returns whether some value of a column of longs may lie between two, inclusive. */
+  public boolean mayOverlap(long low, long high) {
+    return mayHaveValues
+        && (!(extremes instanceof LongVector longs)
+            || (longs.values[0] <= high && low <= longs.values[1]));
+  }
+
+  /** Returns whether some value may lie between two positions of a vector, inclusive. */
+  public boolean mayOverlap(Vector range, int low, int high) {
+    return mayHaveValues
+        && (extremes == null
+            || (Keys.compare(extremes, 0, range, high) <= 0
+                && Keys.compare(range, low, extremes, 1) <= 0));
+  }
+}

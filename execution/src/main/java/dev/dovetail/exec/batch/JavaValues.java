@@ -1,0 +1,99 @@
+package dev.dovetail.exec.batch;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Date;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/** Reads the Java objects that adapters, parameters and generated code give for a SQL value. */
+final class JavaValues {
+  /** Any decimal of this many digits fits a long. */
+  static final int LONG_DIGITS = 18;
+
+  private static final long NANOS_PER_MILLI = 1_000_000;
+
+  private JavaValues() {}
+
+  static long toLong(Object value, ColumnType type) {
+    if (value instanceof Long number) {
+      return number;
+    } else if (value instanceof Integer number) {
+      return number;
+    } else if (value instanceof Boolean truth) {
+      return truth ? 1 : 0;
+    } else if (value instanceof Short || value instanceof Byte) {
+      return ((Number) value).longValue();
+    } else if (value instanceof Number) {
+      try {
+        return toDecimal(value, type).longValueExact();
+      } catch (ArithmeticException e) {
+        throw DataException.overflow(type);
+      }
+    }
+    long millis = toMillis(value, type);
+    return switch (type.name()) {
+      case DATE -> Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_DAY);
+      case TIME, TIME_WITH_LOCAL_TIME_ZONE -> Math.floorMod(millis, DateTimeUtils.MILLIS_PER_DAY);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> millis;
+      default -> throw mismatch(value, type);
+    };
+  }
+
+  static double toDouble(Object value, ColumnType type) {
+    if (value instanceof Number number) {
+      return type.name() == SqlTypeName.REAL ? number.floatValue() : number.doubleValue();
+    }
+    throw mismatch(value, type);
+  }
+
+  /** Returns a number at the type's scale. */
+  static BigDecimal toDecimal(Object value, ColumnType type) {
+    if (value instanceof BigDecimal decimal) {
+      return decimal.setScale(type.scale(), RoundingMode.HALF_UP);
+    }
+    try {
+      return new BigDecimal(value.toString()).setScale(type.scale(), RoundingMode.HALF_UP);
+    } catch (NumberFormatException e) {
+      throw mismatch(value, type);
+    }
+  }
+
+  private static long toMillis(Object value, ColumnType type) {
+    if (value instanceof LocalDate date) {
+      return date.toEpochDay() * DateTimeUtils.MILLIS_PER_DAY;
+    } else if (value instanceof LocalDateTime time) {
+      return time.toInstant(ZoneOffset.UTC).toEpochMilli();
+    } else if (value instanceof LocalTime time) {
+      return time.toNanoOfDay() / NANOS_PER_MILLI;
+    } else if (value instanceof Instant instant) {
+      return instant.toEpochMilli();
+    } else if (value instanceof OffsetDateTime time) {
+      return time.toInstant().toEpochMilli();
+    } else if (value instanceof java.sql.Date date) {
+      return toMillis(date.toLocalDate(), type);
+    } else if (value instanceof Time time) {
+      return SqlFunctions.toInt(time);
+    } else if (value instanceof Timestamp time) {
+      boolean isInstant = type.name() == SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+      return toMillis(isInstant ? time.toInstant() : time.toLocalDateTime(), type);
+    } else if (value instanceof Date date) {
+      return toMillis(Timestamp.from(date.toInstant()), type);
+    }
+    throw mismatch(value, type);
+  }
+
+  private static DataException mismatch(Object value, ColumnType type) {
+    return new DataException(
+        "Cannot read the " + value.getClass().getName() + " '" + value + "' as " + type);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.dovetail.exec.batch;
+
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Helpers for lists of positions. */
+public final class Selections {
+  private static final int[] ALL = IntStream.range(0, 4 * Batch.TARGET_ROWS).toArray();
+
+  private Selections() {}
+
+  /**
+   * Returns {@code rows}, or if that is null an array that starts with {@code 0..count}, so that
+   * one loop serves both cases. The result must not be written to.
+   */
+  public static int[] orAll(int @Nullable [] rows, int count) {
+    if (rows != null) {
+      return rows;
+    }
+    return count <= ALL.length ? ALL : IntStream.range(0, count).toArray();
+  }
+
+  /**
+   * Writes to {@code out}, which may be {@code rows} itself, the rows at which a vector is not
+   * NULL.
+   *
+   * @return how many there are
+   */
+  public static int notNull(Vector vector, int @Nullable [] rows, int count, int[] out) {
+    int[] positions = orAll(rows, count);
+    boolean[] nulls = vector.nulls;
+    if (nulls == null) {
+      System.arraycopy(positions, 0, out, 0, count);
+      return count;
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int position = positions[i];
+      out[kept] = position;
+      kept += nulls[position] ? 0 : 1;
+    }
+    return kept;
+  }
+}

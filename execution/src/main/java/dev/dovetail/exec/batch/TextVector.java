@@ -1,0 +1,77 @@
+package dev.dovetail.exec.batch;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Text. Position {@code p} holds entry {@code codes[p]} of its entries, or entry {@code p} if there
+ * are no codes. Even at a NULL that entry exists.
+ *
+ * <p>Gathering copies codes, never bytes, so a gathered vector keeps all of its source's entries
+ * alive until it is {@linkplain #compact compacted} or appended to a builder.
+ */
+public final class TextVector extends Vector {
+  final TextEntries entries;
+  final int @Nullable [] codes;
+
+  public TextVector(
+      TextEntries entries, int @Nullable [] codes, boolean @Nullable [] nulls, int length) {
+    super(nulls, length);
+    this.entries = entries;
+    this.codes = codes;
+  }
+
+  public TextEntries entries() {
+    return entries;
+  }
+
+  public int @Nullable [] codes() {
+    return codes;
+  }
+
+  /** Returns which entry a position holds. */
+  public int entry(int position) {
+    return codes == null ? position : codes[position];
+  }
+
+  /** Returns the string at a position that is not NULL. */
+  public String string(int position) {
+    return entries.string(entry(position));
+  }
+
+  @Override
+  public Vector compact(int @Nullable [] rows, int count) {
+    if (entries.dictionary || (rows == null && count >= entries.size)) {
+      return super.compact(rows, count);
+    }
+    TextBuilder builder = new TextBuilder(count);
+    builder.append(this, rows, count);
+    return builder.build();
+  }
+
+  @Override
+  public long byteSize() {
+    long bytes = maskBytes() + (codes == null ? 0 : (long) Integer.BYTES * codes.length);
+    return entries.dictionary
+        ? bytes
+        : bytes + entries.bytes.length + (long) Integer.BYTES * entries.offsets.length;
+  }
+
+  @Override
+  Vector take(int[] positions, int count, boolean @Nullable [] takenNulls) {
+    int[] from = codes;
+    if (from == null) {
+      return new TextVector(entries, Arrays.copyOf(positions, count), takenNulls, count);
+    }
+    int[] taken = new int[count];
+    for (int i = 0; i < count; i++) {
+      taken[i] = from[positions[i]];
+    }
+    return new TextVector(entries, taken, takenNulls, count);
+  }
+
+  @Override
+  Vector placeholder() {
+    return new TextVector(TextEntries.BLANK, null, null, 1);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.dovetail.exec.batch;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of one column. A vector knows its layout but not its SQL type; see {@link ColumnType}.
+ *
+ * <p>Arrays may be longer than {@link #length}. What they hold at a NULL is unspecified.
+ */
+public abstract sealed class Vector
+    permits LongVector, WideVector, DoubleVector, TextVector, ObjectVector {
+  final int length;
+  final boolean @Nullable [] nulls;
+
+  Vector(boolean @Nullable [] nulls, int length) {
+    this.nulls = nulls;
+    this.length = length;
+  }
+
+  public final int length() {
+    return length;
+  }
+
+  /** Returns which positions are NULL. No mask means no NULL; a mask need not hold any. */
+  public final boolean @Nullable [] nulls() {
+    return nulls;
+  }
+
+  public final boolean isNull(int position) {
+    return nulls != null && nulls[position];
+  }
+
+  /** Returns the values at {@code positions[0..count)}, which may repeat and be in any order. */
+  public final Vector gather(int[] positions, int count) {
+    return take(positions, count, gatherNulls(positions, count));
+  }
+
+  /** As {@link #gather}, but a position of -1 gives NULL. */
+  public final Vector gatherOrNull(int[] positions, int count) {
+    boolean[] padded = new boolean[count];
+    int[] valid = new int[count];
+    boolean any = false;
+    for (int i = 0; i < count; i++) {
+      int position = positions[i];
+      valid[i] = Math.max(position, 0);
+      padded[i] = position < 0 || isNull(position);
+      any |= padded[i];
+    }
+    return (length == 0 ? placeholder() : this).take(valid, count, any ? padded : null);
+  }
+
+  /** Returns one value {@code count} times. */
+  public final Vector repeat(int position, int count) {
+    int[] positions = new int[count];
+    Arrays.fill(positions, position);
+    return gather(positions, count);
+  }
+
+  /** Returns the given rows in a vector that holds no memory that they do not need. */
+  public Vector compact(int @Nullable [] rows, int count) {
+    if (rows == null && count == length) {
+      return this;
+    }
+    return gather(Selections.orAll(rows, count), count);
+  }
+
+  /** Returns the bytes of heap that keeping this vector keeps, a table's dictionary aside. */
+  public abstract long byteSize();
+
+  /** Copies the values at the positions into a vector with the given mask. */
+  abstract Vector take(int[] positions, int count, boolean @Nullable [] takenNulls);
+
+  /** Returns a vector of this layout with one arbitrary value. */
+  abstract Vector placeholder();
+
+  final long maskBytes() {
+    return nulls == null ? 0 : nulls.length;
+  }
+
+  private boolean @Nullable [] gatherNulls(int[] positions, int count) {
+    boolean[] mask = nulls;
+    if (mask == null) {
+      return null;
+    }
+    boolean[] gathered = new boolean[count];
+    boolean any = false;
+    for (int i = 0; i < count; i++) {
+      boolean isNull = mask[positions[i]];
+      gathered[i] = isNull;
+      any |= isNull;
+    }
+    return any ? gathered : null;
+  }
+}

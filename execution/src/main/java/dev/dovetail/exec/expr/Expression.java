@@ -1,0 +1,72 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import java.io.Serializable;
+import java.util.function.IntFunction;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * A compiled scalar expression: immutable, serializable, and shared by all threads. Each thread
+ * makes its own {@link Evaluator} or {@link Filter} from it.
+ */
+public final class Expression implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final Kernel kernel;
+
+  Expression(Kernel kernel) {
+    this.kernel = kernel;
+  }
+
+  /** Compiles an expression in which {@code $n} is column {@code n} of the batches to come. */
+  public static Expression of(RexNode node, RexBuilder rexBuilder) {
+    return new Expression(new Compiler(rexBuilder).compile(node));
+  }
+
+  public ColumnType type() {
+    return kernel.type;
+  }
+
+  /** Returns an evaluator for one thread, which takes parameters from the context. */
+  public Evaluator evaluator(DataContext context) {
+    Scope scope = new Scope(context);
+    return batch -> kernel.evaluate(batch, scope);
+  }
+
+  /** Returns, for one thread, a filter that keeps the rows for which this condition is TRUE. */
+  public Filter filter(DataContext context) {
+    Scope scope = new Scope(context);
+    return batch -> kernel.filter(batch, scope);
+  }
+
+  /** Returns, for one thread, a test of this condition against the bounds of stored rows. */
+  public Pruner pruner(DataContext context) {
+    Scope scope = new Scope(context);
+    return bounds -> !kernel.mayPass(bounds, scope);
+  }
+
+  /** Rules out rows without reading them. */
+  public interface Pruner {
+    /** Returns true only if no row passes whose columns lie within the given bounds. */
+    boolean excludes(IntFunction<Bounds> bounds);
+  }
+
+  /** Computes an expression. */
+  public interface Evaluator {
+    /**
+     * Returns a vector whose position {@code i} holds the value for the {@code i}th selected row.
+     */
+    Vector evaluate(Batch batch);
+  }
+
+  /** Applies a condition. */
+  public interface Filter {
+    /** Returns the same vectors with a selection narrowed to the rows that pass, perhaps none. */
+    Batch apply(Batch batch);
+  }
+}

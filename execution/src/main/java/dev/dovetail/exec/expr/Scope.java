@@ -1,0 +1,6 @@
+package dev.dovetail.exec.expr;
+
+import org.apache.calcite.DataContext;
+
+/** What one thread keeps while it evaluates kernels. */
+record Scope(DataContext context) {}

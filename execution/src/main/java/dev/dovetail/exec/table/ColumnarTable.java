@@ -1,0 +1,21 @@
+package dev.dovetail.exec.table;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.planner.logical.NativeTable;
+import java.util.List;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** A table that gives its rows in columns, cut into splits that threads read independently. */
+public interface ColumnarTable extends NativeTable {
+  /** Starts a scan of the rows that the table holds now. */
+  SplitSource splits(Request request);
+
+  /**
+   * What a scan will read.
+   *
+   * @param types the types of all of the table's columns
+   * @param columns the only columns that will be asked for
+   */
+  record Request(List<ColumnType> types, ImmutableBitSet columns, DataContext context) {}
+}

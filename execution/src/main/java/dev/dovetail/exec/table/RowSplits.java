@@ -1,0 +1,174 @@
+package dev.dovetail.exec.table;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.VectorBuilder;
+import java.util.Date;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts an adapter's rows into splits.
+ *
+ * <p>An enumerator is not thread-safe and may reuse its row, so one thread at a time reads it and
+ * copies out references to the needed values. Turning those into vectors is the larger part of the
+ * work; it happens outside the lock, and only for rows that the scan still wants.
+ */
+final class RowSplits implements SplitSource {
+  /** Splits start this small and double, so that a slow source's first rows arrive soon. */
+  private static final int FIRST_SPLIT_ROWS = 64;
+
+  /** How often a thread that waits for a blocked source looks whether the scan was closed. */
+  private static final int POLL_MILLIS = 50;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Supplier<Enumerable<?>> source;
+  private final int[] fields;
+  private final ColumnarTable.Request request;
+  private @Nullable Enumerator<?> enumerator;
+  private int splitRows = FIRST_SPLIT_ROWS;
+  private volatile boolean closed;
+
+  /** {@code fields} says where in a row each of the requested columns is. */
+  RowSplits(Supplier<Enumerable<?>> source, int[] fields, ColumnarTable.Request request) {
+    this.source = source;
+    this.fields = fields;
+    this.request = request;
+  }
+
+  @Override
+  public @Nullable Split next() {
+    if (!acquire()) {
+      return null;
+    }
+    boolean more = false;
+    try {
+      Rows rows = closed ? null : read();
+      more = rows != null && rows.count == splitRows;
+      splitRows = Math.min(2 * splitRows, Batch.TARGET_ROWS);
+      return rows == null || rows.count == 0 ? null : rows;
+    } finally {
+      if (!more) {
+        closed = true;
+      }
+      lock.unlock();
+      if (closed) {
+        close();
+      }
+    }
+  }
+
+  /** Does not wait for a thread that is reading: that one closes the enumerator as it leaves. */
+  @Override
+  public void close() {
+    closed = true;
+    if (lock.tryLock()) {
+      try {
+        Enumerator<?> open = enumerator;
+        enumerator = null;
+        if (open != null) {
+          open.close();
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  private boolean acquire() {
+    try {
+      while (!closed) {
+        if (lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The scan was interrupted");
+    }
+  }
+
+  private Rows read() {
+    if (enumerator == null) {
+      enumerator = source.get().enumerator();
+    }
+    Enumerator<?> rows = enumerator;
+    @Nullable Object[][] values = new Object[fields.length][splitRows];
+    int count = 0;
+    while (count < splitRows && !closed && rows.moveNext()) {
+      Object current = rows.current();
+      // Calcite gives a row of one column as a bare value.
+      @Nullable Object[] row = current instanceof Object[] array ? array : new Object[] {current};
+      for (int i = 0; i < fields.length; i++) {
+        values[i][count] = detached(row[fields[i]]);
+      }
+      count++;
+    }
+    return new Rows(values, count);
+  }
+
+  /** Copies a value that an adapter could change when it moves on. */
+  @SuppressWarnings("JavaUtilDate")
+  private static @Nullable Object detached(@Nullable Object value) {
+    if (value instanceof Date date) {
+      return date.clone();
+    }
+    return value instanceof byte[] bytes ? new ByteString(bytes) : value;
+  }
+
+  /** The values of some rows, by requested column. */
+  private final class Rows implements Split, Split.Cursor {
+    private final @Nullable Object[][] values;
+    private final int count;
+    private boolean started;
+
+    Rows(@Nullable Object[][] values, int count) {
+      this.values = values;
+      this.count = count;
+    }
+
+    @Override
+    public long rowCount() {
+      return count;
+    }
+
+    @Override
+    public Bounds bounds(int column) {
+      return Bounds.UNKNOWN;
+    }
+
+    @Override
+    public Cursor open() {
+      return this;
+    }
+
+    @Override
+    public int advance() {
+      int rows = started ? 0 : count;
+      started = true;
+      return rows;
+    }
+
+    @Override
+    public Vector column(int column, int @Nullable [] rows, int selected) {
+      VectorBuilder builder = VectorBuilder.of(request.types().get(column), count);
+      @Nullable Object[] objects = values[request.columns().indexOf(column)];
+      int[] positions = Selections.orAll(rows, selected);
+      for (int i = 0; i < selected; i++) {
+        builder.padTo(positions[i]);
+        builder.appendValue(objects[positions[i]]);
+      }
+      builder.padTo(count);
+      return builder.build();
+    }
+  }
+}

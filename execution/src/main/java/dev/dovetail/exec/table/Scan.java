@@ -1,0 +1,103 @@
+package dev.dovetail.exec.table;
+
+import com.google.common.primitives.Ints;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.planner.physical.PhysicalScan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * Reads some columns of the rows of a table that pass some predicates.
+ *
+ * <p>Threads take splits from one shared source. A split whose bounds rule it out is skipped. In
+ * the others each predicate and filter narrows the selection in turn, and a column is fetched only
+ * when something first needs it, for the rows that are still selected.
+ *
+ * <pre>
+ * try (SplitSource splits = scan.open(context)) {
+ *   // On each thread:
+ *   try (ScanReader reader = scan.reader(splits, filters, context)) {
+ *     for (Batch batch; (batch = reader.next()) != null; ) { ... }
+ *   }
+ * }
+ * </pre>
+ */
+public final class Scan {
+  private final ColumnarTable table;
+  final List<ColumnType> tableTypes;
+  final int[] columns;
+  final List<Conjunct> predicates;
+
+  /** A predicate and the columns that it reads. */
+  record Conjunct(Expression expression, int[] columns) {}
+
+  private Scan(
+      ColumnarTable table, List<ColumnType> tableTypes, int[] columns, List<Conjunct> predicates) {
+    this.table = table;
+    this.tableTypes = tableTypes;
+    this.columns = columns;
+    this.predicates = predicates;
+  }
+
+  /** Compiles a plan's scan. */
+  public static Scan of(PhysicalScan node) {
+    RelOptTable table = node.getTable();
+    return of(
+        table.unwrapOrThrow(Table.class),
+        table.getRowType(),
+        node.columns(),
+        node.predicates(),
+        node.getCluster().getRexBuilder());
+  }
+
+  /**
+   * Compiles a scan of a {@link ColumnarTable}, or of a table that gives rows.
+   *
+   * @param predicates conjuncts over the table's whole row, tested in this order
+   */
+  public static Scan of(
+      Table table,
+      RelDataType rowType,
+      List<Integer> columns,
+      List<RexNode> predicates,
+      RexBuilder rexBuilder) {
+    List<Conjunct> conjuncts = new ArrayList<>();
+    for (RexNode predicate : predicates) {
+      conjuncts.add(
+          new Conjunct(
+              Expression.of(predicate, rexBuilder),
+              RelOptUtil.InputFinder.bits(predicate).toArray()));
+    }
+    ColumnarTable columnar =
+        table instanceof ColumnarTable own ? own : new RowTable(table, predicates);
+    return new Scan(columnar, ColumnType.ofFields(rowType), Ints.toArray(columns), conjuncts);
+  }
+
+  /** Returns the types of the output columns. */
+  public List<ColumnType> types() {
+    return Arrays.stream(columns).mapToObj(tableTypes::get).toList();
+  }
+
+  /** Starts one pass over the table. The caller closes the source, from any thread. */
+  public SplitSource open(DataContext context) {
+    ImmutableBitSet.Builder needed = ImmutableBitSet.of(columns).rebuild();
+    predicates.forEach(predicate -> needed.addAll(ImmutableBitSet.of(predicate.columns())));
+    return table.splits(new ColumnarTable.Request(tableTypes, needed.build(), context));
+  }
+
+  /** Returns a reader for one thread. Only that thread calls the filters through it. */
+  public ScanReader reader(
+      SplitSource splits, List<? extends ScanFilter> filters, DataContext context) {
+    return new ScanReader(this, splits, filters, context);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.dovetail.exec.table;
+
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.Vector;
+import org.jspecify.annotations.Nullable;
+
+/** A run of a table's rows that one thread reads, or skips, as a whole: a row group or a file. */
+public interface Split {
+  /** Returns the number of rows, or an estimate if only reading them would tell. */
+  long rowCount();
+
+  /** Returns what is known of a column without reading it. */
+  Bounds bounds(int column);
+
+  Cursor open();
+
+  /** Steps through a split, a batch's worth of rows at a time. */
+  interface Cursor extends AutoCloseable {
+    /** Moves to the next rows and returns how many they are; 0 is the end. */
+    int advance();
+
+    /**
+     * Returns a column of the current rows. It is asked for at most once for each step, and only
+     * the positions {@code (rows, count)} have to hold their true values.
+     */
+    Vector column(int column, int @Nullable [] rows, int count);
+
+    @Override
+    default void close() {}
+  }
+}

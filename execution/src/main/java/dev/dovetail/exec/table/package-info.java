@@ -1,0 +1,11 @@
+/**
+ * Tables as sources of batches: scanning them, keeping them in memory, and collecting their
+ * statistics.
+ *
+ * <p>Start at {@link dev.dovetail.exec.table.Scan}. A connector implements {@link
+ * dev.dovetail.exec.table.ColumnarTable}.
+ */
+@NullMarked
+package dev.dovetail.exec.table;
+
+import org.jspecify.annotations.NullMarked;
