@@ -1,0 +1,162 @@
+package dev.dovetail.planner.subquery;
+
+import dev.dovetail.planner.subquery.Lifted.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * Lifts correlation through a join.
+ *
+ * <p>Predicates pass through an inner join, and from the preserved input of any other. Those of the
+ * other input, and the join's own, decide which rows match and so must stay in its condition: the
+ * preserved input is bound to the outer columns that they read.
+ */
+final class JoinLifter {
+  private final Correlation correlation;
+  private final Binder binder;
+  private final Expressions expressions;
+  private final LogicalJoin join;
+
+  JoinLifter(Correlation correlation, Binder binder, LogicalJoin join) {
+    this.correlation = correlation;
+    this.binder = binder;
+    this.expressions = new Expressions(join);
+    this.join = join;
+  }
+
+  Lifted lift(Lifted leftInput, Lifted rightInput) {
+    Lifted left = binder.unpad(leftInput);
+    Lifted right = binder.unpad(rightInput);
+    return switch (join.getJoinType()) {
+      case INNER -> inner(left, right);
+      case LEFT, SEMI, ANTI, LEFT_MARK -> preserveLeft(left, right);
+      case RIGHT -> preserveRight(left, right);
+      case FULL -> full(left, right);
+      default -> throw new CannotUnnest();
+    };
+  }
+
+  private Lifted inner(Lifted left, Lifted right) {
+    int offset = Nodes.width(left.rel());
+    Map<Boolean, List<RexNode>> lifted =
+        condition(left, right, offset).stream()
+            .collect(
+                Collectors.partitioningBy(c -> correlation.isReadBy(c) || Subqueries.isGuarded(c)));
+    RelNode rel = join(left.rel(), right.rel(), lifted.getOrDefault(false, List.of()));
+    boolean single = left.shape() != Shape.MANY && right.shape() != Shape.MANY;
+    return binder.filter(
+        new Lifted(
+            rel,
+            left.predicates(),
+            outputs(left, right, offset),
+            single ? Shape.AT_MOST_ONE : Shape.MANY),
+        Nodes.concat(
+            Expressions.shift(right.predicates(), offset), lifted.getOrDefault(true, List.of())));
+  }
+
+  private Lifted preserveLeft(Lifted leftInput, Lifted right) {
+    Binder.Bound bound = bindIfRead(leftInput, readByMatch(leftInput, right, right));
+    Lifted left = bound.rows();
+    int offset = Nodes.width(left.rel());
+    JoinRelType type = join.getJoinType();
+    List<RexNode> restriction = Expressions.shift(right.predicates(), offset);
+    if (type == JoinRelType.LEFT_MARK) {
+      restriction = restriction.stream().map(expressions::isTrue).toList();
+    }
+    List<RexNode> match = Nodes.concat(restriction, condition(left, right, offset));
+    Lifted padded = type == JoinRelType.LEFT ? right.nullWhenPadded() : right;
+    RelNode rel = join(left.rel(), padded.rel(), binder.resolve(match, bound.values()));
+    List<RexNode> outputs =
+        switch (type) {
+          case LEFT -> Nodes.fit(outputs(left, padded, offset), rel);
+          case LEFT_MARK -> Nodes.concat(left.outputs(), List.of(Nodes.lastColumn(rel)));
+          default -> left.outputs();
+        };
+    boolean multiplies = type == JoinRelType.LEFT && right.shape() == Shape.MANY;
+    return new Lifted(rel, left.predicates(), outputs, multiplies ? Shape.MANY : left.shape());
+  }
+
+  private Lifted preserveRight(Lifted left, Lifted rightInput) {
+    Binder.Bound bound = bindIfRead(rightInput, readByMatch(left, rightInput, left));
+    Lifted right = bound.rows();
+    Lifted padded = left.nullWhenPadded();
+    int offset = Nodes.width(padded.rel());
+    List<RexNode> match = Nodes.concat(left.predicates(), condition(left, right, offset));
+    RelNode rel = join(padded.rel(), right.rel(), binder.resolve(match, shift(bound, offset)));
+    return new Lifted(
+        rel,
+        Expressions.shift(right.predicates(), offset),
+        Nodes.fit(outputs(padded, right, offset), rel),
+        Shape.MANY);
+  }
+
+  /** Both inputs carry the outer columns, and a result row takes them from whichever it has. */
+  private Lifted full(Lifted leftInput, Lifted rightInput) {
+    ImmutableBitSet columns = correlation.columns(join);
+    RelNode left = binder.bind(leftInput, columns).project();
+    RelNode right = binder.bind(rightInput, columns).project();
+    int offset = Nodes.width(left);
+    int leftWidth = leftInput.outputs().size();
+    int rightWidth = rightInput.outputs().size();
+    List<RexNode> outputs =
+        Nodes.concat(
+            Nodes.columns(left).subList(0, leftWidth),
+            Expressions.shift(Nodes.columns(right).subList(0, rightWidth), offset));
+    SortedMap<Integer, RexNode> leftValues = Binder.consecutive(columns, left, leftWidth);
+    SortedMap<Integer, RexNode> rightValues = Binder.consecutive(columns, right, rightWidth);
+    rightValues.replaceAll((column, value) -> RexUtil.shift(value, offset));
+    List<RexNode> match = new ArrayList<>();
+    leftValues.forEach(
+        (column, value) ->
+            match.add(expressions.same(value, Objects.requireNonNull(rightValues.get(column)))));
+    match.add(expressions.substitute(join.getCondition(), outputs));
+    RelNode rel = join(left, right, binder.resolve(match, leftValues));
+    SortedMap<Integer, RexNode> values = Binder.consecutive(columns, rel, leftWidth);
+    Map<Integer, RexNode> others = Binder.consecutive(columns, rel, offset + rightWidth);
+    values.replaceAll(
+        (column, value) ->
+            expressions.choose(
+                expressions.isNotNull(value), value, Objects.requireNonNull(others.get(column))));
+    return new Lifted(rel, binder.predicates(values), Nodes.fit(outputs, rel), Shape.MANY);
+  }
+
+  private ImmutableBitSet readByMatch(Lifted left, Lifted right, Lifted restricted) {
+    return correlation.columns(Nodes.concat(restricted.predicates(), condition(left, right, 0)));
+  }
+
+  private Binder.Bound bindIfRead(Lifted preserved, ImmutableBitSet columns) {
+    return columns.isEmpty()
+        ? new Binder.Bound(preserved, new TreeMap<>())
+        : binder.bind(preserved, columns);
+  }
+
+  private static Map<Integer, RexNode> shift(Binder.Bound bound, int offset) {
+    Map<Integer, RexNode> shifted = new TreeMap<>(bound.values());
+    shifted.replaceAll((column, value) -> RexUtil.shift(value, offset));
+    return shifted;
+  }
+
+  private List<RexNode> condition(Lifted left, Lifted right, int offset) {
+    return Expressions.conjuncts(
+        expressions.substitute(join.getCondition(), outputs(left, right, offset)));
+  }
+
+  private static List<RexNode> outputs(Lifted left, Lifted right, int offset) {
+    return Nodes.concat(left.outputs(), Expressions.shift(right.outputs(), offset));
+  }
+
+  private RelNode join(RelNode left, RelNode right, List<RexNode> conjuncts) {
+    return Nodes.join(left, right, join.getJoinType(), conjuncts, join.getHints());
+  }
+}

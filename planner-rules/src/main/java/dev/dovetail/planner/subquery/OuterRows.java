@@ -1,0 +1,278 @@
+package dev.dovetail.planner.subquery;
+
+import dev.dovetail.planner.subquery.Lifted.Shape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.CorrelationId;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * The input of a filter, projection or lateral join, to which subqueries are joined one by one.
+ * Their columns are appended, so references to the input stay valid.
+ */
+final class OuterRows {
+  private static final String MORE_THAN_ONE_ROW = "A scalar subquery returned more than one row";
+
+  private final Correlation correlation;
+  private final Expressions expressions;
+
+  /** COALESCE, BETWEEN and CASE repeat their operands; each subquery is joined once. */
+  private final Map<RexSubQuery, RexNode> values = new HashMap<>();
+
+  private RelNode rel;
+
+  OuterRows(RelNode input, Set<CorrelationId> variables) {
+    this.correlation = new Correlation(variables);
+    this.expressions = new Expressions(input);
+    this.rel = input;
+  }
+
+  RelNode rel() {
+    return rel;
+  }
+
+  /** Keeps the rows that pass. The cheapest conjuncts go first, so that the others see fewer. */
+  void filter(RexNode condition) {
+    List<RexNode> plain = new ArrayList<>();
+    List<RexNode> existential = new ArrayList<>();
+    List<RexNode> computed = new ArrayList<>();
+    for (RexNode conjunct : Expressions.conjuncts(condition)) {
+      if (!Expressions.hasSubquery(conjunct)) {
+        plain.add(evaluate(conjunct));
+      } else {
+        (Existence.of(conjunct) == null ? computed : existential).add(conjunct);
+      }
+    }
+    rel = Nodes.filter(rel, plain);
+    for (RexNode conjunct : Nodes.concat(existential, computed)) {
+      Existence existence = Existence.of(conjunct);
+      if (existence == null || !semiJoin(existence)) {
+        RexNode value = evaluate(conjunct);
+        rel = Nodes.filter(rel, List.of(value));
+      }
+    }
+  }
+
+  /** Joins an expression's subqueries, and returns its value over {@link #rel()}. */
+  RexNode evaluate(RexNode expression) {
+    return expressions.replace(
+        expression,
+        e -> {
+          if (e instanceof RexSubQuery subquery) {
+            RexNode value = values.get(subquery);
+            if (value == null) {
+              value = value(subquery);
+              values.put(subquery, value);
+            }
+            return value;
+          }
+          return correlation.column(e) < 0 ? null : Nodes.column(rel, correlation.column(e));
+        });
+  }
+
+  /** Joins a plan that reads the outer row. The result starts with the columns of that join. */
+  RelNode lateral(RelNode right, JoinRelType type, List<RelHint> hints) {
+    Lifted rows;
+    try {
+      Binder binder = binder(right);
+      rows = type.projectsRight() ? lift(right, binder) : binder.unpad(lift(right, binder));
+    } catch (CannotUnnest e) {
+      return PerRow.correlate(rel, correlation, right, type, hints);
+    }
+    List<RexNode> left = Nodes.columns(rel);
+    List<RexNode> outputs;
+    if (type == JoinRelType.LEFT) {
+      outputs = outerJoin(rows, hints);
+    } else if (rows.shape() == Shape.PADDED) {
+      int offset = join(rows, JoinRelType.LEFT, List.of(), hints);
+      rel = Nodes.filter(rel, place(rows.having(), offset));
+      outputs = place(rows.outputs(), offset);
+    } else {
+      int offset = join(rows, type, List.of(), hints);
+      outputs = type.projectsRight() ? place(rows.outputs(), offset) : List.of();
+    }
+    return Nodes.project(rel, Nodes.concat(left, outputs));
+  }
+
+  /** Applies a conjunct as a semi or anti join, unless it is better computed as a value. */
+  private boolean semiJoin(Existence existence) {
+    Subquery subquery = Subquery.of(existence.subquery());
+    Quantifier quantifier = quantifier(existence.subquery());
+    Lifted rows;
+    try {
+      rows = lift(subquery.rel(), binder(subquery.rel()));
+    } catch (CannotUnnest e) {
+      return false;
+    }
+    if (rows.shape() == Shape.PADDED || usesExtremes(quantifier, rows)) {
+      return false;
+    }
+    List<RexNode> match = quantifier.conjuncts(place(rows.outputs(), Nodes.width(rel)));
+    if (existence.unknownMatches()) {
+      match = match.stream().map(expressions::isNotFalse).toList();
+    }
+    join(
+        rows,
+        existence.keepsMatches() ? JoinRelType.SEMI : JoinRelType.ANTI,
+        match,
+        subquery.hints());
+    return true;
+  }
+
+  private RexNode value(RexSubQuery expression) {
+    Subquery subquery = Subquery.of(expression);
+    if (Quantifier.isQuantified(expression)) {
+      return quantified(subquery, quantifier(expression));
+    }
+    RelNode inner = subquery.rel();
+    try {
+      Binder binder = binder(inner);
+      Lifted rows = lift(inner, binder);
+      return outerJoin(single(rows, binder), subquery.hints()).get(0);
+    } catch (CannotUnnest e) {
+      Lifted one = single(Lifted.uncorrelated(inner), binder(inner));
+      int offset = Nodes.width(rel);
+      JoinRelType type = Nodes.hasOneRow(one.rel()) ? JoinRelType.INNER : JoinRelType.LEFT;
+      rel = PerRow.correlate(rel, correlation, one.rel(), type, subquery.hints());
+      return Nodes.fit(place(one.outputs(), offset), rel).get(0);
+    }
+  }
+
+  private RexNode quantified(Subquery subquery, Quantifier quantifier) {
+    int offset = Nodes.width(rel);
+    Binder binder = binder(subquery.rel());
+    Lifted rows;
+    try {
+      rows = lift(subquery.rel(), binder);
+    } catch (CannotUnnest e) {
+      List<RexNode> row = Expressions.shift(Nodes.columns(subquery.rel()), offset);
+      rel =
+          PerRow.mark(rel, correlation, subquery.rel(), expressions.and(quantifier.conjuncts(row)));
+      return Nodes.lastColumn(rel);
+    }
+    if (rows.shape() == Shape.PADDED) {
+      join(rows, JoinRelType.LEFT, List.of(), subquery.hints());
+      return expressions.choose(
+          expressions.and(place(rows.having(), offset)),
+          expressions.and(quantifier.conjuncts(place(rows.outputs(), offset))),
+          expressions.literal(false));
+    }
+    if (usesExtremes(quantifier, rows)) {
+      RelNode input = Nodes.project(rows.rel(), rows.outputs());
+      List<AggregateCall> calls =
+          List.of(
+              Nodes.total(SqlStdOperatorTable.COUNT, input),
+              Nodes.total(SqlStdOperatorTable.COUNT, input, 0),
+              Nodes.total(SqlStdOperatorTable.MIN, input, 0),
+              Nodes.total(SqlStdOperatorTable.MAX, input, 0));
+      Lifted total = new AggregateLifter(binder, expressions).total(rows, calls);
+      List<RexNode> summary = outerJoin(total, subquery.hints());
+      return quantifier.fromExtremes(
+          summary.get(0), summary.get(1), summary.get(2), summary.get(3));
+    }
+    List<RexNode> match = quantifier.conjuncts(place(rows.outputs(), offset));
+    join(rows, JoinRelType.LEFT_MARK, match, subquery.hints());
+    return Nodes.lastColumn(rel);
+  }
+
+  private boolean usesExtremes(Quantifier quantifier, Lifted rows) {
+    return rows.predicates().isEmpty()
+        && correlation.columns(rows.outputs()).isEmpty()
+        && quantifier.isDecidedByExtremes(rows.outputs());
+  }
+
+  /**
+   * A scalar subquery as one with at most one row. Where it might have more, its rows are counted,
+   * and its output tests the count: the error comes only when an outer row asks for that value.
+   */
+  private Lifted single(Lifted rows, Binder binder) {
+    if (rows.shape() != Shape.MANY) {
+      return rows;
+    }
+    RexNode output = rows.outputs().get(0);
+    ImmutableBitSet read = Expressions.inputs(output);
+    List<AggregateCall> calls = new ArrayList<>();
+    calls.add(Nodes.total(SqlStdOperatorTable.COUNT, rows.rel()));
+    for (int column : read) {
+      boolean ordered = SqlTypeUtil.isAtomic(Nodes.column(rows.rel(), column).getType());
+      SqlAggFunction any = ordered ? SqlStdOperatorTable.MIN : SqlStdOperatorTable.SINGLE_VALUE;
+      calls.add(Nodes.total(any, rows.rel(), column));
+    }
+    Lifted total =
+        new AggregateLifter(binder, expressions)
+            .total(rows.withOutputs(Nodes.columns(rows.rel())), calls);
+    RexNode value =
+        expressions.replace(
+            output,
+            e ->
+                e instanceof RexInputRef ref
+                    ? total.outputs().get(1 + read.indexOf(ref.getIndex()))
+                    : null);
+    RexNode count = total.outputs().get(0);
+    RexNode one = expressions.call(SqlStdOperatorTable.EQUALS, count, expressions.count(1));
+    RexNode any = expressions.call(SqlStdOperatorTable.GREATER_THAN, count, expressions.count(0));
+    return total.withOutputs(
+        List.of(
+            expressions.when(
+                any, expressions.when(expressions.require(one, MORE_THAN_ONE_ROW), value))));
+  }
+
+  /** Joins rows without losing an outer row, and returns their outputs: NULL for no row. */
+  private List<RexNode> outerJoin(Lifted rows, List<RelHint> hints) {
+    if (rows.predicates().isEmpty() && Nodes.hasOneRow(rows.rel())) {
+      return place(rows.outputs(), join(rows, JoinRelType.INNER, List.of(), hints));
+    }
+    Lifted padded = rows.shape() == Shape.PADDED ? rows : rows.nullWhenPadded();
+    int offset = join(padded, JoinRelType.LEFT, List.of(), hints);
+    RexNode having = expressions.and(place(padded.having(), offset));
+    List<RexNode> outputs = place(padded.outputs(), offset);
+    return Nodes.fit(outputs.stream().map(e -> expressions.when(having, e)).toList(), rel);
+  }
+
+  /** Joins on the lifted predicates and {@code match}; returns where the right columns start. */
+  private int join(Lifted rows, JoinRelType type, List<RexNode> match, List<RelHint> hints) {
+    int offset = Nodes.width(rel);
+    List<RexNode> predicates = place(rows.predicates(), offset);
+    if (type == JoinRelType.LEFT_MARK) {
+      // A row for which a predicate is unknown is not in the subquery, and leaves the mark alone.
+      predicates = predicates.stream().map(expressions::isTrue).toList();
+    }
+    rel = Nodes.join(rel, rows.rel(), type, Nodes.concat(predicates, match), hints);
+    return offset;
+  }
+
+  /** Rewrites lifted expressions for a joined row whose right columns start at {@code offset}. */
+  private List<RexNode> place(List<RexNode> lifted, int offset) {
+    return Expressions.shift(lifted, offset).stream().map(this::evaluate).toList();
+  }
+
+  private Quantifier quantifier(RexSubQuery subquery) {
+    return new Quantifier(
+        expressions, subquery, subquery.getOperands().stream().map(this::evaluate).toList());
+  }
+
+  private Binder binder(RelNode subquery) {
+    return new Binder(rel, correlation, Repeatability.isGuarded(subquery));
+  }
+
+  private Lifted lift(RelNode subquery, Binder binder) {
+    if (!correlation.columns(subquery).isEmpty() && Repeatability.isRandom(subquery)) {
+      // Each outer row draws its own random numbers.
+      throw new CannotUnnest();
+    }
+    return new Lifter(rel, correlation, binder).lift(subquery);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.dovetail.planner.subquery;
+
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sample;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Uncollect;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Tells whether running a plan twice gives the same rows, in whatever order its inputs arrive. */
+final class Repeatability {
+  private static final Set<SqlKind> EXACT =
+      Set.of(
+          SqlKind.COUNT,
+          SqlKind.MIN,
+          SqlKind.MAX,
+          SqlKind.SINGLE_VALUE,
+          SqlKind.GROUPING,
+          SqlKind.GROUP_ID,
+          SqlKind.RANK,
+          SqlKind.DENSE_RANK);
+
+  /** Floating-point addition depends on the order of its terms. */
+  private static final Set<SqlKind> EXACT_FOR_EXACT_NUMBERS =
+      Set.of(SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG);
+
+  private Repeatability() {}
+
+  static boolean isRepeatable(RelNode rel) {
+    return isRepeatableAlone(rel) && rel.getInputs().stream().allMatch(Repeatability::isRepeatable);
+  }
+
+  static boolean isRepeatable(RexNode expression) {
+    return RexUtil.isDeterministic(expression)
+        && !Expressions.contains(expression, e -> e instanceof RexOver over && !isOrderFree(over));
+  }
+
+  /** Whether a plan calls a function such as RAND, whose value changes from call to call. */
+  static boolean isRandom(RelNode rel) {
+    return rel instanceof Sample
+        || !expressions(rel).stream().allMatch(RexUtil::isDeterministic)
+        || rel.getInputs().stream().anyMatch(Repeatability::isRandom);
+  }
+
+  /** Whether a plan may fail because a scalar subquery has more than one row. */
+  static boolean isGuarded(RelNode rel) {
+    return expressions(rel).stream().anyMatch(Subqueries::isGuarded)
+        || rel.getInputs().stream().anyMatch(Repeatability::isGuarded);
+  }
+
+  private static boolean isRepeatableAlone(RelNode rel) {
+    if (rel instanceof Sort sort) {
+      return (sort.fetch == null && sort.offset == null)
+          || sort.getCollation()
+              .getKeys()
+              .containsAll(ImmutableBitSet.range(Nodes.width(rel)).asList());
+    }
+    if (rel instanceof Aggregate aggregate) {
+      List<RexNode> columns = Nodes.columns(aggregate.getInput());
+      return aggregate.getAggCallList().stream()
+          .allMatch(
+              call ->
+                  isOrderFree(
+                      call.getAggregation(),
+                      call.getArgList().stream().map(columns::get).toList()));
+    }
+    if (rel instanceof Project || rel instanceof Filter || rel instanceof LogicalJoin) {
+      return expressions(rel).stream().allMatch(Repeatability::isRepeatable);
+    }
+    return rel instanceof TableScan
+        || rel instanceof Values
+        || rel instanceof SetOp
+        || rel instanceof Correlate
+        || rel instanceof Uncollect
+        || (rel.getInputs().isEmpty() && rel.getTable() != null);
+  }
+
+  private static boolean isOrderFree(RexOver over) {
+    boolean seesTies = over.getWindow().isRows() && over.getAggOperator().allowsFraming();
+    return !seesTies && isOrderFree(over.getAggOperator(), over.getOperands());
+  }
+
+  private static boolean isOrderFree(SqlAggFunction function, List<RexNode> arguments) {
+    return EXACT.contains(function.getKind())
+        || (EXACT_FOR_EXACT_NUMBERS.contains(function.getKind())
+            && SqlTypeUtil.isExactNumeric(arguments.get(0).getType()));
+  }
+
+  private static List<RexNode> expressions(RelNode rel) {
+    if (rel instanceof Project project) {
+      return project.getProjects();
+    }
+    if (rel instanceof Filter filter) {
+      return List.of(filter.getCondition());
+    }
+    return rel instanceof Join join ? List.of(join.getCondition()) : List.of();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.dovetail.planner.subquery;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalCorrelate;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlInternalOperators;
+
+/**
+ * Replaces the subqueries and correlations of a logical plan with joins, innermost first.
+ *
+ * <table>
+ *   <caption>What a subquery becomes</caption>
+ *   <tr><td>IN, EXISTS or ANY as a conjunct<td>a SEMI join
+ *   <tr><td>NOT EXISTS as a conjunct<td>an ANTI join
+ *   <tr><td>NOT IN or ALL as a conjunct<td>an ANTI join on {@code comparison IS NOT FALSE}
+ *   <tr><td>any of those elsewhere<td>a LEFT_MARK join, whose mark is the three-valued OR of the
+ *       condition over all right rows
+ *   <tr><td>a scalar subquery<td>a LEFT join with at most one match, or an INNER join with one row
+ * </table>
+ *
+ * <p>A correlated subquery that cannot be unnested soundly is left as a {@link LogicalCorrelate},
+ * to be run for each outer row.
+ */
+public final class Subqueries {
+  private Subqueries() {}
+
+  /**
+   * Returns a plan with the same rows and row type, and no subquery. Each correlation variable must
+   * be declared by the node whose input row it stands for. The result may use a node twice.
+   */
+  public static RelNode toJoins(RelNode plan) {
+    List<RelNode> inputs = new ArrayList<>();
+    for (RelNode input : plan.getInputs()) {
+      inputs.add(toJoins(input));
+    }
+    RelNode node = inputs.equals(plan.getInputs()) ? plan : plan.copy(plan.getTraitSet(), inputs);
+    RelNode result = rewrite(node);
+    return result == node ? node : Nodes.conform(result, plan.getRowType());
+  }
+
+  /**
+   * Whether an expression fails when a scalar subquery has more than one row. It may be evaluated
+   * only for the rows that reach it: not as a join key, nor ahead of the conditions beside it.
+   */
+  public static boolean isGuarded(RexNode expression) {
+    return Expressions.contains(
+        expression,
+        e -> e instanceof RexCall call && call.getOperator() == SqlInternalOperators.THROW_UNLESS);
+  }
+
+  private static RelNode rewrite(RelNode node) {
+    if (node instanceof Filter filter && Expressions.hasSubquery(filter.getCondition())) {
+      OuterRows rows = new OuterRows(filter.getInput(), filter.getVariablesSet());
+      rows.filter(filter.getCondition());
+      return rows.rel();
+    }
+    if (node instanceof Project project
+        && project.getProjects().stream().anyMatch(Expressions::hasSubquery)) {
+      OuterRows rows = new OuterRows(project.getInput(), project.getVariablesSet());
+      List<RexNode> values = project.getProjects().stream().map(rows::evaluate).toList();
+      return Nodes.project(rows.rel(), values);
+    }
+    if (node instanceof LogicalJoin join && Expressions.hasSubquery(join.getCondition())) {
+      return OnClause.rewrite(join);
+    }
+    if (node instanceof LogicalCorrelate correlate) {
+      OuterRows rows = new OuterRows(correlate.getLeft(), correlate.getVariablesSet());
+      return rows.lateral(correlate.getRight(), correlate.getJoinType(), correlate.getHints());
+    }
+    return node;
+  }
+}

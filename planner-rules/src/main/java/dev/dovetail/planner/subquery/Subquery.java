@@ -1,0 +1,86 @@
+package dev.dovetail.planner.subquery;
+
+import dev.dovetail.planner.hint.JoinHint;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Collect;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * The plan of a subquery expression, free of subqueries of its own. Unless the expression is IN,
+ * ANY or EXISTS, the plan's one column is its value.
+ *
+ * @param hints the hints for the join that it becomes
+ */
+record Subquery(RelNode rel, List<RelHint> hints) {
+  static Subquery of(RexSubQuery expression) {
+    RelNode rel = expression.rel;
+    List<RelHint> hints = new ArrayList<>();
+    for (JoinHint hint : JoinHint.of(rel)) {
+      if (hint.side() == JoinHint.Side.SUBQUERY || !(rel instanceof Join)) {
+        hints.add(hint.withSide(JoinHint.Side.RIGHT).toRelHint());
+      }
+    }
+    if (!hints.isEmpty() && rel instanceof Join join) {
+      List<RelHint> own = new ArrayList<>(join.getHints());
+      JoinHint.of(rel).stream()
+          .filter(hint -> hint.side() == JoinHint.Side.SUBQUERY)
+          .forEach(hint -> own.remove(hint.toRelHint()));
+      rel = join.withHints(own);
+    }
+    rel =
+        switch (expression.getKind()) {
+          case EXISTS -> Subqueries.toJoins(forExistence(rel));
+          case UNIQUE -> unique(Subqueries.toJoins(rel));
+          case ARRAY_QUERY_CONSTRUCTOR, MAP_QUERY_CONSTRUCTOR, MULTISET_QUERY_CONSTRUCTOR ->
+              Collect.create(Subqueries.toJoins(rel), expression.getKind(), "$value");
+          default -> Subqueries.toJoins(rel);
+        };
+    return new Subquery(rel, hints);
+  }
+
+  /** Strips the operators that cannot change whether there is a row. */
+  private static RelNode forExistence(RelNode rel) {
+    boolean irrelevant =
+        rel instanceof Project
+            || (rel instanceof Aggregate aggregate
+                && !aggregate.getGroupSets().contains(ImmutableBitSet.of()))
+            || (rel instanceof Sort sort
+                && sort.offset == null
+                && (sort.fetch == null
+                    || (sort.fetch instanceof RexLiteral fetch
+                        && RexLiteral.longValue(fetch) > 0)));
+    return irrelevant ? forExistence(rel.getInput(0)) : rel;
+  }
+
+  /** Whether no two rows without a NULL are equal. */
+  private static RelNode unique(RelNode rel) {
+    Expressions expressions = new Expressions(rel);
+    RelNode complete =
+        Nodes.filter(rel, Nodes.columns(rel).stream().map(expressions::isNotNull).toList());
+    List<AggregateCall> count = List.of(Nodes.total(SqlStdOperatorTable.COUNT, rel));
+    RelNode groups =
+        Nodes.aggregate(complete, List.of(ImmutableBitSet.range(Nodes.width(rel))), count);
+    RexNode isRepeated =
+        expressions.call(
+            SqlStdOperatorTable.GREATER_THAN, Nodes.lastColumn(groups), expressions.count(1));
+    RelNode repeated =
+        Nodes.aggregate(
+            Nodes.filter(groups, List.of(isRepeated)), List.of(ImmutableBitSet.of()), count);
+    RexNode none =
+        expressions.call(
+            SqlStdOperatorTable.EQUALS, Nodes.lastColumn(repeated), expressions.count(0));
+    return Nodes.project(repeated, List.of(none));
+  }
+}
