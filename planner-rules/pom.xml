@@ -16,5 +16,9 @@
       <groupId>dev.dovetail</groupId>
       <artifactId>cost-model</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
   </dependencies>
 </project>

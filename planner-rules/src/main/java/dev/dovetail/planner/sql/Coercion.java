@@ -1,0 +1,75 @@
+package dev.dovetail.planner.sql;
+
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
+
+/**
+ * Leaves numbers compared with numbers, and text with text, to {@link Comparisons}. Calcite's casts
+ * would hide a column from estimates and indexes, and some of them lose digits or characters.
+ */
+final class Coercion extends TypeCoercionImpl {
+  Coercion(RelDataTypeFactory typeFactory, SqlValidator validator) {
+    super(typeFactory, validator);
+  }
+
+  @Override
+  public boolean binaryComparisonCoercion(SqlCallBinding binding) {
+    return !allAlike(binding) && super.binaryComparisonCoercion(binding);
+  }
+
+  @Override
+  public boolean inOperationCoercion(SqlCallBinding binding) {
+    return !allAlike(binding) && super.inOperationCoercion(binding);
+  }
+
+  @Override
+  public boolean quantifyOperationCoercion(SqlCallBinding binding) {
+    return !allAlike(binding) && super.quantifyOperationCoercion(binding);
+  }
+
+  @Override
+  protected boolean needToCast(
+      SqlValidatorScope scope, SqlNode node, RelDataType target, SqlTypeMappingRule rule) {
+    boolean textToText =
+        SqlTypeUtil.isCharacter(target)
+            && SqlTypeUtil.isCharacter(validator.deriveType(scope, node));
+    return !textToText && super.needToCast(scope, node, target, rule);
+  }
+
+  private static boolean allAlike(SqlCallBinding binding) {
+    List<RelDataType> first = columns(binding.getOperandType(0));
+    for (int operand = 1; operand < binding.getOperandCount(); operand++) {
+      List<RelDataType> other = columns(binding.getOperandType(operand));
+      if (other.size() != first.size()) {
+        return false;
+      }
+      for (int i = 0; i < first.size(); i++) {
+        if (!alike(first.get(i), other.get(i))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static List<RelDataType> columns(RelDataType type) {
+    return type.isStruct()
+        ? type.getFieldList().stream().map(RelDataTypeField::getType).toList()
+        : List.of(type);
+  }
+
+  private static boolean alike(RelDataType left, RelDataType right) {
+    return (SqlTypeUtil.isNumeric(left) && SqlTypeUtil.isNumeric(right))
+        || (SqlTypeUtil.isCharacter(left) && SqlTypeUtil.isCharacter(right))
+        || SqlTypeUtil.equalSansNullability(left, right);
+  }
+}

@@ -1,0 +1,312 @@
+package dev.dovetail.planner.sql;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.dovetail.planner.hint.Hints;
+import dev.dovetail.planner.logical.AliasedScan;
+import dev.dovetail.planner.sql.Correlations.Frame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.prepare.Prepare;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalIntersect;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalMinus;
+import org.apache.calcite.rel.logical.LogicalUnion;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.schema.impl.ViewTable;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlHint;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.SqlWithItem;
+import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SqlQualified;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
+import org.apache.calcite.sql2rel.SqlRexConvertletTable;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calcite's converter, making the plan that the query spells out: joins with their hints, scans
+ * with their aliases, subqueries as expressions, and nothing simplified, merged or pushed down.
+ *
+ * <p>A node whose expressions hold a correlated subquery declares one variable, which stands for
+ * its input row (for a join, the left row and then the right).
+ */
+public final class DovetailConverter extends SqlToRelConverter {
+  /** The configuration that this converter needs; a host may give it its own hint table. */
+  public static final Config DEFAULT_CONFIG =
+      SqlToRelConverter.config()
+          .withHintStrategyTable(Hints.TABLE)
+          .withInSubQueryThreshold(Integer.MAX_VALUE)
+          .withRelBuilderConfigTransform(
+              builder ->
+                  builder
+                      .withSimplify(false)
+                      .withBloat(-1)
+                      .withPruneInputOfAggregate(false)
+                      .withAggregateUnique(true));
+
+  private final SqlValidator sqlValidator;
+  private final HintBinder hints;
+  private final Correlations correlations;
+  private final ExpressionConverter expressions;
+  private final Runnable cancelCheck;
+  private int queryDepth;
+
+  public DovetailConverter(
+      RelOptTable.ViewExpander views,
+      SqlValidator validator,
+      Prepare.CatalogReader catalog,
+      RelOptCluster cluster,
+      SqlRexConvertletTable convertlets,
+      Config config) {
+    this(
+        views,
+        validator,
+        catalog,
+        cluster,
+        convertlets,
+        config,
+        new HintBinder(config.getHintStrategyTable(), catalog.nameMatcher()),
+        () -> {});
+  }
+
+  DovetailConverter(
+      RelOptTable.ViewExpander views,
+      SqlValidator validator,
+      Prepare.CatalogReader catalog,
+      RelOptCluster cluster,
+      SqlRexConvertletTable convertlets,
+      Config config,
+      HintBinder hints,
+      Runnable cancelCheck) {
+    super(views, validator, catalog, cluster, convertlets, config);
+    this.sqlValidator = validator;
+    this.hints = hints;
+    this.cancelCheck = cancelCheck;
+    correlations = new Correlations(cluster);
+    expressions = new ExpressionConverter(rexBuilder, correlations, hints, this::convertSubquery);
+  }
+
+  /** Messages about the hints that were unknown, or had no join to go on. */
+  public List<String> warnings() {
+    return hints.warnings();
+  }
+
+  @Override
+  public RelRoot convertQuery(SqlNode query, boolean needsValidation, boolean top) {
+    queryDepth++;
+    RelRoot root = super.convertQuery(query, needsValidation, top);
+    return --queryDepth > 0 ? root : root.withRel(correlations.resolve(root.rel));
+  }
+
+  /** The validator and the plan can disagree on nullability, and Calcite then gives up. */
+  @Override
+  protected RelRoot convertQueryRecursive(
+      SqlNode query, boolean top, @Nullable RelDataType targetRowType) {
+    cancelCheck.run();
+    RelRoot root = super.convertQueryRecursive(query, top, targetRowType);
+    RelDataType validated = sqlValidator.getValidatedNodeTypeIfKnown(query);
+    if (validated != null && validated.isStruct() && query.isA(SqlKind.QUERY)) {
+      List<RelDataTypeField> converted = root.rel.getRowType().getFieldList();
+      RelDataTypeFactory.Builder row = typeFactory.builder();
+      for (RelDataTypeField field : validated.getFieldList()) {
+        row.add(field.getName(), converted.get(field.getIndex()).getType());
+      }
+      sqlValidator.setValidatedNodeType(query, row.build());
+    }
+    return root;
+  }
+
+  private RelNode convertSubquery(SqlNode query, boolean keepOrder) {
+    return (keepOrder
+            ? convertQuery(query, false, true)
+            : convertQueryRecursive(query, false, null))
+        .project();
+  }
+
+  @Override
+  protected void convertSelectImpl(Blackboard bb, Blackboard measures, SqlSelect select) {
+    hints.inBlock(select, () -> super.convertSelectImpl(bb, measures, select));
+  }
+
+  @Override
+  protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard bb) {
+    if (node instanceof SqlIdentifier id) {
+      return correlations.isNested() ? outerColumn(id, bb) : null;
+    }
+    return node instanceof SqlCall call ? expressions.convert(call, bb, bb.scope) : null;
+  }
+
+  private @Nullable RexNode outerColumn(SqlIdentifier id, Blackboard bb) {
+    if (id.isStar() || sqlValidator.makeNullaryCall(id) != null) {
+      return null;
+    }
+    SqlQualified qualified = bb.scope.fullyQualify(id);
+    if (bb.root != null
+        && bb.scope instanceof ListScope own
+        && own.getChildren().contains(qualified.namespace)) {
+      return null;
+    }
+    return qualified.namespace == null
+        ? null
+        : correlations.outerColumn(qualified.namespace, qualified.identifier);
+  }
+
+  @Override
+  protected void convertFrom(
+      Blackboard bb, @Nullable SqlNode from, @Nullable List<String> fieldNames) {
+    if (from instanceof SqlJoin join && joinType(join) != null) {
+      bb.setRoot(convertJoin(join), false);
+      return;
+    }
+    if (from instanceof SqlJoin asOf) {
+      hints.ignoreAll(HintedPosition.hintsOf(asOf), "an ASOF join takes no hints");
+    } else if (from != null && from.getKind() == SqlKind.TABLE_REF) {
+      ((SqlCall) from).<SqlNodeList>operand(1).forEach(hint -> hints.isHostHint((SqlHint) hint));
+    }
+    super.convertFrom(bb, from, fieldNames);
+    if (from != null && from.getKind() == SqlKind.AS && bb.root instanceof AliasedScan scan) {
+      bb.setRoot(AliasedScan.of(scan, ((SqlCall) from).operand(1).toString()), true);
+    }
+  }
+
+  /** Null for the joins that are left to Calcite. */
+  private static @Nullable JoinRelType joinType(SqlJoin join) {
+    return switch (join.getJoinType()) {
+      case COMMA, CROSS, INNER -> JoinRelType.INNER;
+      case LEFT -> JoinRelType.LEFT;
+      case RIGHT -> JoinRelType.RIGHT;
+      case FULL -> JoinRelType.FULL;
+      default -> null;
+    };
+  }
+
+  private RelNode convertJoin(SqlJoin join) {
+    cancelCheck.run();
+    ListScope scope = (ListScope) sqlValidator.getJoinScope(join);
+    RelNode left = convertInput(join.getLeft());
+    Blackboard overLeft = createBlackboard(scope, null, false);
+    overLeft.setRoot(left, false);
+    List<SqlValidatorNamespace> tables = scope.getChildren();
+    int rightCount =
+        join.getRight() instanceof SqlJoin nested
+            ? ((ListScope) sqlValidator.getJoinScope(nested)).getChildren().size()
+            : 1;
+    Frame frame = new Frame(Util.skipLast(tables, rightCount), overLeft::convertExpression);
+    RelNode right =
+        SqlUtil.stripAs(join.getRight()) instanceof SqlIdentifier
+            ? convertInput(join.getRight())
+            : correlations.inside(frame, () -> convertInput(join.getRight()));
+    JoinRelType type = Objects.requireNonNull(joinType(join));
+    List<RelHint> joinHints = hints.of(join);
+    LogicalJoin result =
+        LogicalJoin.create(
+            left, right, joinHints, convertOn(join, left, right), ImmutableSet.of(), type);
+    if (!frame.isRead()) {
+      return result;
+    }
+    if (type.generatesNullsOnLeft()) {
+      throw new SqlTextException(
+          "A LATERAL input of a " + type + " join cannot refer to the join's left side",
+          join.getParserPosition());
+    }
+    return correlations.correlate(result, frame, joinHints);
+  }
+
+  private RelNode convertInput(SqlNode input) {
+    Blackboard bb = createBlackboard(sqlValidator.getJoinScope(input), null, false);
+    convertFrom(bb, input);
+    return bb.root();
+  }
+
+  private RexNode convertOn(SqlJoin join, RelNode left, RelNode right) {
+    RexNode always = rexBuilder.makeLiteral(true);
+    SqlNode condition = join.getCondition();
+    if (condition == null) {
+      return always;
+    }
+    if (condition instanceof SqlNodeList || join.isNatural()) {
+      throw new UnsupportedOperationException("USING and NATURAL need DovetailValidator.");
+    }
+    // The condition sees both rows before an outer join pads either.
+    Blackboard bb = createBlackboard(sqlValidator.getJoinScope(join), null, false);
+    bb.setRoot(
+        LogicalJoin.create(left, right, List.of(), always, ImmutableSet.of(), JoinRelType.INNER),
+        false);
+    return RexUtil.removeNullabilityCast(typeFactory, bb.convertExpression(condition));
+  }
+
+  @Override
+  public RelNode toRel(RelOptTable table, List<RelHint> tableHints) {
+    ViewTable view = table.unwrap(ViewTable.class);
+    if (view != null) {
+      // The view would convert its scans a second time, without their aliases.
+      RelRoot root =
+          viewExpander.expandView(
+              table.getRowType(), view.getViewSql(), view.getSchemaPath(), view.getViewPath());
+      return expressions.castColumns(root.project(), table.getRowType());
+    }
+    RelNode rel = super.toRel(table, tableHints);
+    return rel instanceof TableScan scan ? AliasedScan.of(scan, AliasedScan.aliasOf(scan)) : rel;
+  }
+
+  @Override
+  protected RelNode createAggregate(
+      Blackboard bb,
+      ImmutableBitSet groupSet,
+      ImmutableList<ImmutableBitSet> groupSets,
+      List<AggregateCall> calls) {
+    // Calcite's builder asks for metadata, but it alone expands GROUP_ID and repeated sets.
+    return groupSets.size() > 1 || calls.stream().anyMatch(DovetailConverter::isGroupId)
+        ? super.createAggregate(bb, groupSet, groupSets, calls)
+        : LogicalAggregate.create(bb.root(), List.of(), groupSet, groupSets, calls);
+  }
+
+  private static boolean isGroupId(AggregateCall call) {
+    return call.getAggregation().getKind() == SqlKind.GROUP_ID;
+  }
+
+  @Override
+  protected RelNode convertSetOp(SqlCall call) {
+    SqlValidatorNamespace namespace = Objects.requireNonNull(sqlValidator.getNamespace(call));
+    if (namespace.getEnclosingNode() instanceof SqlWithItem item && item.recursive.booleanValue()) {
+      return super.convertSetOp(call);
+    }
+    RelDataType rowType = namespace.getRowType();
+    List<RelNode> inputs = new ArrayList<>();
+    for (SqlNode operand : call.getOperandList()) {
+      inputs.add(expressions.castColumns(convertSubquery(operand, false), rowType));
+    }
+    boolean all = ((SqlSetOperator) call.getOperator()).isAll();
+    return switch (call.getKind()) {
+      case UNION -> LogicalUnion.create(inputs, all);
+      case INTERSECT -> LogicalIntersect.create(inputs, all);
+      default -> LogicalMinus.create(inputs, all);
+    };
+  }
+}

@@ -1,0 +1,137 @@
+package dev.dovetail.planner.sql;
+
+import com.google.common.io.CharStreams;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlHint;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.parser.SqlParserImplFactory;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.impl.ParseException;
+import org.apache.calcite.sql.parser.impl.SqlParserImpl;
+import org.apache.calcite.sql.parser.impl.Token;
+import org.apache.calcite.sql.parser.impl.TokenMgrError;
+
+/**
+ * Calcite's parser, with hints after JOIN and SELECT in all of their spellings.
+ *
+ * <p>A hint in a place where it can mean nothing is in {@code SqlParser.getWarnings()}.
+ */
+public final class DovetailParser extends SqlParserImpl {
+  /** For {@code SqlParser.Config.withParserFactory}. */
+  public static final SqlParserImplFactory FACTORY = reader -> new DovetailParser(read(reader));
+
+  private final TokenSource source;
+
+  private DovetailParser(String sql) {
+    this(new TokenSource(sql));
+    setOriginalSql(sql);
+  }
+
+  private DovetailParser(TokenSource source) {
+    super(source);
+    this.source = source;
+  }
+
+  /** A parser at the start of a text, for a caller that reads some of the tokens itself. */
+  public static DovetailParser of(String sql, SqlParser.Config config) {
+    DovetailParser parser = new DovetailParser(sql);
+    // Only SqlParser knows how to apply a configuration.
+    SqlParser.create(sql, config.withParserFactory(reader -> parser));
+    return parser;
+  }
+
+  private static String read(Reader reader) {
+    try {
+      return CharStreams.toString(reader);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Fixed at 1, which is all that {@code SqlParser} ever asks for. */
+  @Override
+  public void setTabSize(int tabSize) {}
+
+  @Override
+  public SqlNode parseSqlStmtEof() throws Exception {
+    return finish(super.parseSqlStmtEof());
+  }
+
+  @Override
+  public SqlNode parseSqlExpressionEof() throws Exception {
+    return finish(super.parseSqlExpressionEof());
+  }
+
+  @Override
+  public SqlNodeList parseSqlStmtList() throws Exception {
+    return (SqlNodeList) finish(super.parseSqlStmtList());
+  }
+
+  private SqlNode finish(SqlNode tree) {
+    SqlNode finished = new TreeFinisher(source).finish(tree);
+    for (SqlHint hint : source.misplacedHints()) {
+      SqlParserPos pos = hint.getParserPosition();
+      String message = HintText.misplaced(hint);
+      warnings.add(
+          new CalciteContextException(
+              message,
+              new IllegalArgumentException(message),
+              pos.getLineNum(),
+              pos.getColumnNum(),
+              pos.getEndLineNum(),
+              pos.getEndColumnNum()));
+    }
+    return finished;
+  }
+
+  /** The messages about hints that stood where they can mean nothing. */
+  public List<String> hintWarnings() {
+    return source.misplacedHints().stream().map(HintText::misplaced).toList();
+  }
+
+  /** The text from the start of one token to the end of another, as it was typed. */
+  public String text(Token first, Token last) {
+    return source.text(first, last);
+  }
+
+  /** Whether a token is a word of SQL, reserved or not. */
+  public static boolean isKeyword(Token token) {
+    return TokenSource.isKeyword(token);
+  }
+
+  /**
+   * Runs a part of the grammar. A syntax error becomes one line, without the hundreds of tokens
+   * that Calcite lists as expected.
+   */
+  public <T> T parse(Callable<T> production) {
+    try {
+      return production.call();
+    } catch (ParseException e) {
+      Token found = e.currentToken == null ? getToken(1) : e.currentToken.next;
+      throw new SqlTextException(syntaxError(found), e);
+    } catch (TokenMgrError e) {
+      throw new SqlTextException(String.valueOf(e.getMessage()), e);
+    } catch (StackOverflowError e) {
+      throw new SqlTextException("The statement is nested too deeply to be read.", e);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new SqlTextException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static String syntaxError(Token found) {
+    if (found.kind == EOF) {
+      return "Syntax error: the statement ends too early.";
+    }
+    return "Syntax error at line %d, column %d, at or just after \"%s\"."
+        .formatted(found.beginLine, found.beginColumn, found.image);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.dovetail.planner.sql;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rel.type.RelDataTypeSystem;
+import org.apache.calcite.rel.type.RelRecordType;
+import org.apache.calcite.sql.type.BasicSqlType;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Makes all text Unicode and of varying length. Calcite pads a value whenever it meets a wider CHAR
+ * type, so CHAR(n) is made as VARCHAR(n), and nothing is ever padded.
+ */
+public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
+  public DovetailTypeFactory() {
+    this(DovetailTypeSystem.INSTANCE);
+  }
+
+  public DovetailTypeFactory(RelDataTypeSystem typeSystem) {
+    super(typeSystem);
+  }
+
+  @Override
+  public Charset getDefaultCharset() {
+    return StandardCharsets.UTF_8;
+  }
+
+  @Override
+  public RelDataType createSqlType(SqlTypeName name) {
+    return super.createSqlType(varying(name));
+  }
+
+  @Override
+  public RelDataType createSqlType(SqlTypeName name, int precision) {
+    // Calcite would cut the length to its maximum, and then a longer literal to that length.
+    boolean tooLong =
+        varying(name) == SqlTypeName.VARCHAR && precision > typeSystem.getMaxPrecision(name);
+    return super.createSqlType(
+        varying(name), tooLong ? RelDataType.PRECISION_NOT_SPECIFIED : precision);
+  }
+
+  @Override
+  public RelDataType createSqlType(SqlTypeName name, int precision, int scale) {
+    return varying(name) == SqlTypeName.VARCHAR
+        ? createSqlType(name, precision)
+        : super.createSqlType(name, precision, scale);
+  }
+
+  private static SqlTypeName varying(SqlTypeName name) {
+    return name == SqlTypeName.CHAR ? SqlTypeName.VARCHAR : name;
+  }
+
+  /** Adapters make their row types with a factory of their own, whose text is Latin-1. */
+  @Override
+  public RelDataType copyType(RelDataType type) {
+    if (type instanceof BasicSqlType && SqlTypeUtil.isCharacter(type)) {
+      return createTypeWithNullability(
+          createSqlType(SqlTypeName.VARCHAR, type.getPrecision()), type.isNullable());
+    }
+    if (type.getClass() == RelRecordType.class) {
+      Builder copy = new Builder(this).kind(type.getStructKind()).nullableRecord(type.isNullable());
+      for (RelDataTypeField field : type.getFieldList()) {
+        copy.add(field.getName(), copyType(field.getType()));
+      }
+      return copy.build();
+    }
+    return super.copyType(type);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.dovetail.planner.sql;
+
+import java.math.RoundingMode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeFactoryImpl;
+import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Decimals of 38 digits that round half up, sums that widen, and averages with a fraction. */
+public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
+  public static final DovetailTypeSystem INSTANCE = new DovetailTypeSystem();
+
+  private static final int MAX_DIGITS = 38;
+  private static final int MIN_FRACTION_DIGITS = 6;
+
+  /** What a result that needs more than 38 digits keeps of its fraction. */
+  private static final int KEPT_FRACTION_DIGITS = 12;
+
+  private static final int MILLISECOND_DIGITS = 3;
+
+  private DovetailTypeSystem() {}
+
+  @Override
+  public int getMaxPrecision(SqlTypeName name) {
+    return name == SqlTypeName.DECIMAL ? MAX_DIGITS : super.getMaxPrecision(name);
+  }
+
+  @Override
+  public int getMaxScale(SqlTypeName name) {
+    return name == SqlTypeName.DECIMAL ? MAX_DIGITS : super.getMaxScale(name);
+  }
+
+  /** Calcite's plain TIMESTAMP would drop the milliseconds of whatever is stored in it. */
+  @Override
+  public int getDefaultPrecision(SqlTypeName name) {
+    return name == SqlTypeName.TIMESTAMP ? MILLISECOND_DIGITS : super.getDefaultPrecision(name);
+  }
+
+  @Override
+  public RoundingMode roundingMode() {
+    return RoundingMode.HALF_UP;
+  }
+
+  @Override
+  public boolean shouldConvertRaggedUnionTypesToVarying() {
+    return true;
+  }
+
+  @Override
+  public RelDataType deriveSumType(RelDataTypeFactory factory, RelDataType argument) {
+    RelDataType sum;
+    if (SqlTypeUtil.isDecimal(argument)) {
+      sum = factory.createSqlType(SqlTypeName.DECIMAL, MAX_DIGITS, scale(factory, argument));
+    } else if (SqlTypeUtil.isIntType(argument)) {
+      sum = factory.createSqlType(SqlTypeName.BIGINT);
+    } else if (SqlTypeUtil.isApproximateNumeric(argument)) {
+      sum = factory.createSqlType(SqlTypeName.DOUBLE);
+    } else {
+      return argument;
+    }
+    return factory.createTypeWithNullability(sum, argument.isNullable());
+  }
+
+  @Override
+  public RelDataType deriveAvgAggType(RelDataTypeFactory factory, RelDataType argument) {
+    RelDataType average;
+    if (SqlTypeUtil.isDecimal(argument)) {
+      int whole = wholeDigits(factory, argument);
+      int fraction =
+          Math.max(MIN_FRACTION_DIGITS, Math.min(KEPT_FRACTION_DIGITS, MAX_DIGITS - whole));
+      average = decimal(factory, whole, Math.max(scale(factory, argument), fraction));
+    } else if (SqlTypeUtil.isNumeric(argument)) {
+      average = factory.createSqlType(SqlTypeName.DOUBLE);
+    } else {
+      return argument;
+    }
+    return factory.createTypeWithNullability(average, argument.isNullable());
+  }
+
+  @Override
+  public RelDataType deriveCovarType(
+      RelDataTypeFactory factory, RelDataType first, RelDataType second) {
+    return factory.createTypeWithNullability(
+        factory.createSqlType(SqlTypeName.DOUBLE), first.isNullable() || second.isNullable());
+  }
+
+  @Override
+  public @Nullable RelDataType deriveDecimalMultiplyType(
+      RelDataTypeFactory factory, RelDataType left, RelDataType right) {
+    if (!isDecimalArithmetic(left, right)) {
+      return null;
+    }
+    return decimal(
+        factory,
+        wholeDigits(factory, left) + wholeDigits(factory, right),
+        scale(factory, left) + scale(factory, right));
+  }
+
+  @Override
+  public @Nullable RelDataType deriveDecimalDivideType(
+      RelDataTypeFactory factory, RelDataType left, RelDataType right) {
+    if (!isDecimalArithmetic(left, right)) {
+      return null;
+    }
+    int rightDigits = wholeDigits(factory, right) + scale(factory, right);
+    return decimal(
+        factory,
+        wholeDigits(factory, left) + scale(factory, right),
+        Math.max(MIN_FRACTION_DIGITS, scale(factory, left) + rightDigits + 1));
+  }
+
+  private static boolean isDecimalArithmetic(RelDataType left, RelDataType right) {
+    return SqlTypeUtil.isExactNumeric(left)
+        && SqlTypeUtil.isExactNumeric(right)
+        && (SqlTypeUtil.isDecimal(left) || SqlTypeUtil.isDecimal(right));
+  }
+
+  /** A decimal with these digits, or the nearest that fits: the fraction gives way first. */
+  private static RelDataType decimal(RelDataTypeFactory factory, int whole, int fraction) {
+    int scale = Math.min(fraction, Math.max(KEPT_FRACTION_DIGITS, MAX_DIGITS - whole));
+    return factory.createSqlType(SqlTypeName.DECIMAL, Math.min(MAX_DIGITS, whole + scale), scale);
+  }
+
+  /** The digits before the point that an exact numeric type can hold. */
+  static int wholeDigits(RelDataTypeFactory factory, RelDataType type) {
+    return asSqlType(factory, type).getPrecision() - scale(factory, type);
+  }
+
+  static int scale(RelDataTypeFactory factory, RelDataType type) {
+    return Math.max(0, asSqlType(factory, type).getScale());
+  }
+
+  private static RelDataType asSqlType(RelDataTypeFactory factory, RelDataType type) {
+    return RelDataTypeFactoryImpl.isJavaType(type) ? factory.decimalOf(type) : type;
+  }
+}

@@ -1,0 +1,220 @@
+package dev.dovetail.planner.sql;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.sql.Correlations.Frame;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.hint.Hintable;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlBetweenOperator;
+import org.apache.calcite.sql.fun.SqlQuantifyOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql2rel.SqlRexContext;
+import org.jspecify.annotations.Nullable;
+
+/** The expressions that {@link DovetailConverter} does not leave to Calcite. */
+final class ExpressionConverter {
+  /** Converts the query inside a subquery. */
+  interface Queries {
+    RelNode convert(SqlNode query, boolean keepOrder);
+  }
+
+  private final RexBuilder rex;
+  private final Comparisons comparisons;
+  private final Correlations correlations;
+  private final HintBinder hints;
+  private final Queries queries;
+
+  ExpressionConverter(
+      RexBuilder rex, Correlations correlations, HintBinder hints, Queries queries) {
+    this.rex = rex;
+    this.comparisons = new Comparisons(rex);
+    this.correlations = correlations;
+    this.hints = hints;
+    this.queries = queries;
+  }
+
+  /** Converts comparisons and subqueries; null for anything else. */
+  @Nullable RexNode convert(SqlCall call, SqlRexContext context, SqlValidatorScope scope) {
+    return switch (call.getKind()) {
+      case EQUALS,
+          NOT_EQUALS,
+          LESS_THAN,
+          LESS_THAN_OR_EQUAL,
+          GREATER_THAN,
+          GREATER_THAN_OR_EQUAL,
+          IS_DISTINCT_FROM,
+          IS_NOT_DISTINCT_FROM ->
+          comparisons.compare(
+              standard(call.getKind()), operand(call, 0, context), operand(call, 1, context));
+      case BETWEEN -> between(call, context);
+      case IN, NOT_IN, SOME, ALL -> quantified(call, context, scope);
+      case EXISTS,
+          UNIQUE,
+          SCALAR_QUERY,
+          ARRAY_QUERY_CONSTRUCTOR,
+          MAP_QUERY_CONSTRUCTOR,
+          MULTISET_QUERY_CONSTRUCTOR ->
+          subquery(call, frame(context, scope));
+      default -> null;
+    };
+  }
+
+  private static SqlOperator standard(SqlKind comparison) {
+    return RelOptUtil.op(comparison, SqlStdOperatorTable.EQUALS);
+  }
+
+  private static RexNode operand(SqlCall call, int index, SqlRexContext context) {
+    return context.convertExpression(call.operand(index));
+  }
+
+  private RexNode between(SqlCall call, SqlRexContext context) {
+    SqlBetweenOperator operator = (SqlBetweenOperator) call.getOperator();
+    RexNode value = operand(call, 0, context);
+    RexNode low = operand(call, 1, context);
+    RexNode high = operand(call, 2, context);
+    RexNode between = comparisons.between(value, low, high);
+    if (operator.flag == SqlBetweenOperator.Flag.SYMMETRIC) {
+      between = comparisons.or(between, comparisons.between(value, high, low));
+    }
+    return operator.isNegated() ? not(between) : between;
+  }
+
+  private RexNode not(RexNode condition) {
+    return rex.makeCall(SqlStdOperatorTable.NOT, condition);
+  }
+
+  private @Nullable RexNode quantified(
+      SqlCall call, SqlRexContext context, SqlValidatorScope scope) {
+    SqlKind comparison =
+        call.getOperator() instanceof SqlQuantifyOperator quantifier
+            ? quantifier.comparisonKind
+            : SqlKind.EQUALS;
+    if (!(call.operand(1) instanceof SqlNodeList values)) {
+      return quantifiedSubquery(call, comparison, context, scope);
+    }
+    RexNode left = operand(call, 0, context);
+    List<RexNode> terms = new ArrayList<>();
+    for (SqlNode value : values) {
+      RexNode right = context.convertExpression(value);
+      if (right.getType().getComponentType() != null && left.getType().getComponentType() == null) {
+        // x = SOME (array) is a function of Calcite's.
+        return rex.makeCall(
+            context.getValidator().getValidatedNodeType(call),
+            call.getOperator(),
+            List.of(left, right));
+      }
+      terms.add(comparisons.compare(standard(comparison), left, right));
+    }
+    RexNode combined =
+        comparisons.combine(
+            call.getKind() == SqlKind.ALL ? SqlStdOperatorTable.AND : SqlStdOperatorTable.OR,
+            terms);
+    return call.getKind() == SqlKind.NOT_IN ? not(combined) : combined;
+  }
+
+  private RexNode quantifiedSubquery(
+      SqlCall call, SqlKind comparison, SqlRexContext context, SqlValidatorScope scope) {
+    SqlNode left = call.operand(0);
+    List<SqlNode> keys =
+        left.getKind() == SqlKind.ROW ? ((SqlCall) left).getOperandList() : List.of(left);
+    Frame frame = frame(context, scope);
+    RelNode query = query(call.operand(1), frame, false);
+    ImmutableList.Builder<RexNode> operands = ImmutableList.builder();
+    List<RexNode> columns = new ArrayList<>();
+    for (SqlNode key : keys) {
+      RexNode value = context.convertExpression(key);
+      RexNode column = rex.makeInputRef(query, columns.size());
+      RelDataType common = comparisons.commonType(value.getType(), column.getType());
+      operands.add(comparisons.cast(value, common));
+      columns.add(comparisons.cast(column, common));
+    }
+    query = project(query, columns);
+    // x op ALL (q) is NOT (x not-op SOME (q)), and x = SOME (q) is x IN (q).
+    SqlKind some = call.getKind() == SqlKind.ALL ? comparison.negateNullSafe() : comparison;
+    RexSubQuery subquery =
+        some == SqlKind.EQUALS
+            ? RexSubQuery.in(query, operands.build())
+            : RexSubQuery.some(query, operands.build(), SqlStdOperatorTable.some(some));
+    RexNode closed = correlations.close(subquery, frame);
+    return call.getKind() == SqlKind.ALL || call.getKind() == SqlKind.NOT_IN ? not(closed) : closed;
+  }
+
+  private RexNode subquery(SqlCall call, Frame frame) {
+    boolean keepOrder = call.getKind() == SqlKind.ARRAY_QUERY_CONSTRUCTOR;
+    RelNode query = query(call.operand(0), frame, keepOrder);
+    RexSubQuery subquery =
+        switch (call.getKind()) {
+          case EXISTS -> RexSubQuery.exists(withoutSelectList(query));
+          case UNIQUE -> RexSubQuery.unique(query);
+          case ARRAY_QUERY_CONSTRUCTOR -> RexSubQuery.array(query);
+          case MAP_QUERY_CONSTRUCTOR -> RexSubQuery.map(query);
+          case MULTISET_QUERY_CONSTRUCTOR -> RexSubQuery.multiset(query);
+          default -> RexSubQuery.scalar(query);
+        };
+    return correlations.close(subquery, frame);
+  }
+
+  private static RelNode withoutSelectList(RelNode query) {
+    return query instanceof Project project && JoinHint.of(project).isEmpty()
+        ? withoutSelectList(project.getInput())
+        : query;
+  }
+
+  private static Frame frame(SqlRexContext context, SqlValidatorScope scope) {
+    return new Frame(
+        scope instanceof ListScope tables ? tables.getChildren() : List.of(),
+        context::convertExpression);
+  }
+
+  private RelNode query(SqlNode query, Frame frame, boolean keepOrder) {
+    return correlations.inside(
+        frame, () -> hints.inSubquery(query, () -> queries.convert(query, keepOrder)));
+  }
+
+  /** Gives each column the type of its counterpart in a row type. */
+  RelNode castColumns(RelNode input, RelDataType rowType) {
+    List<RexNode> columns = new ArrayList<>();
+    for (int i = 0; i < rowType.getFieldCount(); i++) {
+      columns.add(
+          comparisons.cast(rex.makeInputRef(input, i), rowType.getFieldList().get(i).getType()));
+    }
+    return project(input, columns);
+  }
+
+  private static RelNode project(RelNode input, List<RexNode> columns) {
+    if (RexUtil.isIdentity(columns, input.getRowType())) {
+      return input;
+    }
+    // A subquery's hint has to stay on its root.
+    List<RelHint> moved =
+        JoinHint.of(input).stream()
+            .filter(hint -> hint.side() == JoinHint.Side.SUBQUERY)
+            .map(JoinHint::toRelHint)
+            .toList();
+    return LogicalProject.create(
+        moved.isEmpty() ? input : ((Hintable) input).withHints(List.of()),
+        moved,
+        columns,
+        input.getRowType().getFieldNames().subList(0, columns.size()),
+        ImmutableSet.of());
+  }
+}

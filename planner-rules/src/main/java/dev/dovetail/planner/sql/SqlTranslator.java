@@ -1,0 +1,161 @@
+package dev.dovetail.planner.sql;
+
+import dev.dovetail.planner.hint.Hints;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.plan.Contexts;
+import org.apache.calcite.plan.ConventionTraitDef;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.plan.volcano.VolcanoPlanner;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns SQL text into a logical plan.
+ *
+ * <pre>{@code
+ * LogicalQuery query = SqlTranslator.translate("SELECT * FROM a JOIN [SHUFFLE] b USING (k)", schema);
+ * }</pre>
+ *
+ * <p>Each plan gets a cluster of its own, whose planner has the convention trait and no rules. An
+ * instance serves one statement, on one thread.
+ */
+public final class SqlTranslator {
+  /** A view that refers to itself is found by this. */
+  private static final int MAX_VIEW_DEPTH = 64;
+
+  private final SqlSettings settings;
+  private final JavaTypeFactory typeFactory;
+  private final CalciteCatalogReader catalog;
+  private final HintBinder hints;
+  private final Runnable cancelCheck;
+  private final RelOptCluster cluster;
+  private int viewDepth;
+
+  /**
+   * Makes a translator that looks for names in a schema, and then in its root.
+   *
+   * @param cancelCheck is run now and then, and stops the work by throwing
+   */
+  public SqlTranslator(
+      SchemaPlus schema, JavaTypeFactory typeFactory, SqlSettings settings, Runnable cancelCheck) {
+    this.settings = settings;
+    this.typeFactory = typeFactory;
+    this.cancelCheck = cancelCheck;
+    CalciteSchema calciteSchema = CalciteSchema.from(schema);
+    catalog =
+        new CalciteCatalogReader(
+            calciteSchema.root(), calciteSchema.path(null), typeFactory, settings.config());
+    hints = new HintBinder(Hints.TABLE, catalog.nameMatcher());
+    VolcanoPlanner planner = new VolcanoPlanner(Contexts.of(settings.config()));
+    planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
+    cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory));
+  }
+
+  /** Parses, validates and converts a statement with the default settings. */
+  public static LogicalQuery translate(String sql, SchemaPlus schema) {
+    SqlSettings settings = SqlSettings.DEFAULT;
+    return new SqlTranslator(schema, settings.newTypeFactory(), settings, () -> {}).translate(sql);
+  }
+
+  /** Parses, validates and converts a query, INSERT, UPDATE, DELETE or MERGE. */
+  public LogicalQuery translate(String sql) {
+    DovetailParser parser = DovetailParser.of(sql, settings.parserConfig());
+    return translate(parser.parse(parser::parseSqlStmtEof), parser.hintWarnings());
+  }
+
+  /** Validates and converts a parsed statement, which is changed on the way. */
+  public LogicalQuery translate(SqlNode statement, List<String> parserWarnings) {
+    hints.warn(parserWarnings);
+    try {
+      DovetailValidator validator = validator(catalog, false);
+      SqlNode validated = validator.validate(statement);
+      RelRoot root = convert(validated, validator, catalog);
+      boolean isQuery = !validated.isA(SqlKind.DML);
+      RelDataType rowType = isQuery ? root.validatedRowType : root.rel.getRowType();
+      return new LogicalQuery(
+          isQuery ? root.project() : root.rel,
+          rowType,
+          validator.getParameterRowType(validated),
+          isQuery
+              ? new ArrayList<>(validator.getFieldOrigins(validated))
+              : Collections.nCopies(rowType.getFieldCount(), null),
+          hints.warnings());
+    } catch (StackOverflowError e) {
+      throw new SqlTextException("The statement is nested too deeply to be planned.", e);
+    }
+  }
+
+  /** The type that a column definition or a cast names. */
+  public RelDataType typeOf(SqlDataTypeSpec type, boolean nullable) {
+    return typeFactory.createTypeWithNullability(
+        type.deriveType(validator(catalog, false)), nullable);
+  }
+
+  public CalciteCatalogReader catalog() {
+    return catalog;
+  }
+
+  public RelOptCluster cluster() {
+    return cluster;
+  }
+
+  private DovetailValidator validator(CalciteCatalogReader reader, boolean inView) {
+    return new DovetailValidator(
+        SqlOperatorTables.chain(settings.operators(), reader),
+        reader,
+        typeFactory,
+        settings.validatorConfig().withEmbeddedQuery(inView));
+  }
+
+  private RelRoot convert(
+      SqlNode validated, DovetailValidator validator, CalciteCatalogReader reader) {
+    return new DovetailConverter(
+            (rowType, sql, schemaPath, viewPath) -> expandView(sql, schemaPath, viewPath),
+            validator,
+            reader,
+            cluster,
+            StandardConvertletTable.INSTANCE,
+            DovetailConverter.DEFAULT_CONFIG.withAddJsonTypeOperatorEnabled(validator.sawJson()),
+            hints,
+            cancelCheck)
+        .convertQuery(validated, false, true);
+  }
+
+  private RelRoot expandView(String sql, List<String> schemaPath, @Nullable List<String> viewPath) {
+    if (++viewDepth > MAX_VIEW_DEPTH) {
+      throw new IllegalArgumentException(
+          "A view refers to itself, or views nest more than " + MAX_VIEW_DEPTH + " deep: " + sql);
+    }
+    DovetailParser parser = DovetailParser.of(sql, dialectOf(viewPath));
+    CalciteCatalogReader reader = catalog.withSchemaPath(schemaPath);
+    DovetailValidator validator = validator(reader, true);
+    SqlNode query = validator.validate(parser.parse(parser::parseSqlStmtEof));
+    hints.warn(parser.hintWarnings());
+    RelRoot root = convert(query, validator, reader);
+    viewDepth--;
+    return root;
+  }
+
+  private SqlParser.Config dialectOf(@Nullable List<String> viewPath) {
+    RelOptTable view =
+        viewPath == null ? null : catalog.withSchemaPath(List.of()).getTable(viewPath);
+    return view != null && view.unwrap(SqlView.class) != null
+        ? settings.parserConfig()
+        : SqlParser.config().withParserFactory(DovetailParser.FACTORY);
+  }
+}

@@ -1,0 +1,124 @@
+package dev.dovetail.planner.sql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.JoinType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlHint;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/**
+ * One walk over a freshly parsed tree: it puts hints on their nodes, balances chains of AND and OR,
+ * makes JOIN bind tighter than a comma, and refuses a tree that later passes could not recurse on.
+ */
+final class TreeFinisher {
+  /** Each table of a FROM clause, and each operator of a chain but AND and OR, is a level. */
+  static final int MAX_DEPTH = 1000;
+
+  private static final int JOIN_TYPE_OPERAND = 2;
+
+  private final TokenSource source;
+  private int depth;
+
+  TreeFinisher(TokenSource source) {
+    this.source = source;
+  }
+
+  SqlNode finish(SqlNode node) {
+    if (++depth > MAX_DEPTH) {
+      throw new SqlTextException(
+          "The statement is nested more than " + MAX_DEPTH + " levels deep",
+          node.getParserPosition());
+    }
+    SqlNode result;
+    if (node.getKind() == SqlKind.AND || node.getKind() == SqlKind.OR) {
+      SqlOperator operator = ((SqlCall) node).getOperator();
+      result = balance(operator, terms(node));
+    } else {
+      result = SqlTrees.replaceChildren(node, this::finish);
+      if (result instanceof SqlSelect select) {
+        attachHints(select);
+      } else if (result instanceof SqlJoin join) {
+        attachHints(join);
+        result = bindTighterThanComma(join);
+      }
+    }
+    depth--;
+    return result;
+  }
+
+  private List<SqlNode> terms(SqlNode chain) {
+    List<SqlNode> terms = new ArrayList<>();
+    Deque<SqlNode> pending = new ArrayDeque<>(List.of(chain));
+    while (!pending.isEmpty()) {
+      SqlNode next = pending.pop();
+      if (next.getKind() == chain.getKind()) {
+        pending.push(((SqlCall) next).operand(1));
+        pending.push(((SqlCall) next).operand(0));
+      } else {
+        terms.add(finish(next));
+      }
+    }
+    return terms;
+  }
+
+  private static SqlNode balance(SqlOperator operator, List<SqlNode> terms) {
+    if (terms.size() == 1) {
+      return terms.get(0);
+    }
+    int half = (terms.size() + 1) / 2;
+    SqlNode left = balance(operator, terms.subList(0, half));
+    SqlNode right = balance(operator, terms.subList(half, terms.size()));
+    return operator.createCall(left.getParserPosition(), left, right);
+  }
+
+  private void attachHints(SqlSelect select) {
+    SqlNode keywords = select.getOperandList().get(0);
+    List<SqlHint> hints = source.hintsAt(keywords.getParserPosition());
+    if (!hints.isEmpty()) {
+      select.setHints(new SqlNodeList(hints, keywords.getParserPosition()));
+    }
+  }
+
+  private void attachHints(SqlJoin join) {
+    SqlParserPos pos = join.getJoinTypeNode().getParserPosition();
+    List<SqlHint> hints = source.hintsAt(pos);
+    if (!hints.isEmpty()) {
+      join.setOperand(
+          JOIN_TYPE_OPERAND,
+          SqlLiteral.createSymbol(join.getJoinType(), new HintedPosition(pos, hints)));
+    }
+  }
+
+  /**
+   * Calcite reads {@code a, b RIGHT JOIN c} as {@code (a, b) RIGHT JOIN c}; the standard reads it
+   * as {@code a, (b RIGHT JOIN c)}. Where the two agree, the written order is left as it is.
+   */
+  private static SqlNode bindTighterThanComma(SqlJoin join) {
+    boolean differs =
+        join.getJoinType() == JoinType.RIGHT
+            || join.getJoinType() == JoinType.FULL
+            || join.isNatural()
+            || join.getConditionType() == JoinConditionType.USING;
+    SqlJoin first = join;
+    while (differs && first.getLeft() instanceof SqlJoin left) {
+      if (left.getJoinType() == JoinType.COMMA) {
+        first.setLeft(left.getRight());
+        left.setRight(join);
+        return left;
+      }
+      first = left;
+    }
+    return join;
+  }
+}
