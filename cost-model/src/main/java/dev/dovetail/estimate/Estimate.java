@@ -1,14 +1,19 @@
 package dev.dovetail.estimate;
 
+import java.util.List;
+
 /** The expected output of one relational expression. */
 public final class Estimate {
+  /** Far above any real count, and low enough that products with it stay finite. */
+  private static final double MAX_ROWS = 1e100;
+
   private final boolean known;
   private final double rows;
-  private final int columns;
+  private final List<ColumnEstimate> columns;
 
-  Estimate(boolean known, double rows, int columns) {
+  Estimate(boolean known, double rows, List<ColumnEstimate> columns) {
     this.known = known;
-    this.rows = rows;
+    this.rows = Math.min(rows, MAX_ROWS);
     this.columns = columns;
   }
 
@@ -24,16 +29,45 @@ public final class Estimate {
 
   /** A column's width in bytes. */
   public double width(int column) {
-    return 8;
+    return columns.get(column).width();
   }
 
   /** The sum of all columns' widths. */
   public double rowBytes() {
-    return 8.0 * columns;
+    double bytes = 0;
+    for (ColumnEstimate column : columns) {
+      bytes += column.width();
+    }
+    return bytes;
   }
 
   /** How many different values a column has, NULL apart. */
   public double distinct(int column) {
-    return rows;
+    return Math.min(rows, columns.get(column).distinct());
+  }
+
+  List<ColumnEstimate> columns() {
+    return columns;
+  }
+
+  /** A random subset of the rows or, if there are to be more, the same rows repeated. */
+  Estimate withRows(double count) {
+    double fraction = count < rows ? count / rows : 1;
+    return new Estimate(
+        known,
+        count,
+        fraction == 1
+            ? columns
+            : columns.stream().map(column -> column.thinned(fraction)).toList());
+  }
+
+  /** Statistics cannot prove that a result is empty, and zero would hide all costs above it. */
+  static double atLeastOne(double rows, double mostRows) {
+    return Math.max(rows, Math.min(1, mostRows));
+  }
+
+  @Override
+  public String toString() {
+    return (known ? "" : "unknown, perhaps ") + rows + " rows of " + rowBytes() + " bytes";
   }
 }

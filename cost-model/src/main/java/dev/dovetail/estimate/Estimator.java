@@ -1,39 +1,64 @@
 package dev.dovetail.estimate;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.StatisticsSource;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalDouble;
+import org.apache.calcite.plan.hep.HepRelVertex;
+import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sample;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** Estimates the expressions of one query. Not safe for use by several threads. */
+/**
+ * Estimates the expressions of one query, bottom up, without Calcite's metadata. Not safe for use
+ * by several threads.
+ *
+ * <p>Each {@link Estimate} carries, for each column, the values that it may hold and the sample
+ * rows that it comes from. {@code Filters}, {@code Groups} and {@link JoinEstimator} explain what
+ * they make of that.
+ */
 public final class Estimator {
+  /** The share of rows that a correlated semi or anti join is taken to keep. */
+  private static final double CORRELATED_MATCHES = 0.5;
+
   private final StatisticsSource source;
+  private final Filters filters;
   private final IdentityHashMap<RelNode, Estimate> estimates = new IdentityHashMap<>();
 
   public Estimator(StatisticsSource source, SampleEvaluator evaluator) {
     this.source = source;
+    this.filters = new Filters(evaluator);
   }
 
   /** Estimates an expression, or returns what was found for the same object before. */
   public Estimate estimate(RelNode rel) {
     Estimate estimate = estimates.get(rel);
     if (estimate == null) {
-      boolean known = true;
-      double rows = 1;
-      if (rel instanceof TableScan scan) {
-        OptionalDouble count = source.statistics(scan.getTable()).rowCount();
-        known = count.isPresent();
-        rows = count.orElse(1000);
+      if (rel instanceof RelSubset) {
+        // A Volcano set can be its own descendant.
+        estimates.put(rel, opaque(rel, List.of()));
       }
-      for (RelNode input : rel.getInputs()) {
-        known &= estimate(input).known();
-        rows = Math.max(rows, estimate(input).rows());
-      }
-      estimate = new Estimate(known, rows, rel.getRowType().getFieldCount());
+      estimate = compute(rel);
       estimates.put(rel, estimate);
     }
     return estimate;
@@ -41,11 +66,135 @@ public final class Estimator {
 
   /** Makes {@code rows} the row count of an expression, and the basis of those above it. */
   public void remember(RelNode rel, double rows) {
-    estimates.put(rel, new Estimate(estimate(rel).known(), rows, rel.getRowType().getFieldCount()));
+    checkArgument(rows >= 0, "A row count must not be negative or NaN");
+    estimates.put(
+        rel,
+        rel instanceof Join join
+            ? join(join, OptionalDouble.of(rows))
+            : estimate(rel).withRows(rows));
   }
 
   /** Prepares to estimate joins of {@code inputs}; conjuncts refer to their concatenated fields. */
   public JoinEstimator joins(List<Estimate> inputs, List<RexNode> conjuncts) {
-    return new JoinEstimator(inputs);
+    return new JoinEstimator(new JoinGraph(inputs, conjuncts), filters);
+  }
+
+  /** The share of an input's rows for which a predicate on them is TRUE. */
+  public double selectivity(Estimate input, RexNode predicate) {
+    return input.rows() == 0 ? 1 : filters.apply(input, predicate).rows() / input.rows();
+  }
+
+  private Estimate compute(RelNode rel) {
+    if (rel instanceof StandIn standIn) {
+      return estimate(standIn.original());
+    } else if (rel instanceof HepRelVertex vertex) {
+      return estimate(vertex.getCurrentRel());
+    } else if (rel instanceof RelSubset subset) {
+      return estimate(subset.getOriginal() == null ? subset.stripped() : subset.getOriginal());
+    } else if (rel instanceof TableScan scan) {
+      return Leaves.scan(scan, source.statistics(scan.getTable()));
+    } else if (rel instanceof Values values) {
+      return Leaves.values(values);
+    } else if (rel instanceof Join join) {
+      return join(join, OptionalDouble.empty());
+    }
+    List<Estimate> inputs = new ArrayList<>();
+    for (RelNode input : rel.getInputs()) {
+      inputs.add(estimate(input));
+    }
+    if (rel instanceof Filter filter) {
+      return filters.apply(inputs.get(0), filter.getCondition());
+    } else if (rel instanceof Project project) {
+      return Expressions.project(inputs.get(0), project.getProjects());
+    } else if (rel instanceof Calc calc) {
+      return calc(inputs.get(0), calc.getProgram());
+    } else if (rel instanceof Aggregate aggregate) {
+      return Groups.aggregate(inputs.get(0), aggregate);
+    } else if (rel instanceof Sort sort) {
+      return limit(inputs.get(0), sort);
+    } else if (rel instanceof SetOp operation) {
+      return SetOperations.estimate(operation, inputs);
+    } else if (rel instanceof Correlate correlate) {
+      return correlate(inputs.get(0), inputs.get(1), correlate);
+    } else if (rel instanceof Sample sample) {
+      return inputs
+          .get(0)
+          .withRows(inputs.get(0).rows() * sample.getSamplingParameters().sampleRate.doubleValue());
+    }
+    return opaque(rel, inputs);
+  }
+
+  private Estimate join(Join join, OptionalDouble rows) {
+    return new Joins(join, estimate(join.getLeft()), estimate(join.getRight()), filters)
+        .estimate(rows);
+  }
+
+  private Estimate calc(Estimate input, RexProgram program) {
+    Estimate filtered =
+        program.getCondition() == null
+            ? input
+            : filters.apply(input, program.expandLocalRef(program.getCondition()));
+    return Expressions.project(filtered, program.expandList(program.getProjectList()));
+  }
+
+  private static Estimate limit(Estimate input, Sort sort) {
+    double rows = input.rows();
+    if (sort.offset instanceof RexLiteral offset && offset.getValue() instanceof Number skipped) {
+      rows = Estimate.atLeastOne(rows - skipped.doubleValue(), rows);
+    }
+    if (sort.fetch instanceof RexLiteral fetch && fetch.getValue() instanceof Number most) {
+      rows = input.known() ? Math.min(rows, most.doubleValue()) : most.doubleValue();
+      return new Estimate(true, rows, input.withRows(rows).columns());
+    }
+    return input.withRows(rows);
+  }
+
+  /** The right input's estimate is for one row of the left. */
+  private static Estimate correlate(Estimate left, Estimate right, Correlate correlate) {
+    JoinRelType type = correlate.getJoinType();
+    double perRow =
+        switch (type) {
+          case INNER -> right.rows();
+          case SEMI, ANTI -> CORRELATED_MATCHES;
+          case LEFT_MARK -> 1;
+          default -> Math.max(1, right.rows());
+        };
+    Estimate repeated = left.withRows(left.rows() * perRow);
+    return extend(
+        new Estimate(left.known() && right.known(), repeated.rows(), repeated.columns()),
+        correlate);
+  }
+
+  /** A window, an exchange or a node of a host: taken to pass on the rows of its largest input. */
+  private static Estimate opaque(RelNode rel, List<Estimate> inputs) {
+    boolean known = !inputs.isEmpty() && inputs.stream().allMatch(Estimate::known);
+    double rows = inputs.stream().mapToDouble(Estimate::rows).max().orElse(Leaves.GUESSED_ROWS);
+    return extend(
+        new Estimate(
+            known,
+            rows,
+            inputs.size() == 1 && startsWithInput(rel) ? inputs.get(0).columns() : List.of()),
+        rel);
+  }
+
+  private static boolean startsWithInput(RelNode rel) {
+    List<RelDataTypeField> input = rel.getInput(0).getRowType().getFieldList();
+    List<RelDataTypeField> output = rel.getRowType().getFieldList();
+    return input.size() <= output.size()
+        && input.stream()
+            .allMatch(
+                field ->
+                    SqlTypeUtil.equalSansNullability(
+                        field.getType(), output.get(field.getIndex()).getType()));
+  }
+
+  /** Adds guesses for the last columns of {@code rel}, which {@code start} lacks. */
+  private static Estimate extend(Estimate start, RelNode rel) {
+    List<ColumnEstimate> columns = new ArrayList<>(start.columns());
+    List<RelDataTypeField> fields = rel.getRowType().getFieldList();
+    for (RelDataTypeField field : fields.subList(columns.size(), fields.size())) {
+      columns.add(ColumnEstimate.guess(field.getType(), start.rows()));
+    }
+    return new Estimate(start.known(), start.rows(), columns);
   }
 }

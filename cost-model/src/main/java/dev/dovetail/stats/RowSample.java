@@ -5,11 +5,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,8 @@ public final class RowSample {
 
   private final TreeMap<Integer, List<@Nullable Object>> columns = new TreeMap<>();
   private final double[] weights;
+  private final Map<List<Integer>, Long> equalPairs = new ConcurrentHashMap<>();
+  private final Map<Integer, SortedColumn> sorted = new ConcurrentHashMap<>();
 
   private RowSample(
       Map<Integer, ? extends List<? extends @Nullable Object>> values, double[] weights) {
@@ -69,6 +73,30 @@ public final class RowSample {
   /** One of {@link #columns()}: a value, or null, for each row. */
   public List<@Nullable Object> column(int ordinal) {
     return Objects.requireNonNull(columns.get(ordinal), "The column was not sampled");
+  }
+
+  /** One of {@link #columns()}, encoded on first use. */
+  public SortedColumn sorted(int ordinal) {
+    return sorted.computeIfAbsent(ordinal, unused -> new SortedColumn(column(ordinal)));
+  }
+
+  /** How many pairs of rows agree, without a NULL, in all of some columns. */
+  public long equalPairs(List<Integer> ordinals) {
+    return equalPairs.computeIfAbsent(List.copyOf(ordinals), this::countEqualPairs);
+  }
+
+  private long countEqualPairs(List<Integer> ordinals) {
+    Map<List<Integer>, Integer> counts = new HashMap<>();
+    List<SortedColumn> encoded = ordinals.stream().map(this::sorted).toList();
+    long pairs = 0;
+    for (int row = 0; row < size(); row++) {
+      List<Integer> codes = new ArrayList<>();
+      for (SortedColumn column : encoded) {
+        codes.add(column.code(row));
+      }
+      pairs += codes.contains(SortedColumn.NULL) ? 0 : counts.merge(codes, 1, Integer::sum) - 1;
+    }
+    return pairs;
   }
 
   public double weight(int row) {

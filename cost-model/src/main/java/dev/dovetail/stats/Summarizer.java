@@ -1,6 +1,8 @@
 package dev.dovetail.stats;
 
-import java.util.OptionalDouble;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Turns what one pass over a table collects into its statistics. */
 public final class Summarizer {
@@ -20,7 +22,20 @@ public final class Summarizer {
    * @param sample up to {@link #INPUT_SAMPLE_ROWS} rows, picked uniformly; all rows if no more
    */
   public static TableStatistics summarize(TableStatistics totals, RowSample sample) {
-    OptionalDouble rows = totals.rowCount();
-    return new TableStatistics(rows, totals.columns(), totals.keys(), sample, rows);
+    double rows =
+        totals
+            .rowCount()
+            .orElseThrow(() -> new IllegalArgumentException("The totals have no row count"));
+    Map<Integer, ColumnStatistics> columns = new TreeMap<>(totals.columns());
+    columns.putAll(
+        sample.columns().parallelStream()
+            .collect(
+                Collectors.toMap(
+                    ordinal -> ordinal,
+                    ordinal ->
+                        new ColumnSummarizer(sample, ordinal, rows)
+                            .addTo(totals.column(ordinal)))));
+    return new TableStatistics(
+        totals.rowCount(), columns, totals.keys(), SampleThinner.thin(sample), totals.rowCount());
   }
 }

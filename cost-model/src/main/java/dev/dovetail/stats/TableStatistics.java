@@ -122,6 +122,10 @@ public record TableStatistics(
     double distinct = column.distinctValues().orElse(0);
     if (distinct >= Summarizer.NEARLY_UNIQUE * before) {
       resized = resized.withDistinctValues(Math.rint(distinct * rows / before));
+      if (before < Summarizer.NEARLY_UNIQUE * rows) {
+        // The new rows brought new keys, which may lie anywhere.
+        resized = resized.withFrequencies(List.of(), List.of()).withLow(null).withHigh(null);
+      }
     }
     return resized;
   }

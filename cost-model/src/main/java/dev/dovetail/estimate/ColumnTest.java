@@ -1,0 +1,186 @@
+package dev.dovetail.estimate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import dev.dovetail.stats.Datum;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUnknownAs;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.RangeSets;
+import org.apache.calcite.util.Sarg;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A predicate that compares one column with constants, as the set of values that pass. {@code x > 1
+ * AND x <= 5}, {@code x BETWEEN 2 AND 5} and {@code NOT (x <= 1 OR x > 5)} need no cases of their
+ * own afterwards.
+ *
+ * @param column the column's index in the input
+ * @param values the non-NULL values that pass; not to be changed
+ * @param nullAs the predicate's result for NULL
+ */
+record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
+  static final RangeSet<Datum> ALL = ImmutableRangeSet.of(Range.all());
+
+  /** The test that a predicate amounts to, or null if it is of another form. */
+  static @Nullable ColumnTest of(RexNode predicate) {
+    if (predicate instanceof RexInputRef flag) {
+      return compare(flag.getIndex(), SqlKind.EQUALS, Datum.of(true));
+    }
+    if (!(predicate instanceof RexCall call) || call.operands.isEmpty()) {
+      return null;
+    }
+    RexNode first = call.operands.get(0);
+    int column = columnOf(first);
+    return switch (call.getKind()) {
+      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+          comparison(call);
+      case IS_NULL ->
+          column < 0 ? null : new ColumnTest(column, ImmutableRangeSet.of(), RexUnknownAs.TRUE);
+      case IS_NOT_NULL -> column < 0 ? null : new ColumnTest(column, ALL, RexUnknownAs.FALSE);
+      case SEARCH -> column < 0 ? null : search(column, (RexLiteral) call.operands.get(1));
+      case AND, OR -> combine(call);
+      case NOT, IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->
+          truthTest(call.getKind(), of(first));
+      default -> null;
+    };
+  }
+
+  /** The input column that an expression is, perhaps under casts that keep its values, or -1. */
+  static int columnOf(RexNode node) {
+    return withoutCasts(node) instanceof RexInputRef reference ? reference.getIndex() : -1;
+  }
+
+  static RexNode withoutCasts(RexNode node) {
+    if (node.isA(SqlKind.CAST)) {
+      RexNode operand = ((RexCall) node).operands.get(0);
+      return Constants.keepsValues(operand.getType(), node.getType())
+          ? withoutCasts(operand)
+          : node;
+    }
+    return node;
+  }
+
+  boolean passesNull() {
+    return nullAs == RexUnknownAs.TRUE;
+  }
+
+  /** Whether the test lists single values, to keep or to drop. */
+  boolean isList() {
+    return isPoints(values) || isPoints(values.complement());
+  }
+
+  static boolean isPoints(RangeSet<Datum> ranges) {
+    return ranges.asRanges().stream().allMatch(RangeSets::isPoint);
+  }
+
+  ColumnTest and(ColumnTest other) {
+    return new ColumnTest(
+        column,
+        intersection(values, other.values),
+        nullAs.negate().or(other.nullAs.negate()).negate());
+  }
+
+  ColumnTest negate() {
+    return new ColumnTest(column, values.complement(), nullAs.negate());
+  }
+
+  static RangeSet<Datum> intersection(RangeSet<Datum> left, RangeSet<Datum> right) {
+    if (left.encloses(Range.all())) {
+      return right;
+    }
+    RangeSet<Datum> both = TreeRangeSet.create(left);
+    both.removeAll(right.complement());
+    return both;
+  }
+
+  private static @Nullable ColumnTest comparison(RexCall call) {
+    for (int side = 0; side < 2; side++) {
+      int column = columnOf(call.operands.get(side));
+      Datum value = column < 0 ? null : Constants.valueOf(call.operands.get(1 - side));
+      if (value != null) {
+        return compare(column, side == 0 ? call.getKind() : call.getKind().reverse(), value);
+      }
+    }
+    return null;
+  }
+
+  private static ColumnTest compare(int column, SqlKind kind, Datum value) {
+    Range<Datum> range =
+        switch (kind) {
+          case LESS_THAN -> Range.lessThan(value);
+          case LESS_THAN_OR_EQUAL -> Range.atMost(value);
+          case GREATER_THAN -> Range.greaterThan(value);
+          case GREATER_THAN_OR_EQUAL -> Range.atLeast(value);
+          default -> Range.singleton(value);
+        };
+    ColumnTest test = new ColumnTest(column, ImmutableRangeSet.of(range), RexUnknownAs.UNKNOWN);
+    return kind == SqlKind.NOT_EQUALS ? test.negate() : test;
+  }
+
+  private static ColumnTest search(int column, RexLiteral argument) {
+    Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));
+    RangeSet<Datum> values = TreeRangeSet.create();
+    for (Range<?> range : sarg.rangeSet.asRanges()) {
+      Range<Datum> converted = Range.all();
+      if (range.hasLowerBound()) {
+        converted =
+            Range.downTo(Constants.ofLiteral(range.lowerEndpoint()), range.lowerBoundType());
+      }
+      if (range.hasUpperBound()) {
+        Range<Datum> upper =
+            Range.upTo(Constants.ofLiteral(range.upperEndpoint()), range.upperBoundType());
+        if (!converted.isConnected(upper)) {
+          continue;
+        }
+        converted = converted.intersection(upper);
+      }
+      values.add(converted);
+    }
+    return new ColumnTest(column, values, sarg.nullAs);
+  }
+
+  /** AND is the negated OR of negations, so that long lists are united in one pass. */
+  private static @Nullable ColumnTest combine(RexCall call) {
+    boolean and = call.isA(SqlKind.AND);
+    List<ColumnTest> tests = new ArrayList<>();
+    for (RexNode operand : call.operands) {
+      ColumnTest test = of(operand);
+      if (test == null || (!tests.isEmpty() && test.column != tests.get(0).column)) {
+        return null;
+      }
+      tests.add(and ? test.negate() : test);
+    }
+    RangeSet<Datum> values = TreeRangeSet.create();
+    RexUnknownAs nullAs = RexUnknownAs.FALSE;
+    for (ColumnTest test : tests) {
+      values.addAll(test.values);
+      nullAs = nullAs.or(test.nullAs);
+    }
+    ColumnTest any = new ColumnTest(tests.get(0).column, values, nullAs);
+    return and ? any.negate() : any;
+  }
+
+  private static @Nullable ColumnTest truthTest(SqlKind kind, @Nullable ColumnTest operand) {
+    if (operand == null) {
+      return null;
+    }
+    ColumnTest test =
+        kind == SqlKind.IS_TRUE || kind == SqlKind.IS_NOT_FALSE ? operand : operand.negate();
+    if (kind == SqlKind.NOT || test.nullAs != RexUnknownAs.UNKNOWN) {
+      return test;
+    }
+    boolean dropsNull = kind == SqlKind.IS_TRUE || kind == SqlKind.IS_FALSE;
+    return new ColumnTest(
+        test.column, test.values, dropsNull ? RexUnknownAs.FALSE : RexUnknownAs.TRUE);
+  }
+}

@@ -1,0 +1,213 @@
+package dev.dovetail.estimate;
+
+import dev.dovetail.stats.SampleEvaluator;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlLikeOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates predicates.
+ *
+ * <p>Multiplying the conjuncts' selectivities is wrong on real data: {@code score > 10 AND views >
+ * 1000} keeps nearly as much as either half. So the conjuncts are taken from the most selective on,
+ * and each is measured on the sample rows that passed those before it. The fewer of those rows it
+ * hits, the more its own selectivity, from the histogram or a guess, counts instead. When too few
+ * rows would remain to measure the next conjunct on, the selection stays as it was.
+ */
+final class Filters {
+  /** Fewer sample rows than this say too little about further conjuncts, or about join keys. */
+  private static final int MIN_SELECTED_ROWS = 10;
+
+  /** How many sample hits the expectation without a sample is worth. */
+  private static final double PRIOR_HITS = 1;
+
+  /** A conjunct: its selectivity alone and, if it could be run, its rows of one scan's sample. */
+  private record Term(
+      double selectivity,
+      @Nullable ColumnTest test,
+      @Nullable Origin origin,
+      @Nullable BitSet matches) {}
+
+  private final SampleEvaluator evaluator;
+
+  Filters(SampleEvaluator evaluator) {
+    this.evaluator = evaluator;
+  }
+
+  Estimate apply(Estimate input, RexNode condition) {
+    if (condition.isAlwaysFalse()) {
+      return input.withRows(0);
+    }
+    List<Term> terms = terms(input.columns(), RelOptUtil.conjunctions(condition));
+    IdentityHashMap<Origin, BitSet> selections = new IdentityHashMap<>();
+    double rows = Estimate.atLeastOne(input.rows() * selectivity(terms, selections), input.rows());
+    double fraction = input.rows() > 0 ? rows / input.rows() : 1;
+
+    List<ColumnEstimate> columns = new ArrayList<>(input.columns());
+    columns.replaceAll(column -> column.thinned(fraction));
+    for (Term term : terms) {
+      if (term.test != null) {
+        double own = Math.max(fraction, term.selectivity);
+        ColumnEstimate before = input.columns().get(term.test.column());
+        columns.set(term.test.column(), before.restricted(term.test, own).thinned(fraction / own));
+      }
+    }
+    selections.forEach(
+        (origin, selected) -> {
+          Origin narrowed = origin.select(selected);
+          columns.replaceAll(
+              column -> column.origin() == origin ? column.withOrigin(narrowed) : column);
+        });
+    return new Estimate(input.known(), rows, columns);
+  }
+
+  /** The share of rows that pass all the conjuncts. */
+  double selectivity(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
+    return selectivity(terms(columns, conjuncts), new IdentityHashMap<>());
+  }
+
+  private static double selectivity(List<Term> terms, IdentityHashMap<Origin, BitSet> selections) {
+    double selectivity = 1;
+    for (Term term : terms) {
+      Origin origin = term.origin;
+      if (origin == null || term.matches == null) {
+        selectivity *= term.selectivity;
+        continue;
+      }
+      BitSet before = selections.getOrDefault(origin, origin.selected());
+      BitSet after = (BitSet) before.clone();
+      after.and(term.matches);
+      boolean first = before.cardinality() == origin.sample().size();
+      selectivity *= first ? term.selectivity : measure(origin, before, after, term.selectivity);
+      if (after.cardinality() >= (origin.isComplete() ? 1 : MIN_SELECTED_ROWS)) {
+        selections.put(origin, after);
+      }
+    }
+    return selectivity;
+  }
+
+  /** The share of {@code rows} that {@code hits} stand for: the mean under a gamma prior. */
+  private static double measure(Origin origin, BitSet rows, BitSet hits, double expected) {
+    int count = hits.cardinality();
+    double observed = count == 0 ? 0 : origin.weightOf(hits) / origin.weightOf(rows);
+    if (origin.isComplete() || count == rows.cardinality()) {
+      return observed;
+    }
+    double trials = count == 0 ? rows.cardinality() : count / observed;
+    double prior = Math.max(expected, count / Math.max(1, origin.tableRows()));
+    return Math.min(1, (count + PRIOR_HITS) / (trials + PRIOR_HITS / prior));
+  }
+
+  private List<Term> terms(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
+    Map<Integer, ColumnTest> tests = new TreeMap<>();
+    List<Term> terms = new ArrayList<>();
+    for (RexNode conjunct : new LinkedHashSet<>(conjuncts)) {
+      ColumnTest test = ColumnTest.of(conjunct);
+      if (test == null) {
+        terms.add(term(columns, conjunct));
+      } else {
+        tests.merge(test.column(), test, ColumnTest::and);
+      }
+    }
+    tests.values().forEach(test -> terms.add(term(columns, test)));
+    terms.sort(Comparator.comparingDouble(Term::selectivity));
+    return terms;
+  }
+
+  private Term term(List<ColumnEstimate> columns, ColumnTest test) {
+    ColumnEstimate column = columns.get(test.column());
+    double expected = column.values().selectivity(test);
+    Origin origin = column.origin();
+    if (origin == null || column.sample() == null) {
+      return new Term(expected, test, null, null);
+    }
+    BitSet matches = new SampleMatcher(origin, columns, evaluator).matches(test);
+    // Common values come from a far larger sample; only within a bucket does this one know more.
+    boolean trusted = column.values().isRestricted() || (test.isList() && !origin.isComplete());
+    return new Term(
+        trusted ? expected : measureOnAll(origin, matches, expected), test, origin, matches);
+  }
+
+  private Term term(List<ColumnEstimate> columns, RexNode predicate) {
+    Origin origin = soleSample(columns, predicate);
+    BitSet matches =
+        origin == null ? null : new SampleMatcher(origin, columns, evaluator).matches(predicate);
+    if (origin == null || matches == null) {
+      return new Term(expect(columns, predicate), null, null, null);
+    }
+    double expected =
+        matches.cardinality() < MIN_SELECTED_ROWS ? expect(columns, predicate) : Guesses.OTHER;
+    return new Term(measureOnAll(origin, matches, expected), null, origin, matches);
+  }
+
+  private static double measureOnAll(Origin origin, BitSet matches, double expected) {
+    BitSet all = new BitSet();
+    all.set(0, origin.sample().size());
+    return measure(origin, all, matches, expected);
+  }
+
+  /** The scan whose sample has all the columns of a predicate, if there is one. */
+  private static @Nullable Origin soleSample(List<ColumnEstimate> columns, RexNode predicate) {
+    Origin origin = null;
+    for (int index : RelOptUtil.InputFinder.bits(predicate)) {
+      ColumnEstimate column = columns.get(index);
+      if (column.ordinal() == ColumnEstimate.UNSAMPLED
+          || (origin != null && origin != column.origin())) {
+        return null;
+      }
+      origin = column.origin();
+    }
+    return origin;
+  }
+
+  /** The selectivity of a predicate that is no column test, from its form. */
+  private double expect(List<ColumnEstimate> columns, RexNode predicate) {
+    if (!(predicate instanceof RexCall call)) {
+      return predicate instanceof RexLiteral ? (predicate.isAlwaysTrue() ? 1 : 0) : Guesses.OTHER;
+    }
+    return switch (call.getKind()) {
+      case OR -> {
+        double none = 1;
+        for (RexNode operand : call.operands) {
+          none *= 1 - selectivity(columns, RelOptUtil.conjunctions(operand));
+        }
+        yield 1 - none;
+      }
+      case IS_TRUE, IS_NOT_FALSE ->
+          selectivity(columns, RelOptUtil.conjunctions(call.operands.get(0)));
+      case NOT, IS_FALSE, IS_NOT_TRUE ->
+          1 - selectivity(columns, RelOptUtil.conjunctions(call.operands.get(0)));
+      case EQUALS, IS_NOT_DISTINCT_FROM -> equality(columns, call);
+      case NOT_EQUALS, IS_DISTINCT_FROM -> Math.max(Guesses.EQUALS, 1 - equality(columns, call));
+      case LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL -> Guesses.INEQUALITY;
+      case LIKE, SIMILAR ->
+          call.getOperator() instanceof SqlLikeOperator like && like.isNegated()
+              ? 1 - Guesses.LIKE
+              : Guesses.LIKE;
+      case IS_NULL -> Guesses.IS_NULL;
+      case IS_NOT_NULL -> 1 - Guesses.IS_NULL;
+      default -> Guesses.OTHER;
+    };
+  }
+
+  private static double equality(List<ColumnEstimate> columns, RexCall call) {
+    double distinct = 1;
+    for (RexNode operand : call.operands) {
+      ColumnEstimate column = Expressions.estimate(operand, columns, Double.MAX_VALUE);
+      distinct =
+          Math.max(distinct, column.values().guessed() ? 1 / Guesses.EQUALS : column.domain());
+    }
+    return 1 / distinct;
+  }
+}

@@ -1,0 +1,158 @@
+package dev.dovetail.estimate;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.BoundType;
+import com.google.common.collect.Range;
+import dev.dovetail.stats.Bucket;
+import dev.dovetail.stats.ColumnStatistics;
+import dev.dovetail.stats.CommonValue;
+import dev.dovetail.stats.Datum;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.calcite.util.RangeSets;
+import org.jspecify.annotations.Nullable;
+
+/** A column's common values and histogram, arranged for look-up by value. */
+final class Frequencies {
+  /** Weak keys compare by identity, so an index lives as long as the statistics that it indexes. */
+  private static final LoadingCache<ColumnStatistics, Frequencies> INDEXES =
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(Frequencies::new));
+
+  /** A share of the column's non-NULL rows, and the number of different values in it. */
+  record Portion(double fraction, double distinct) {}
+
+  /** A histogram bucket. Whole numbers cover [low, high + 1), so that one value has a width. */
+  record Span(Datum low, Datum high, double fraction, double distinct, double skew) {
+    boolean isIntegral() {
+      return low.isIntegral() && high.isIntegral();
+    }
+
+    double shareWithin(Range<Datum> range) {
+      return (range.hasUpperBound()
+              ? shareBelow(range.upperEndpoint(), range.upperBoundType() == BoundType.CLOSED)
+              : 1)
+          - (range.hasLowerBound()
+              ? shareBelow(range.lowerEndpoint(), range.lowerBoundType() == BoundType.OPEN)
+              : 0);
+    }
+
+    /** The share of the span that is less than a value or, if inclusive, equal to it. */
+    private double shareBelow(Datum value, boolean inclusive) {
+      if (value.compareTo(low) < (inclusive ? 0 : 1)) {
+        return 0;
+      } else if (value.compareTo(high) > (inclusive ? -1 : 0)) {
+        return 1;
+      } else if (isIntegral()) {
+        double limit = inclusive ? Math.floor(value.number()) + 1 : Math.ceil(value.number());
+        return (limit - low.number()) / (high.number() + 1 - low.number());
+      }
+      double share = (value.number() - low.number()) / (high.number() - low.number());
+      return Double.isFinite(share) ? share : 0.5;
+    }
+  }
+
+  private final Datum[] common;
+  private final double[] commonFractions;
+  private final List<Span> spans;
+
+  /** The frequency of a value that neither a common value nor a bucket accounts for. */
+  private final double unlistedFraction;
+
+  private Frequencies(ColumnStatistics statistics) {
+    List<CommonValue> sorted =
+        statistics.commonValues().stream()
+            .sorted(Comparator.comparing(value -> Datum.of(value.value())))
+            .toList();
+    common = sorted.stream().map(value -> Datum.of(value.value())).toArray(Datum[]::new);
+    commonFractions = sorted.stream().mapToDouble(CommonValue::fraction).toArray();
+    double rest = Math.max(0, 1 - Arrays.stream(commonFractions).sum());
+    double restDistinct = Math.max(1, statistics.distinctValues().orElse(0) - common.length);
+    List<Bucket> buckets = statistics.histogram();
+    unlistedFraction = buckets.isEmpty() ? rest / restDistinct : 0;
+    if (buckets.isEmpty() && statistics.low() != null && statistics.high() != null && rest > 1e-9) {
+      buckets = List.of(new Bucket(statistics.low(), statistics.high(), rest, restDistinct, 1));
+    }
+    spans =
+        buckets.stream()
+            .map(
+                bucket ->
+                    new Span(
+                        Datum.of(bucket.low()),
+                        Datum.of(bucket.high()),
+                        bucket.fraction(),
+                        Math.max(1, bucket.distinctValues()),
+                        bucket.skew()))
+            .toList();
+  }
+
+  /** Null if the statistics say nothing about where the values lie. */
+  static @Nullable Frequencies of(ColumnStatistics statistics) {
+    boolean bounded = statistics.low() != null && statistics.high() != null;
+    return bounded || statistics.hasFrequencies() ? INDEXES.getUnchecked(statistics) : null;
+  }
+
+  int commonCount() {
+    return common.length;
+  }
+
+  /** Common values are numbered in ascending order. */
+  Datum commonValue(int index) {
+    return common[index];
+  }
+
+  double commonFraction(int index) {
+    return commonFractions[index];
+  }
+
+  List<Span> spans() {
+    return spans;
+  }
+
+  Portion within(Range<Datum> range) {
+    if (RangeSets.isPoint(range)) {
+      return new Portion(fractionAt(range.lowerEndpoint()), 1);
+    }
+    boolean lowerOpen = range.hasLowerBound() && range.lowerBoundType() == BoundType.OPEN;
+    boolean upperClosed = range.hasUpperBound() && range.upperBoundType() == BoundType.CLOSED;
+    int from = range.hasLowerBound() ? rank(range.lowerEndpoint(), lowerOpen) : 0;
+    int to = range.hasUpperBound() ? rank(range.upperEndpoint(), upperClosed) : common.length;
+    double fraction = 0;
+    double distinct = to - from;
+    for (int i = from; i < to; i++) {
+      fraction += commonFractions[i];
+    }
+    for (Span span : spans) {
+      double share = span.shareWithin(range);
+      fraction += share * span.fraction;
+      distinct += share * span.distinct;
+    }
+    return new Portion(fraction, distinct);
+  }
+
+  private int rank(Datum value, boolean inclusive) {
+    int found = Arrays.binarySearch(common, value);
+    return found < 0 ? -found - 1 : found + (inclusive ? 1 : 0);
+  }
+
+  private double fractionAt(Datum value) {
+    int found = Arrays.binarySearch(common, value);
+    if (found >= 0) {
+      return commonFractions[found];
+    }
+    if (spans.isEmpty()) {
+      return unlistedFraction;
+    }
+    // Buckets come from a sample, so a value in the gap below one is as likely as a value in it.
+    if (value.compareTo(spans.get(0).low) >= 0) {
+      for (Span span : spans) {
+        if (value.compareTo(span.high) <= 0) {
+          return span.fraction / span.distinct;
+        }
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.dovetail.estimate;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Estimates grouping, and with it the number of different combinations of some columns. */
+final class Groups {
+  /** Columns of one table tend to depend on each other: each further one counts this much less. */
+  private static final double DAMPING = 0.75;
+
+  private Groups() {}
+
+  static Estimate aggregate(Estimate input, Aggregate aggregate) {
+    double rows = 0;
+    for (ImmutableBitSet set : aggregate.getGroupSets()) {
+      rows +=
+          set.isEmpty()
+              ? 1
+              : count(set.asList().stream().map(input.columns()::get).toList(), input.rows());
+    }
+    List<ColumnEstimate> columns = new ArrayList<>();
+    for (int key : aggregate.getGroupSet()) {
+      columns.add(key(input.columns().get(key), rows, aggregate.getGroupCount() == 1));
+    }
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      ColumnEstimate result = ColumnEstimate.guess(call.getType(), rows);
+      SqlKind kind = call.getAggregation().getKind();
+      boolean picksValue = kind == SqlKind.MIN || kind == SqlKind.MAX || kind == SqlKind.ANY_VALUE;
+      columns.add(picksValue ? result.withWidth(input.width(call.getArgList().get(0))) : result);
+    }
+    return new Estimate(input.known() || aggregate.getGroupCount() == 0, rows, columns);
+  }
+
+  /** The rows that are left without duplicates. */
+  static Estimate distinct(Estimate input) {
+    double rows = count(input.columns(), input.rows());
+    return new Estimate(
+        input.known(),
+        rows,
+        input.columns().stream()
+            .map(column -> key(column, rows, input.columns().size() == 1))
+            .toList());
+  }
+
+  /** How many different combinations of {@code keys} there are in {@code rows} rows. */
+  static double count(List<ColumnEstimate> keys, double rows) {
+    Map<Object, List<ColumnEstimate>> byScan = new LinkedHashMap<>();
+    for (ColumnEstimate key : keys) {
+      byScan
+          .computeIfAbsent(
+              key.origin() == null ? new Object() : key.origin(), unused -> new ArrayList<>())
+          .add(key);
+    }
+    double combinations = 1;
+    for (List<ColumnEstimate> columns : byScan.values()) {
+      combinations = Math.min(combinations * combinations(columns), Double.MAX_VALUE);
+    }
+    if (byScan.size() > 1 && rows > 1) {
+      // Rows fall on the possible combinations at random, and leave some of them empty.
+      double most = keys.stream().mapToDouble(ColumnEstimate::distinct).max().orElse(1);
+      combinations = Math.max(most, -combinations * StrictMath.expm1(-rows / combinations));
+    }
+    return Math.min(rows, combinations);
+  }
+
+  private static double combinations(List<ColumnEstimate> columns) {
+    List<Double> counts = new ArrayList<>();
+    double sourceRows = 1;
+    for (ColumnEstimate column : columns) {
+      counts.add(Math.max(1, column.distinct() + (column.values().nullFraction() > 0 ? 1 : 0)));
+      sourceRows = Math.max(sourceRows, column.population() * column.kept());
+    }
+    counts.sort(Comparator.reverseOrder());
+    double combinations = 1;
+    double exponent = 1;
+    for (double count : counts) {
+      combinations *= StrictMath.pow(count, exponent);
+      exponent *= DAMPING;
+    }
+    return Math.min(combinations, Math.max(sourceRows, counts.get(0)));
+  }
+
+  /**
+   * A grouping column has the values that it had, but none is more frequent than another. A sole
+   * one is unique, which is no guess any more.
+   */
+  private static ColumnEstimate key(ColumnEstimate column, double groups, boolean sole) {
+    ValueDistribution values = column.values().flattened();
+    if (!sole) {
+      return column.derived(column.width(), values);
+    }
+    if (values.guessed()) {
+      values = ValueDistribution.uniform(0, Math.max(groups, column.unfilteredDistinct()), false);
+    }
+    double domain = Math.max(1, values.distinct());
+    return ColumnEstimate.of(column.width(), values, domain).thinned(Math.min(1, groups / domain));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.dovetail.estimate;
+
+import dev.dovetail.estimate.JoinGraph.JoinKey;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+
+/** Estimates one join of any type, from its inner join and the share of rows that find a match. */
+final class Joins {
+  private static final int LEFT = 0;
+  private static final int RIGHT = 1;
+
+  /** An anti join is written to find something, even where statistics say that all rows match. */
+  private static final double MIN_UNMATCHED = 0.01;
+
+  /** The same, where it is only a guess that all rows match. */
+  private static final double MIN_GUESSED_UNMATCHED = 0.25;
+
+  private final Join join;
+  private final List<Estimate> inputs;
+  private final JoinGraph graph;
+  private final List<List<JoinKey>> classes;
+  private final Filters filters;
+
+  Joins(Join join, Estimate left, Estimate right, Filters filters) {
+    this.join = join;
+    this.filters = filters;
+    inputs = List.of(left, right);
+    graph = new JoinGraph(inputs, RelOptUtil.conjunctions(join.getCondition()));
+    classes = graph.classes();
+  }
+
+  /** Estimates the join; its row count only unless that is {@code given}. */
+  Estimate estimate(OptionalDouble given) {
+    Estimate left = inputs.get(LEFT);
+    Estimate right = inputs.get(RIGHT);
+    boolean known = left.known() && right.known();
+    JoinRelType type = join.getJoinType();
+    if (type == JoinRelType.LEFT_MARK) {
+      List<ColumnEstimate> columns = new ArrayList<>(left.columns());
+      columns.add(
+          ColumnEstimate.guess(
+              join.getRowType().getFieldList().get(columns.size()).getType(), left.rows()));
+      return new Estimate(known, given.orElse(left.rows()), columns);
+    }
+    if (type == JoinRelType.INNER && given.isPresent()) {
+      return new Estimate(known, given.getAsDouble(), columns(given.getAsDouble(), 0, 0));
+    }
+    JoinEstimator estimator = new JoinEstimator(graph, filters);
+    BitSet both = new BitSet();
+    both.set(LEFT, RIGHT + 1);
+    double onKeys =
+        join.getCondition().isAlwaysFalse() ? 0 : StrictMath.exp(estimator.logKeySelectivity(both));
+    double others =
+        StrictMath.exp(estimator.logSelectivity(both) - estimator.logKeySelectivity(both));
+    double pairs = left.rows() * right.rows();
+    double inner = pairs * onKeys * others;
+    double leftMatched = matchedShare(RIGHT, onKeys, others);
+    if (!type.projectsRight()) {
+      double share =
+          type == JoinRelType.SEMI
+              ? leftMatched
+              : Math.max(
+                  1 - leftMatched,
+                  isGuessed(LEFT) || isGuessed(RIGHT) ? MIN_GUESSED_UNMATCHED : MIN_UNMATCHED);
+      double rows = given.orElse(Estimate.atLeastOne(left.rows() * share, left.rows()));
+      return new Estimate(known, rows, left.withRows(rows).columns());
+    }
+    if (type == JoinRelType.ASOF || type == JoinRelType.LEFT_ASOF) {
+      inner = left.rows() * leftMatched;
+    }
+    double leftAlone = type.generatesNullsOnRight() ? left.rows() * (1 - leftMatched) : 0;
+    double rightAlone =
+        type.generatesNullsOnLeft() ? right.rows() * (1 - matchedShare(LEFT, onKeys, others)) : 0;
+    double total = Estimate.atLeastOne(inner + leftAlone + rightAlone, pairs);
+    double rows = given.orElse(total);
+    return new Estimate(
+        known,
+        rows,
+        total == 0 ? columns(rows, 0, 0) : columns(rows, rightAlone / total, leftAlone / total));
+  }
+
+  /** The share of the other input's rows that have a match in input {@code side}. */
+  private double matchedShare(int side, double onKeys, double others) {
+    double rows = inputs.get(side).rows();
+    if (rows == 0 || isGuessed(side)) {
+      return Math.min(1, rows * onKeys * others);
+    }
+    double keys =
+        Groups.count(classes.stream().map(members -> members.get(side).column()).toList(), rows);
+    double present = 1;
+    for (List<JoinKey> members : classes) {
+      JoinKey key = members.get(1 - side);
+      present *= key.dropsNulls() ? 1 - key.column().values().nullFraction() : 1;
+    }
+    return Math.min(present, keys * onKeys) * (1 - StrictMath.pow(1 - others, rows / keys));
+  }
+
+  private boolean isGuessed(int side) {
+    return classes.stream().anyMatch(members -> members.get(side).column().values().guessed());
+  }
+
+  /** Both inputs' columns, given the share of output rows in which each is padded with NULLs. */
+  private List<ColumnEstimate> columns(double rows, double leftPadded, double rightPadded) {
+    List<ColumnEstimate> columns = new ArrayList<>(graph.columns());
+    int leftWidth = inputs.get(LEFT).columns().size();
+    for (int field = 0; field < columns.size(); field++) {
+      double padded = field < leftWidth ? leftPadded : rightPadded;
+      double inputRows = inputs.get(field < leftWidth ? LEFT : RIGHT).rows();
+      ColumnEstimate column = columns.get(field);
+      if (rows * (1 - padded) < inputRows) {
+        column = column.thinned(rows * (1 - padded) / inputRows);
+      }
+      if (padded > 0) {
+        ValueDistribution values = column.values();
+        column =
+            column.derived(
+                column.width(),
+                values.withNullFraction(padded + (1 - padded) * values.nullFraction()));
+      }
+      columns.set(field, column);
+    }
+    if (join.getJoinType() == JoinRelType.INNER) {
+      for (List<JoinKey> members : classes) {
+        equate(columns, members.get(LEFT), members.get(RIGHT));
+        equate(columns, members.get(RIGHT), members.get(LEFT));
+      }
+    }
+    return columns;
+  }
+
+  private static void equate(List<ColumnEstimate> columns, JoinKey key, JoinKey other) {
+    if (key.field() < 0) {
+      return;
+    }
+    List<ColumnEstimate> peers = new ArrayList<>(key.column().peers());
+    peers.add(other.column().withPeers(List.of()));
+    peers.addAll(other.column().peers());
+    ColumnEstimate column =
+        columns
+            .get(key.field())
+            .withPeers(
+                List.copyOf(peers.subList(0, Math.min(peers.size(), KeyClass.MAX_GRID_MEMBERS))));
+    columns.set(key.field(), key.dropsNulls() ? column.withoutNulls() : column);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.dovetail.stats;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds one column's common values and equal-depth histogram in a uniform sample.
+ *
+ * <p>A column with few values lists them all. Otherwise a value is common if it was seen too often
+ * for chance, so a uniform column has none. The values that the scan counted but the sample missed
+ * are shared among the buckets in proportion to the values seen once, after Good and Turing.
+ */
+final class ColumnSummarizer {
+  private static final int MAX_COMMON_VALUES = 200;
+  private static final int MAX_BUCKETS = 64;
+
+  /** How far above the mean count a common value lies, in standard deviations. */
+  private static final double SIGNIFICANT_DEVIATIONS = 4;
+
+  private final List<@Nullable Object> values;
+  private final double samplingRate;
+  private final int[] counts;
+  private final int[] exampleRows;
+  private final int sampled;
+
+  ColumnSummarizer(RowSample sample, int ordinal, double tableRows) {
+    SortedColumn column = sample.sorted(ordinal);
+    values = sample.column(ordinal);
+    samplingRate = tableRows <= sample.size() ? 1 : sample.size() / tableRows;
+    counts = new int[column.distinctValues()];
+    exampleRows = new int[counts.length];
+    for (int row = 0; row < sample.size(); row++) {
+      int code = column.code(row);
+      if (code != SortedColumn.NULL) {
+        counts[code]++;
+        exampleRows[code] = row;
+      }
+    }
+    sampled = IntStream.of(counts).sum();
+  }
+
+  ColumnStatistics addTo(ColumnStatistics totals) {
+    if (sampled == 0) {
+      return totals;
+    }
+    double distinct = distinctValues(totals);
+    List<CommonValue> common = new ArrayList<>();
+    BitSet rest = new BitSet();
+    rest.set(0, counts.length);
+    for (int code : commonCodes(distinct)) {
+      common.add(new CommonValue(value(code), (double) counts[code] / sampled));
+      rest.clear(code);
+    }
+    return totals
+        .withDistinctValues(distinct)
+        .withFrequencies(common, histogram(rest.stream().toArray(), distinct - counts.length));
+  }
+
+  /** The scan's count is a sketch's, and the sample sometimes knows better. */
+  private double distinctValues(ColumnStatistics totals) {
+    if (samplingRate == 1) {
+      return counts.length;
+    }
+    return Math.max(counts.length, totals.distinctValues().orElse(0));
+  }
+
+  private List<Integer> commonCodes(double distinct) {
+    double mean = sampled / distinct;
+    double threshold =
+        distinct <= MAX_COMMON_VALUES
+            ? 0
+            : mean + SIGNIFICANT_DEVIATIONS * Math.sqrt(mean) + (samplingRate == 1 ? 0 : 2);
+    return IntStream.range(0, counts.length)
+        .filter(code -> counts[code] > threshold)
+        .boxed()
+        .sorted(Comparator.comparingInt(code -> -counts[code]))
+        .limit(MAX_COMMON_VALUES)
+        .toList();
+  }
+
+  private List<Bucket> histogram(int[] codes, double unseen) {
+    double rows = IntStream.of(codes).map(code -> counts[code]).sum();
+    double singletons = (double) IntStream.of(codes).filter(code -> counts[code] == 1).count();
+    List<Bucket> buckets = new ArrayList<>();
+    int start = 0;
+    int covered = 0;
+    for (int end = 1; end <= codes.length; end++) {
+      covered += counts[codes[end - 1]];
+      if (covered >= rows * (buckets.size() + 1) / MAX_BUCKETS) {
+        buckets.add(bucket(codes, start, end, singletons == 0 ? 0 : unseen / singletons));
+        start = end;
+      }
+    }
+    return buckets;
+  }
+
+  private Bucket bucket(int[] codes, int start, int end, double unseenPerSingleton) {
+    double rows = 0;
+    double pairs = 0;
+    double distinct = end - start;
+    for (int i = start; i < end; i++) {
+      double count = counts[codes[i]];
+      rows += count;
+      pairs += count * (count - 1);
+      distinct += count == 1 ? unseenPerSingleton : 0;
+    }
+    // Pairs of sampled rows give an unbiased sum of squared counts; plain squares would not.
+    double skew = (pairs + rows * samplingRate) * distinct / (rows * rows);
+    return new Bucket(
+        value(codes[start]),
+        value(codes[end - 1]),
+        rows / sampled,
+        Math.rint(distinct),
+        Math.max(1, Math.rint(skew * 100) / 100));
+  }
+
+  private Object value(int code) {
+    return requireNonNull(values.get(exampleRows[code]));
+  }
+}
