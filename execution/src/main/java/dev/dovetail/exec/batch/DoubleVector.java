@@ -31,6 +31,11 @@ public final class DoubleVector extends Vector {
   }
 
   @Override
+  Vector view(boolean @Nullable [] mask, int count) {
+    return new DoubleVector(values, mask, count);
+  }
+
+  @Override
   Vector placeholder() {
     return new DoubleVector(new double[1], null, 1);
   }

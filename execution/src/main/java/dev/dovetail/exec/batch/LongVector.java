@@ -36,6 +36,11 @@ public final class LongVector extends Vector {
   }
 
   @Override
+  Vector view(boolean @Nullable [] mask, int count) {
+    return new LongVector(values, mask, count);
+  }
+
+  @Override
   Vector placeholder() {
     return of(0);
   }

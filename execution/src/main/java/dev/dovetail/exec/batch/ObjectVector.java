@@ -35,6 +35,11 @@ public final class ObjectVector extends Vector {
   }
 
   @Override
+  Vector view(boolean @Nullable [] mask, int count) {
+    return new ObjectVector(values, mask, count);
+  }
+
+  @Override
   Vector placeholder() {
     return new ObjectVector(new Object[1], new boolean[] {true}, 1);
   }

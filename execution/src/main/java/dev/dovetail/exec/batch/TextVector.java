@@ -71,6 +71,11 @@ public final class TextVector extends Vector {
   }
 
   @Override
+  Vector view(boolean @Nullable [] mask, int count) {
+    return new TextVector(entries, codes, mask, count);
+  }
+
+  @Override
   Vector placeholder() {
     return new TextVector(TextEntries.BLANK, null, null, 1);
   }

@@ -50,6 +50,11 @@ public abstract sealed class Vector
     return (length == 0 ? placeholder() : this).take(valid, count, any ? padded : null);
   }
 
+  /** Returns the first {@code count} values, without copying them. */
+  public final Vector prefix(int count) {
+    return count == length ? this : view(nulls, count);
+  }
+
   /** Returns one value {@code count} times. */
   public final Vector repeat(int position, int count) {
     int[] positions = new int[count];
@@ -70,6 +75,9 @@ public abstract sealed class Vector
 
   /** Copies the values at the positions into a vector with the given mask. */
   abstract Vector take(int[] positions, int count, boolean @Nullable [] takenNulls);
+
+  /** Returns a vector that shares this one's values. */
+  abstract Vector view(boolean @Nullable [] mask, int count);
 
   /** Returns a vector of this layout with one arbitrary value. */
   abstract Vector placeholder();

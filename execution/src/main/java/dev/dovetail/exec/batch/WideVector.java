@@ -44,6 +44,11 @@ public final class WideVector extends Vector {
   }
 
   @Override
+  Vector view(boolean @Nullable [] mask, int count) {
+    return new WideVector(values, mask, count);
+  }
+
+  @Override
   Vector placeholder() {
     return LongVector.of(0);
   }

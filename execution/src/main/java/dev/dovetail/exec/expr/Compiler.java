@@ -1,12 +1,285 @@
 package dev.dovetail.exec.expr;
 
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.expr.ExactArithmetic.Operation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.DataContexts;
+import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlInternalOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
-/** Chooses the kernels for an expression. */
-record Compiler(RexBuilder rexBuilder) {
-  @SuppressWarnings("DoNotCallSuggester")
+/**
+ * Chooses the kernels for expressions over one input.
+ *
+ * <p>Each call gets a precompiled kernel if there is one for its operator and types, and {@link
+ * Generated} code if not. What does not depend on the row is computed once, what depends on one
+ * text column once for each dictionary entry, and what occurs twice once for each batch.
+ */
+final class Compiler {
+  private final RexBuilder rexBuilder;
+  private final Conditions conditions = new Conditions(this);
+  private final Map<RexNode, Kernel> compiled = new HashMap<>();
+  private final Set<RexNode> repeated = new HashSet<>();
+  private final BitSet textColumns = new BitSet();
+  private boolean hasGenerated;
+
+  /** Takes all the expressions that will be compiled, to find what they have in common. */
+  Compiler(RexBuilder rexBuilder, List<? extends RexNode> roots) {
+    this.rexBuilder = rexBuilder;
+    Set<RexNode> seen = new HashSet<>();
+    roots.forEach(root -> findRepeats(root, seen));
+  }
+
+  private void findRepeats(RexNode node, Set<RexNode> seen) {
+    if (node instanceof RexCall call) {
+      if (seen.add(call)) {
+        call.getOperands().forEach(operand -> findRepeats(operand, seen));
+      } else {
+        repeated.add(call);
+      }
+    }
+  }
+
   Kernel compile(RexNode node) {
-    throw new UnsupportedOperationException("No kernel for " + node);
+    ColumnType type = ColumnType.of(node.getType());
+    if (node instanceof RexInputRef input) {
+      textColumns.set(input.getIndex(), type.layout() == ColumnType.Layout.TEXT);
+      return new Column(type, input.getIndex());
+    } else if (node instanceof RexDynamicParam parameter) {
+      return new Constant.Parameter(type, parameter.getIndex());
+    } else if (node instanceof RexLiteral literal) {
+      Kernel kernel = Literals.kernel(literal, type);
+      return kernel != null ? kernel : generate(node);
+    }
+    Kernel kernel = compiled.get(node);
+    if (kernel == null) {
+      kernel = node instanceof RexCall call ? call(call, type) : null;
+      kernel = kernel == null ? generate(node) : finish(kernel);
+      boolean isWorthSharing =
+          kernel.dependence == Kernel.Dependence.ROW
+              && !(kernel instanceof Column)
+              && type.name() != SqlTypeName.BOOLEAN;
+      kernel = isWorthSharing && repeated.contains(node) ? new Shared(kernel) : kernel;
+      compiled.put(node, kernel);
+    }
+    return kernel;
+  }
+
+  /** Compiles an expression that is used as a BOOLEAN, which a bare NULL is not by itself. */
+  Kernel condition(RexNode node) {
+    return convert(node, rexBuilder.getTypeFactory().createSqlType(SqlTypeName.BOOLEAN));
+  }
+
+  /** Compiles an expression and casts it. */
+  Kernel convert(RexNode node, RelDataType type) {
+    Kernel kernel = compile(node);
+    ColumnType target = ColumnType.of(type);
+    if (kernel.type.equals(target)) {
+      return kernel;
+    }
+    RelDataType nullable = rexBuilder.getTypeFactory().createTypeWithNullability(type, true);
+    return compile(rexBuilder.makeAbstractCast(nullable, node, false));
+  }
+
+  /** Returns the type in which two values of different types are compared, if there is one. */
+  @Nullable RelDataType commonType(RelDataType left, RelDataType right) {
+    if (SqlTypeUtil.isCharacter(left) != SqlTypeUtil.isCharacter(right)
+        && !SqlTypeUtil.isNull(left)
+        && !SqlTypeUtil.isNull(right)) {
+      return SqlTypeUtil.isCharacter(left) ? right : left;
+    } else if (SqlTypeUtil.isDate(left) != SqlTypeUtil.isDate(right)
+        && SqlTypeUtil.isDatetime(left)
+        && SqlTypeUtil.isDatetime(right)) {
+      return SqlTypeUtil.isDate(left) ? right : left;
+    }
+    return rexBuilder.getTypeFactory().leastRestrictive(List.of(left, right));
+  }
+
+  /** Makes a kernel run no more often than its value can change. */
+  Kernel finish(Kernel kernel) {
+    boolean isOfOneText =
+        kernel.dependence == Kernel.Dependence.ROW
+            && kernel.columns.cardinality() == 1
+            && textColumns.get(kernel.columns.nth(0));
+    return isOfOneText && !(kernel instanceof Column || kernel instanceof PerEntry)
+        ? new PerEntry(kernel)
+        : fold(kernel);
+  }
+
+  /** Turns a kernel that reads no column into a constant. */
+  static Kernel fold(Kernel kernel) {
+    if (kernel instanceof Constant || kernel.dependence.compareTo(Kernel.Dependence.ROW) >= 0) {
+      return kernel;
+    } else if (kernel.dependence == Kernel.Dependence.QUERY) {
+      return new Constant.Deferred(kernel);
+    }
+    try {
+      Vector value = kernel.evaluate(Constant.ONE_ROW, new Scope(DataContexts.EMPTY));
+      return new Constant.Literal(kernel.type, kernel.type.get(value, 0));
+    } catch (DataException e) {
+      // It is an error only if some row gets to it.
+      return new Constant.Deferred(kernel);
+    }
+  }
+
+  boolean hasGenerated() {
+    return hasGenerated;
+  }
+
+  private Kernel generate(RexNode node) {
+    hasGenerated = true;
+    return finish(Generated.of(node, this::compile, rexBuilder));
+  }
+
+  private @Nullable Kernel call(RexCall call, ColumnType type) {
+    List<RexNode> operands = call.getOperands();
+    if (call.getOperator() == SqlInternalOperators.THROW_UNLESS) {
+      return new Assertion(condition(operands.get(0)), compile(operands.get(1)));
+    }
+    return switch (call.getKind()) {
+      case AND, OR -> conditions.connective(call);
+      case EQUALS,
+          NOT_EQUALS,
+          LESS_THAN,
+          LESS_THAN_OR_EQUAL,
+          GREATER_THAN,
+          GREATER_THAN_OR_EQUAL,
+          IS_DISTINCT_FROM,
+          IS_NOT_DISTINCT_FROM ->
+          conditions.comparison(call);
+      case SEARCH -> compile(RexUtil.expandSearch(rexBuilder, null, call));
+      case NOT -> not(operands.get(0));
+      case IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->
+          new TruthTest(call.getKind(), condition(operands.get(0)));
+      case IS_NULL, IS_NOT_NULL -> new TruthTest(call.getKind(), compile(operands.get(0)));
+      case CASE, COALESCE -> choice(call, type);
+      case CAST ->
+          operands.size() > 1
+              ? null
+              : Casts.of(
+                  compile(operands.get(0)),
+                  type,
+                  rexBuilder.getTypeFactory().getTypeSystem().roundingMode());
+      case PLUS, CHECKED_PLUS -> arithmetic(call, type, Operation.ADD);
+      case MINUS, CHECKED_MINUS -> arithmetic(call, type, Operation.SUBTRACT);
+      case TIMES, CHECKED_TIMES -> arithmetic(call, type, Operation.MULTIPLY);
+      case DIVIDE, CHECKED_DIVIDE -> arithmetic(call, type, Operation.DIVIDE);
+      case MOD -> arithmetic(call, type, Operation.REMAINDER);
+      case PLUS_PREFIX -> convert(operands.get(0), call.getType());
+      case MINUS_PREFIX, CHECKED_MINUS_PREFIX ->
+          Numbers.isNumber(type) || Times.isInterval(type)
+              ? Numbers.negate(type, convert(operands.get(0), call.getType()))
+              : null;
+      case REINTERPRET -> {
+        Kernel operand = compile(operands.get(0));
+        yield Times.isInterval(operand.type) && type.name() == SqlTypeName.BIGINT
+            ? Retype.of(type, operand)
+            : null;
+      }
+      case EXTRACT ->
+          operands.get(0) instanceof RexLiteral flag
+                  && flag.getValue() instanceof TimeUnitRange field
+              ? Times.extract(type, field, compile(operands.get(1)))
+              : null;
+      default ->
+          operands.stream()
+                  .anyMatch(operand -> operand.isA(SqlKind.LAMBDA) || operand.isA(SqlKind.DEFAULT))
+              ? null
+              : Functions.of(call, type, operands.stream().map(this::compile).toList());
+    };
+  }
+
+  /** Pushes NOT inward, where it costs nothing and ranges can merge. */
+  private Kernel not(RexNode operand) {
+    if (operand instanceof RexCall call) {
+      SqlOperator operator = call.getOperator();
+      List<RexNode> terms = call.getOperands();
+      if (operator == SqlStdOperatorTable.LIKE
+          && terms.stream().allMatch(term -> SqlTypeUtil.isCharacter(term.getType()))) {
+        return Functions.like(terms.stream().map(this::compile).toList(), true);
+      }
+    }
+    RexNode negation = negate(operand);
+    return negation.isA(SqlKind.NOT) && ((RexCall) negation).getOperands().get(0) == operand
+        ? new TruthTest(SqlKind.NOT, condition(operand))
+        : condition(negation);
+  }
+
+  private RexNode negate(RexNode node) {
+    if (node instanceof RexCall call) {
+      List<RexNode> terms = call.getOperands();
+      switch (call.getKind()) {
+        case NOT -> {
+          return terms.get(0);
+        }
+        case AND, OR -> {
+          SqlOperator dual =
+              call.isA(SqlKind.AND) ? SqlStdOperatorTable.OR : SqlStdOperatorTable.AND;
+          return rexBuilder.makeCall(
+              call.getType(), dual, terms.stream().map(this::negate).toList());
+        }
+        case EQUALS,
+            NOT_EQUALS,
+            LESS_THAN,
+            LESS_THAN_OR_EQUAL,
+            GREATER_THAN,
+            GREATER_THAN_OR_EQUAL -> {
+          return rexBuilder.makeCall(
+              call.getType(),
+              RelOptUtil.op(call.getKind().negateNullSafe(), call.getOperator()),
+              terms);
+        }
+        default -> {}
+      }
+    }
+    return rexBuilder.makeCall(node.getType(), SqlStdOperatorTable.NOT, List.of(node));
+  }
+
+  private Kernel choice(RexCall call, ColumnType type) {
+    boolean isCoalesce = call.isA(SqlKind.COALESCE);
+    List<Kernel> kernels = new ArrayList<>();
+    for (RexNode operand : call.getOperands()) {
+      boolean isCondition = !isCoalesce && RexUtil.isCasePredicate(call, kernels.size());
+      kernels.add(isCondition ? condition(operand) : convert(operand, call.getType()));
+    }
+    return new Choice(type, isCoalesce, kernels);
+  }
+
+  private @Nullable Kernel arithmetic(RexCall call, ColumnType type, Operation operation) {
+    Kernel left = compile(call.getOperands().get(0));
+    Kernel right = compile(call.getOperands().get(1));
+    if (left.type.name() == SqlTypeName.NULL || right.type.name() == SqlTypeName.NULL) {
+      return new Constant.Literal(type, null);
+    }
+    List<ColumnType> types = List.of(type, left.type, right.type);
+    if (types.stream().allMatch(each -> Numbers.isExact(each) || Times.isInterval(each))
+        || (Numbers.isApproximate(type) && types.stream().allMatch(Numbers::isNumber))) {
+      return Numbers.arithmetic(type, operation, left, right);
+    }
+    return operation == Operation.ADD || operation == Operation.SUBTRACT
+        ? Times.add(type, left, right, operation == Operation.SUBTRACT)
+        : null;
   }
 }

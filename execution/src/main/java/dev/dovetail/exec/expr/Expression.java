@@ -5,6 +5,7 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rex.RexBuilder;
@@ -18,14 +19,23 @@ public final class Expression implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final Kernel kernel;
+  private final boolean needsGeneratedCode;
 
-  Expression(Kernel kernel) {
+  private Expression(Kernel kernel, boolean needsGeneratedCode) {
     this.kernel = kernel;
+    this.needsGeneratedCode = needsGeneratedCode;
   }
 
   /** Compiles an expression in which {@code $n} is column {@code n} of the batches to come. */
   public static Expression of(RexNode node, RexBuilder rexBuilder) {
-    return new Expression(new Compiler(rexBuilder).compile(node));
+    Compiler compiler = new Compiler(rexBuilder, List.of(node));
+    Kernel kernel = compiler.compile(node);
+    return new Expression(kernel, compiler.hasGenerated());
+  }
+
+  /** Returns whether some part has no kernel, so that a class is compiled when it first runs. */
+  public boolean needsGeneratedCode() {
+    return needsGeneratedCode;
   }
 
   public ColumnType type() {
@@ -35,13 +45,13 @@ public final class Expression implements Serializable {
   /** Returns an evaluator for one thread, which takes parameters from the context. */
   public Evaluator evaluator(DataContext context) {
     Scope scope = new Scope(context);
-    return batch -> kernel.evaluate(batch, scope);
+    return batch -> batch.size() == 0 ? type().nulls(0) : kernel.evaluate(batch, scope);
   }
 
   /** Returns, for one thread, a filter that keeps the rows for which this condition is TRUE. */
   public Filter filter(DataContext context) {
     Scope scope = new Scope(context);
-    return batch -> kernel.filter(batch, scope);
+    return batch -> batch.size() == 0 ? batch : kernel.filter(batch, scope);
   }
 
   /** Returns, for one thread, a test of this condition against the bounds of stored rows. */

@@ -3,23 +3,123 @@ package dev.dovetail.exec.expr;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntFunction;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
-/** A node of a compiled expression. */
+/**
+ * A node of a compiled expression: one loop over a batch.
+ *
+ * <p>Kernels are immutable; what they remember between batches is in the thread's {@link Scope}. A
+ * kernel is never given an empty batch, looks only at the columns that it names, and raises errors
+ * only for selected rows, which is what lets CASE and AND guard a division.
+ */
 abstract class Kernel implements Serializable {
   private static final long serialVersionUID = 1L;
 
   final ColumnType type;
+  final List<Kernel> operands;
 
-  Kernel(ColumnType type) {
-    this.type = type;
+  /** The most variable thing that the value depends on. */
+  final Dependence dependence;
+
+  /** The columns that the value depends on. */
+  final ImmutableBitSet columns;
+
+  /** What a value may depend on, from the least variable to the most. */
+  enum Dependence {
+    NOTHING,
+    /** Parameters, the time of the query, or other things that only generated code knows. */
+    QUERY,
+    ROW,
+    /** Each call may give another value. */
+    CALL
   }
 
+  Kernel(ColumnType type, List<Kernel> operands) {
+    this(type, operands, Dependence.NOTHING, ImmutableBitSet.of());
+  }
+
+  /** Creates a kernel that depends on more than its operands do. */
+  Kernel(ColumnType type, List<Kernel> operands, Dependence own, ImmutableBitSet ownColumns) {
+    this.type = type;
+    this.operands = List.copyOf(operands);
+    Dependence most = own;
+    ImmutableBitSet all = ownColumns;
+    for (Kernel operand : operands) {
+      most = most.compareTo(operand.dependence) < 0 ? operand.dependence : most;
+      all = all.contains(operand.columns) ? all : all.union(operand.columns);
+    }
+    this.dependence = most;
+    this.columns = all;
+  }
+
+  /** Returns a vector whose position {@code i} holds the value for the {@code i}th selected row. */
   abstract Vector evaluate(Batch batch, Scope scope);
 
-  abstract Batch filter(Batch batch, Scope scope);
+  /** Returns the same values as {@link #evaluate}, but in place where they exist already. */
+  Values values(Batch batch, Scope scope) {
+    return new Values(evaluate(batch, scope), Selections.orAll(null, batch.size()), batch.size());
+  }
 
-  abstract boolean mayPass(IntFunction<Bounds> bounds, Scope scope);
+  /** Narrows a batch to the rows for which this condition is TRUE. */
+  Batch filter(Batch batch, Scope scope) {
+    Values values = values(batch, scope);
+    int[] passed = scope.indexes(batch.size());
+    int count = 0;
+    // The type of a bare NULL has no longs.
+    if (values.vector() instanceof LongVector longs) {
+      long[] truth = longs.values();
+      int[] rows = values.rows();
+      for (int i = 0; i < batch.size(); i++) {
+        passed[count] = i;
+        count += (int) (truth[rows[i]] & 1);
+      }
+    }
+    return narrow(batch, passed, values.dropNulls(passed, count));
+  }
+
+  /** Returns false only if this condition is TRUE for no row whose columns lie within bounds. */
+  boolean mayPass(IntFunction<Bounds> bounds, Scope scope) {
+    return true;
+  }
+
+  /** Returns what is known of this kernel's values, given what is known of the columns. */
+  Bounds bounds(IntFunction<Bounds> bounds, Scope scope) {
+    return Bounds.UNKNOWN;
+  }
+
+  final Kernel operand(int ordinal) {
+    return operands.get(ordinal);
+  }
+
+  /** Returns those of a batch's rows whose indexes among the selected ones are given, in order. */
+  static Batch narrow(Batch batch, int[] indexes, int count) {
+    if (count == batch.size()) {
+      return batch;
+    }
+    int[] positions = Arrays.copyOf(indexes, count);
+    int[] selection = batch.selection();
+    if (selection != null) {
+      for (int i = 0; i < count; i++) {
+        positions[i] = selection[positions[i]];
+      }
+    }
+    return batch.select(positions, count);
+  }
+
+  /** Returns booleans that are TRUE at the given indexes. */
+  static Vector truth(int[] indexes, int count, boolean @Nullable [] nulls, int length) {
+    long[] truth = new long[length];
+    for (int i = 0; i < count; i++) {
+      truth[indexes[i]] = 1;
+    }
+    return new LongVector(truth, nulls, length);
+  }
 }

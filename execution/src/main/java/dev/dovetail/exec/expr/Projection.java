@@ -1,6 +1,7 @@
 package dev.dovetail.exec.expr;
 
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
@@ -21,7 +22,7 @@ public final class Projection implements Serializable {
 
   /** Compiles expressions in which {@code $n} is column {@code n} of the batches to come. */
   public static Projection of(List<? extends RexNode> nodes, RexBuilder rexBuilder) {
-    return new Projection(nodes.stream().map(new Compiler(rexBuilder)::compile).toList());
+    return new Projection(nodes.stream().map(new Compiler(rexBuilder, nodes)::compile).toList());
   }
 
   public List<ColumnType> types() {
@@ -30,11 +31,21 @@ public final class Projection implements Serializable {
 
   /** Returns a projector for one thread, which takes parameters from the context. */
   public Projector projector(DataContext context) {
+    if (kernels.stream().allMatch(Column.class::isInstance)) {
+      int[] ordinals = kernels.stream().mapToInt(kernel -> ((Column) kernel).ordinal).toArray();
+      return batch -> batch.project(ordinals);
+    }
     Scope scope = new Scope(context);
     return batch ->
-        new Batch(
-            kernels.stream().map(k -> k.evaluate(batch, scope)).toArray(Vector[]::new),
-            batch.size());
+        batch.size() == 0 ? new BatchBuilder(types(), 0).build() : project(batch, scope);
+  }
+
+  private Batch project(Batch batch, Scope scope) {
+    Vector[] results = new Vector[kernels.size()];
+    for (int i = 0; i < results.length; i++) {
+      results[i] = kernels.get(i).evaluate(batch, scope);
+    }
+    return new Batch(results, batch.size());
   }
 
   /** Computes a list of expressions. */

@@ -13,6 +13,7 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -72,11 +73,15 @@ public final class Scan {
       List<RexNode> predicates,
       RexBuilder rexBuilder) {
     List<Conjunct> conjuncts = new ArrayList<>();
-    for (RexNode predicate : predicates) {
-      conjuncts.add(
-          new Conjunct(
-              Expression.of(predicate, rexBuilder),
-              RelOptUtil.InputFinder.bits(predicate).toArray()));
+    List<ImmutableBitSet> inputs = predicates.stream().map(RelOptUtil.InputFinder::bits).toList();
+    int start = 0;
+    for (int end = 1; end <= predicates.size(); end++) {
+      // Neighbours on the same columns are compiled together, which makes two bounds one range.
+      if (end == predicates.size() || !inputs.get(end).equals(inputs.get(start))) {
+        RexNode both = RexUtil.composeConjunction(rexBuilder, predicates.subList(start, end));
+        conjuncts.add(new Conjunct(Expression.of(both, rexBuilder), inputs.get(start).toArray()));
+        start = end;
+      }
     }
     ColumnarTable columnar =
         table instanceof ColumnarTable own ? own : new RowTable(table, predicates);

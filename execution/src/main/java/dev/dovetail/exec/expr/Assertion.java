@@ -1,0 +1,31 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Vector;
+import java.util.Arrays;
+import java.util.List;
+
+/** {@code $THROW_UNLESS(condition, message)}: TRUE, or an error. */
+final class Assertion extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  Assertion(Kernel condition, Kernel message) {
+    super(ColumnType.BOOLEAN, List.of(condition, message));
+  }
+
+  @Override
+  Vector evaluate(Batch batch, Scope scope) {
+    Undecided failed = new Undecided(batch);
+    failed.remove(operand(0).filter(batch, scope));
+    if (!failed.isEmpty()) {
+      Vector messages = operand(1).evaluate(failed.batch(), scope);
+      throw new DataException(String.valueOf(operand(1).type.get(messages, 0)));
+    }
+    long[] truth = new long[batch.size()];
+    Arrays.fill(truth, 1);
+    return LongVector.of(truth);
+  }
+}

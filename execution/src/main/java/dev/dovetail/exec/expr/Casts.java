@@ -1,0 +1,177 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the kernels for CAST among numbers, text, booleans, dates and times. */
+final class Casts {
+  /** Text such as 1e999999999 is refused before anything tries to write out its digits. */
+  private static final int MAX_EXPONENT = 1000;
+
+  private Casts() {}
+
+  /** Returns the kernel for a cast, or null if it has none. */
+  static @Nullable Kernel of(Kernel operand, ColumnType to, RoundingMode rounding) {
+    ColumnType from = operand.type;
+    if (from.name() == SqlTypeName.NULL) {
+      return new Constant.Literal(to, null);
+    } else if (from.layout() == ColumnType.Layout.OBJECT
+        || to.layout() == ColumnType.Layout.OBJECT) {
+      return null;
+    } else if (from.equals(to)) {
+      return operand;
+    } else if (to.layout() == ColumnType.Layout.TEXT) {
+      Kernel text = from.layout() == ColumnType.Layout.TEXT ? operand : toText(operand);
+      return text == null ? null : truncate(text, to);
+    } else if (from.layout() == ColumnType.Layout.TEXT) {
+      return fromText(operand, to, rounding);
+    } else if (Numbers.isNumber(from) && Numbers.isNumber(to)) {
+      return betweenNumbers(operand, to, rounding);
+    } else if (from.name() == to.name()
+        || (Times.isInterval(from) && from.name().getFamily() == to.name().getFamily())) {
+      return Retype.of(to, operand);
+    }
+    return Times.cast(operand, to);
+  }
+
+  private static Kernel betweenNumbers(Kernel operand, ColumnType to, RoundingMode rounding) {
+    if (to.name() == SqlTypeName.REAL) {
+      // Arithmetic rounds to its type and checks the range.
+      return Numbers.arithmetic(
+          to,
+          ExactArithmetic.Operation.MULTIPLY,
+          operand,
+          new Constant.Literal(ColumnType.DOUBLE, 1.0));
+    } else if (Numbers.isApproximate(to)) {
+      return Retype.of(to, Numbers.toDouble(operand));
+    } else if (Numbers.isExact(operand.type)) {
+      return Numbers.rescale(operand, to, rounding);
+    }
+    BigInteger max = Numbers.max(to);
+    return RowFunction.strict(
+        to,
+        List.of(operand),
+        arguments -> {
+          double value = ((Number) arguments[0]).doubleValue();
+          if (!Double.isFinite(value)) {
+            throw DataException.overflow(to);
+          }
+          // A decimal takes the digits that the number prints as; an integer takes its exact value.
+          BigDecimal decimal =
+              to.name() == SqlTypeName.DECIMAL
+                  ? new BigDecimal(arguments[0].toString())
+                  : new BigDecimal(value);
+          return fit(decimal, to, max, rounding);
+        });
+  }
+
+  private static BigDecimal fit(
+      BigDecimal value, ColumnType to, BigInteger max, RoundingMode rounding) {
+    if (Math.abs((long) value.scale()) > MAX_EXPONENT) {
+      throw DataException.overflow(to);
+    }
+    BigDecimal rounded = value.setScale(to.scale(), rounding);
+    BigInteger unscaled = rounded.unscaledValue();
+    boolean isTwosComplement = to.name() != SqlTypeName.DECIMAL && unscaled.signum() < 0;
+    if ((isTwosComplement ? unscaled.not() : unscaled.abs()).compareTo(max) > 0) {
+      throw DataException.overflow(to);
+    }
+    return rounded;
+  }
+
+  private static @Nullable Kernel toText(Kernel operand) {
+    RowFunction.Body body =
+        switch (operand.type.name()) {
+          case TINYINT, SMALLINT, INTEGER, BIGINT, REAL, FLOAT, DOUBLE ->
+              arguments -> arguments[0].toString();
+          case DECIMAL -> arguments -> ((BigDecimal) arguments[0]).toPlainString();
+          case BOOLEAN -> arguments -> (Boolean) arguments[0] ? "TRUE" : "FALSE";
+          case DATE -> arguments -> DateTimeUtils.unixDateToString((Integer) arguments[0]);
+          case TIME ->
+              arguments ->
+                  DateTimeUtils.unixTimeToString(
+                      (Integer) arguments[0], fractionDigits((Integer) arguments[0]));
+          case TIMESTAMP ->
+              arguments ->
+                  DateTimeUtils.unixTimestampToString(
+                      (Long) arguments[0], fractionDigits((Long) arguments[0]));
+          default -> null;
+        };
+    return body == null ? null : RowFunction.strict(ColumnType.VARCHAR, List.of(operand), body);
+  }
+
+  private static int fractionDigits(long millis) {
+    return millis % DateTimeUtils.MILLIS_PER_SECOND == 0 ? 0 : 3;
+  }
+
+  private static Kernel truncate(Kernel text, ColumnType to) {
+    if (to.precision() < 0
+        || (text.type.precision() >= 0 && text.type.precision() <= to.precision())) {
+      return Retype.of(to, text);
+    }
+    Kernel first = new Constant.Literal(ColumnType.BIGINT, 1L);
+    Kernel length = new Constant.Literal(ColumnType.BIGINT, to.precision());
+    return new TextFunction(to, TextFunction.Operation.SUBSTRING, List.of(text, first, length));
+  }
+
+  private static @Nullable Kernel fromText(Kernel operand, ColumnType to, RoundingMode rounding) {
+    BigInteger max = Numbers.max(to);
+    Parser parser =
+        switch (to.name()) {
+          case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL ->
+              text -> fit(new BigDecimal(text), to, max, rounding);
+          case REAL, FLOAT, DOUBLE -> text -> parseDouble(text, to);
+          case BOOLEAN -> SqlFunctions::toBoolean;
+          case DATE -> DateTimeUtils::dateStringToUnixDate;
+          case TIME -> DateTimeUtils::timeStringToUnixDate;
+          case TIMESTAMP -> DateTimeUtils::timestampStringToUnixDate;
+          default -> null;
+        };
+    return parser == null
+        ? null
+        : RowFunction.strict(
+            to,
+            List.of(operand),
+            arguments -> {
+              try {
+                return parser.parse(((String) arguments[0]).trim());
+              } catch (DataException e) {
+                throw e;
+              } catch (RuntimeException e) {
+                throw new DataException("Cannot cast '" + arguments[0] + "' to " + to, e);
+              }
+            });
+  }
+
+  private static double parseDouble(String text, ColumnType to) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "nan" -> Double.NaN;
+      case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
+      case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+      default -> {
+        // BigDecimal refuses Java's own spellings, such as 1f; it has no negative zero.
+        BigDecimal decimal = new BigDecimal(text);
+        double value = to.name() == SqlTypeName.REAL ? decimal.floatValue() : decimal.doubleValue();
+        if (Double.isInfinite(value)) {
+          throw DataException.overflow(to);
+        }
+        yield value == 0 && text.startsWith("-") ? -0.0 : value;
+      }
+    };
+  }
+
+  /** Reads a value from text, or throws. */
+  private interface Parser extends Serializable {
+    Object parse(String text);
+  }
+}

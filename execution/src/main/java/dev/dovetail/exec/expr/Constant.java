@@ -1,0 +1,129 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.DictionaryBuilder;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** A value that is the same for every row: a literal, a parameter, or a function of those. */
+abstract class Constant extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  /** What a constant expression is evaluated on. */
+  static final Batch ONE_ROW = new Batch(new Vector[0], 1);
+
+  Constant(ColumnType type, Dependence dependence) {
+    super(type, List.of(), dependence, ImmutableBitSet.of());
+  }
+
+  /** Returns a vector of the one value. Called once in a scope, and only if a row needs it. */
+  abstract Vector compute(Scope scope);
+
+  @Override
+  final Vector evaluate(Batch batch, Scope scope) {
+    Cache cache = cache(scope);
+    if (cache.repeated.length() < batch.size()) {
+      cache.repeated = cache.repeated.repeat(0, batch.size());
+    }
+    return cache.repeated.prefix(batch.size());
+  }
+
+  @Override
+  final Values values(Batch batch, Scope scope) {
+    return new Values(cache(scope).repeated, Scope.zeros(batch.size()), batch.size());
+  }
+
+  @Override
+  boolean mayPass(IntFunction<Bounds> bounds, Scope scope) {
+    return bounds(bounds, scope).mayOverlap(1, 1);
+  }
+
+  @Override
+  Bounds bounds(IntFunction<Bounds> bounds, Scope scope) {
+    return cache(scope).bounds;
+  }
+
+  private Cache cache(Scope scope) {
+    return scope.state(this, () -> new Cache(compute(scope)));
+  }
+
+  /** The value, as many times as the largest batch so far needed it. */
+  private static final class Cache {
+    final Bounds bounds;
+    Vector repeated;
+
+    Cache(Vector value) {
+      repeated = value instanceof TextVector text ? DictionaryBuilder.encode(text) : value;
+      bounds = Bounds.of(value);
+    }
+  }
+
+  /** A value known when compiling, as Calcite represents it at run time. */
+  static final class Literal extends Constant {
+    private static final long serialVersionUID = 1L;
+
+    final @Nullable Object value;
+
+    Literal(ColumnType type, @Nullable Object value) {
+      super(type, Dependence.NOTHING);
+      this.value = value;
+    }
+
+    @Override
+    Vector compute(Scope scope) {
+      return type.vectorOf(Collections.singletonList(value));
+    }
+  }
+
+  /** A {@code ?} of a prepared statement. */
+  static final class Parameter extends Constant {
+    private static final long serialVersionUID = 1L;
+
+    private final int index;
+
+    Parameter(ColumnType type, int index) {
+      super(type, Dependence.QUERY);
+      this.index = index;
+    }
+
+    @Override
+    Vector compute(Scope scope) {
+      return type.vectorOf(Collections.singletonList(scope.context.get("?" + index)));
+    }
+  }
+
+  /** An expression without columns that could not be computed when compiling. */
+  static final class Deferred extends Constant {
+    private static final long serialVersionUID = 1L;
+
+    private final Kernel expression;
+
+    Deferred(Kernel expression) {
+      super(expression.type, Dependence.QUERY);
+      this.expression = expression;
+    }
+
+    @Override
+    Vector compute(Scope scope) {
+      return expression.evaluate(ONE_ROW, scope);
+    }
+
+    @Override
+    Bounds bounds(IntFunction<Bounds> bounds, Scope scope) {
+      try {
+        return super.bounds(bounds, scope);
+      } catch (DataException e) {
+        // The error belongs to the first row that gets this far, and there may be none.
+        return Bounds.UNKNOWN;
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.DoubleVector;
+import dev.dovetail.exec.batch.Vector;
+import java.util.List;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/** Arithmetic on floating-point numbers. An infinite result of finite operands is an error. */
+final class DoubleArithmetic extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  private final ExactArithmetic.Operation operation;
+
+  DoubleArithmetic(
+      ColumnType type, ExactArithmetic.Operation operation, Kernel left, Kernel right) {
+    super(type, List.of(left, right));
+    this.operation = operation;
+  }
+
+  @Override
+  Vector evaluate(Batch batch, Scope scope) {
+    Values left = operand(0).values(batch, scope);
+    Values right = operand(1).values(batch, scope);
+    boolean[] nulls = Values.nullsOf(left, right);
+    double[] xs = left.doubles();
+    double[] ys = right.doubles();
+    int[] l = left.rows();
+    int[] r = right.rows();
+    boolean isReal = type.name() == SqlTypeName.REAL;
+    double[] results = new double[batch.size()];
+    for (int i = 0; i < results.length; i++) {
+      double x = xs[l[i]];
+      double y = ys[r[i]];
+      double result =
+          switch (operation) {
+            case ADD -> x + y;
+            case SUBTRACT -> x - y;
+            case MULTIPLY -> x * y;
+            case DIVIDE -> x / y;
+            case REMAINDER -> x % y;
+          };
+      results[i] = isReal ? (float) result : result;
+      if (!Double.isFinite(results[i]) && (nulls == null || !nulls[i])) {
+        check(x, y);
+      }
+    }
+    return new DoubleVector(results, nulls, results.length);
+  }
+
+  private void check(double x, double y) {
+    boolean divides =
+        operation == ExactArithmetic.Operation.DIVIDE
+            || operation == ExactArithmetic.Operation.REMAINDER;
+    if (divides && y == 0 && !Double.isNaN(x)) {
+      throw Numbers.divisionByZero();
+    } else if (Double.isFinite(x) && Double.isFinite(y)) {
+      throw DataException.overflow(type);
+    }
+  }
+}

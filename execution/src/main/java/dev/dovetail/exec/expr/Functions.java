@@ -1,0 +1,166 @@
+package dev.dovetail.exec.expr;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.dovetail.exec.batch.ColumnType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.fun.SqlTrimFunction;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the kernels for the functions of text and numbers that are called by name. */
+final class Functions {
+  /** A double has no digit this far from its point. */
+  private static final int MAX_DOUBLE_DIGITS = 400;
+
+  private Functions() {}
+
+  /** Returns the kernel for a call with compiled operands, or null if it has none. */
+  static @Nullable Kernel of(RexCall call, ColumnType type, List<Kernel> operands) {
+    String shape = operands.stream().map(Functions::letter).collect(Collectors.joining());
+    SqlOperator operator = call.getOperator();
+    if (operator instanceof SqlUserDefinedFunction) {
+      return null;
+    } else if (shape.contains("t")) {
+      return ofText(call, type, operands, shape);
+    } else if (!Numbers.isNumber(type) || !shape.matches("[idf]+")) {
+      return null;
+    }
+    return switch (operator.getName()) {
+      case "ABS" -> abs(type, operands.get(0));
+      case "ROUND" -> round(type, operands, RoundingMode.HALF_UP);
+      case "TRUNCATE" -> round(type, operands, RoundingMode.DOWN);
+      case "FLOOR" -> round(type, operands, RoundingMode.FLOOR);
+      case "CEIL" -> round(type, operands, RoundingMode.CEILING);
+      case "POWER" ->
+          operator != SqlStdOperatorTable.POWER || !Numbers.isApproximate(type)
+              ? null
+              : RowFunction.strict(
+                  type,
+                  operands,
+                  arguments ->
+                      Math.pow(
+                          ((Number) arguments[0]).doubleValue(),
+                          ((Number) arguments[1]).doubleValue()));
+      default -> null;
+    };
+  }
+
+  /** Names the kind of an operand: text, integer, decimal, float or other. */
+  private static String letter(Kernel operand) {
+    return switch (operand.type.layout()) {
+      case TEXT -> "t";
+      case LONG -> Numbers.isExact(operand.type) ? "i" : "o";
+      case DECIMAL -> "d";
+      case DOUBLE -> "f";
+      case OBJECT -> "o";
+    };
+  }
+
+  private static @Nullable Kernel ofText(
+      RexCall call, ColumnType type, List<Kernel> operands, String shape) {
+    SqlOperator operator = call.getOperator();
+    return switch (operator.getName() + " " + shape) {
+      case "SUBSTRING ti", "SUBSTRING tii" ->
+          new TextFunction(type, TextFunction.Operation.SUBSTRING, operands);
+      case "|| tt" -> new TextFunction(type, TextFunction.Operation.CONCAT, operands);
+      case "UPPER t" -> new TextFunction(type, TextFunction.Operation.UPPER, operands);
+      case "LOWER t" -> new TextFunction(type, TextFunction.Operation.LOWER, operands);
+      case "CHAR_LENGTH t", "CHARACTER_LENGTH t", "LENGTH t" ->
+          new TextFunction(type, TextFunction.Operation.LENGTH, operands);
+      case "LIKE tt", "LIKE ttt" -> like(operands, false);
+      case "NOT LIKE tt", "NOT LIKE ttt" -> like(operands, true);
+      case "POSITION tt" ->
+          RowFunction.strict(
+              type,
+              operands,
+              arguments -> {
+                String text = (String) arguments[1];
+                int index = text.indexOf((String) arguments[0]);
+                return index < 0 ? 0 : text.codePointCount(0, index) + 1;
+              });
+      case "TRIM ott" -> {
+        SqlTrimFunction.Flag flag =
+            requireNonNull(
+                ((RexLiteral) call.getOperands().get(0)).getValueAs(SqlTrimFunction.Flag.class));
+        yield RowFunction.strict(
+            type,
+            operands.subList(1, 3),
+            arguments ->
+                SqlFunctions.trim(
+                    flag.getLeft() == 1,
+                    flag.getRight() == 1,
+                    (String) arguments[0],
+                    (String) arguments[1],
+                    false));
+      }
+      default -> null;
+    };
+  }
+
+  /** Takes the text, the pattern and perhaps an escape character. */
+  static Kernel like(List<Kernel> operands, boolean negated) {
+    boolean escapes = operands.size() > 2;
+    String pattern = literalText(operands.get(1));
+    String escape = escapes ? literalText(operands.get(2)) : null;
+    if (pattern != null && (escape != null || !escapes)) {
+      return new Match(operands.get(0), new LikePattern(pattern, escape, negated));
+    }
+    return RowFunction.strict(
+        ColumnType.BOOLEAN,
+        operands,
+        arguments ->
+            new LikePattern((String) arguments[1], escapes ? (String) arguments[2] : null, negated)
+                .test((String) arguments[0]));
+  }
+
+  private static @Nullable String literalText(Kernel kernel) {
+    return kernel instanceof Constant.Literal literal ? (String) literal.value : null;
+  }
+
+  private static @Nullable Kernel abs(ColumnType type, Kernel operand) {
+    boolean sameForm =
+        type.layout() == operand.type.layout() && type.scale() == operand.type.scale();
+    return sameForm && operand.dependence != Kernel.Dependence.CALL
+        ? Numbers.abs(type, operand)
+        : null;
+  }
+
+  private static @Nullable Kernel round(
+      ColumnType type, List<Kernel> operands, RoundingMode rounding) {
+    Kernel number = operands.get(0);
+    Kernel digits =
+        operands.size() > 1 ? operands.get(1) : new Constant.Literal(ColumnType.BIGINT, 0L);
+    if (Numbers.isApproximate(number.type) && Numbers.isApproximate(type)) {
+      return RowFunction.strict(
+          type,
+          List.of(number, digits),
+          arguments -> {
+            int scale =
+                (int)
+                    Math.max(
+                        -MAX_DOUBLE_DIGITS,
+                        Math.min(((Number) arguments[1]).longValue(), MAX_DOUBLE_DIGITS));
+            boolean isFinite = Double.isFinite(((Number) arguments[0]).doubleValue());
+            return isFinite
+                ? new BigDecimal(arguments[0].toString()).setScale(scale, rounding)
+                : arguments[0];
+          });
+    } else if (Numbers.isExact(number.type)
+        && Numbers.isExact(type)
+        && digits instanceof Constant.Literal literal
+        && literal.value instanceof Number count) {
+      return Numbers.round(type, number, Ints.saturatedCast(count.longValue()), rounding);
+    }
+    return null;
+  }
+}

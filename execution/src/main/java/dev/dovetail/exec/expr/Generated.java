@@ -1,0 +1,207 @@
+package dev.dovetail.exec.expr;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.EnumUtils;
+import org.apache.calcite.adapter.enumerable.RexToLixTranslator;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.linq4j.function.Function1;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
+import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.MemberDeclaration;
+import org.apache.calcite.linq4j.tree.ParameterExpression;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.rex.RexProgramBuilder;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.janino.ClassBodyEvaluator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that has no kernel, run on the code that Calcite generates for it.
+ *
+ * <p>Only the call itself is generated. Its operands are kernels, except those that Calcite's code
+ * must see for itself: literals, which may be flags or formats, and calls that give rows, arrays
+ * and the like. The kernel holds Java source, so it can be sent to another process.
+ */
+final class Generated extends RowFunction {
+  private static final long serialVersionUID = 1L;
+  private static final int CACHED_CLASSES = 256;
+
+  /** From source to a factory that takes a DataContext and gives a function of an Object[]. */
+  private static final LoadingCache<String, Function1<Object, Function1<Object, Object>>>
+      FACTORIES =
+          CacheBuilder.newBuilder()
+              .maximumSize(CACHED_CLASSES)
+              .build(CacheLoader.from(Generated::load));
+
+  private final String source;
+
+  private Generated(ColumnType type, List<Kernel> operands, Dependence dependence, String source) {
+    super(type, operands, dependence);
+    this.source = source;
+  }
+
+  static Kernel of(RexNode node, Function<RexNode, Kernel> compiler, RexBuilder rexBuilder) {
+    JavaTypeFactory types =
+        rexBuilder.getTypeFactory() instanceof JavaTypeFactory own
+            ? own
+            : new JavaTypeFactoryImpl(rexBuilder.getTypeFactory().getTypeSystem());
+    Inputs inputs = new Inputs(compiler, types);
+    RexNode call = inputs.replaceOperands(node);
+    RexProgramBuilder program = new RexProgramBuilder(inputs.rowType.build(), rexBuilder);
+    program.addProject(call, "result");
+    return new Generated(
+        ColumnType.of(node.getType()),
+        inputs.kernels,
+        inputs.dependence,
+        source(program.getProgram(), types));
+  }
+
+  @Override
+  @Nullable Object apply(@Nullable Object[] arguments, Scope scope) {
+    try {
+      return scope
+          .state(this, () -> FACTORIES.getUnchecked(source).apply(scope.context))
+          .apply(arguments);
+    } catch (UncheckedExecutionException | ExceptionInInitializerError e) {
+      // Calcite computes the constant parts of an expression while its class is initialized.
+      FACTORIES.invalidate(source);
+      throw new DataException(String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+    }
+  }
+
+  private static String source(RexProgram program, JavaTypeFactory types) {
+    ParameterExpression context = Expressions.parameter(Object.class, "context");
+    ParameterExpression arguments = Expressions.parameter(Object.class, "arguments");
+    BlockBuilder outer = new BlockBuilder();
+    outer.add(
+        Expressions.declare(
+            Modifier.FINAL, DataContext.ROOT, Expressions.convert_(context, DataContext.class)));
+    BlockBuilder inner = new BlockBuilder();
+    RexToLixTranslator.InputGetter getter =
+        (block, index, storageType) -> {
+          Type javaType =
+              types.getJavaClass(program.getInputRowType().getFieldList().get(index).getType());
+          var element =
+              Expressions.arrayIndex(
+                  Expressions.convert_(arguments, Object[].class), Expressions.constant(index));
+          var value = javaType instanceof Class ? Expressions.convert_(element, javaType) : element;
+          return storageType instanceof Class ? EnumUtils.convert(value, storageType) : value;
+        };
+    var result =
+        RexToLixTranslator.translateProjects(
+                program,
+                types,
+                SqlConformanceEnum.DEFAULT,
+                inner,
+                outer,
+                null,
+                DataContext.ROOT,
+                getter,
+                null)
+            .get(0);
+    inner.add(Expressions.return_(null, Expressions.box(result)));
+    List<MemberDeclaration> members = List.of(applyMethod(arguments, inner));
+    outer.add(Expressions.return_(null, Expressions.new_(Function1.class, List.of(), members)));
+    return Expressions.toString(applyMethod(context, outer));
+  }
+
+  private static MemberDeclaration applyMethod(ParameterExpression parameter, BlockBuilder body) {
+    return Expressions.methodDecl(
+        Modifier.PUBLIC, Object.class, "apply", List.of(parameter), body.toBlock());
+  }
+
+  @SuppressWarnings("unchecked") // The source was written to be this function.
+  private static Function1<Object, Function1<Object, Object>> load(String source) {
+    ClassBodyEvaluator janino = new ClassBodyEvaluator();
+    janino.setImplementedInterfaces(new Class<?>[] {Function1.class});
+    janino.setParentClassLoader(Generated.class.getClassLoader());
+    try {
+      return (Function1<Object, Function1<Object, Object>>)
+          janino.createInstance(new StringReader(source));
+    } catch (CompileException | IOException e) {
+      throw new IllegalStateException(
+          "Calcite's code for an expression does not compile: " + e.getMessage(), e);
+    }
+  }
+
+  /** Turns operands into kernels, leaving references to their values. */
+  private static final class Inputs {
+    final List<Kernel> kernels = new ArrayList<>();
+    final RelDataTypeFactory.Builder rowType;
+    Dependence dependence = Dependence.QUERY;
+    private final Function<RexNode, Kernel> compiler;
+    private final JavaTypeFactory types;
+
+    Inputs(Function<RexNode, Kernel> compiler, JavaTypeFactory types) {
+      this.compiler = compiler;
+      this.types = types;
+      this.rowType = types.builder();
+    }
+
+    RexNode replaceOperands(RexNode node) {
+      if (node instanceof RexFieldAccess access) {
+        return new RexBuilder(types)
+            .makeFieldAccess(replace(access.getReferenceExpr()), access.getField().getIndex());
+      } else if (node instanceof RexCall call) {
+        SqlOperator operator = call.getOperator();
+        // The clock stands still during a query. A user's function may do anything.
+        if (!operator.isDeterministic()
+            || operator instanceof SqlUserDefinedFunction
+            || (operator.isDynamicFunction() && !SqlTypeUtil.isDatetime(call.getType()))) {
+          dependence = Dependence.CALL;
+        }
+        return call.clone(call.getType(), call.getOperands().stream().map(this::replace).toList());
+      }
+      return node;
+    }
+
+    private RexNode replace(RexNode operand) {
+      boolean isObject = ColumnType.of(operand.getType()).layout() == ColumnType.Layout.OBJECT;
+      boolean isInput = operand instanceof RexInputRef || operand instanceof RexDynamicParam;
+      if (!isInput
+          && (isObject
+              || operand instanceof RexLiteral
+              || operand.isA(SqlKind.LAMBDA)
+              || operand.isA(SqlKind.DEFAULT))) {
+        return replaceOperands(operand);
+      }
+      RelDataType type =
+          isObject
+              ? operand.getType()
+              : types.createTypeWithNullability(types.toSql(operand.getType()), true);
+      rowType.add("$" + kernels.size(), type);
+      kernels.add(compiler.apply(operand));
+      return new RexInputRef(kernels.size() - 1, type);
+    }
+  }
+}

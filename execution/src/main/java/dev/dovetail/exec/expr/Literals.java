@@ -1,0 +1,85 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.ColumnType;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Collections;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.DateString;
+import org.apache.calcite.util.TimeString;
+import org.apache.calcite.util.TimestampString;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between Calcite's literals and its run-time values. */
+final class Literals {
+  private Literals() {}
+
+  /** Returns the kernel for a literal, or null if only generated code can make its value. */
+  static @Nullable Kernel kernel(RexLiteral literal, ColumnType type) {
+    if (literal.isNull()) {
+      return new Constant.Literal(type, null);
+    }
+    Class<?> form =
+        switch (type.name()) {
+          case BOOLEAN -> Boolean.class;
+          case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL -> BigDecimal.class;
+          case REAL, FLOAT, DOUBLE -> Double.class;
+          case CHAR, VARCHAR -> String.class;
+          case BINARY, VARBINARY -> ByteString.class;
+          case DATE, TIME, TIME_WITH_LOCAL_TIME_ZONE -> Integer.class;
+          case SYMBOL -> Enum.class;
+          default -> type.layout() == ColumnType.Layout.LONG ? Long.class : null;
+        };
+    if (form == null) {
+      return null;
+    }
+    // A literal's own number may have any class and scale; a vector gives it those of the type.
+    Object value =
+        literal.getValue() instanceof Number number && Numbers.isNumber(type)
+            ? number
+            : literal.getValueAs(form);
+    return new Constant.Literal(type, type.get(type.vectorOf(Collections.singletonList(value)), 0));
+  }
+
+  /** Returns a literal for a run-time value, or null if there is none for it. */
+  static @Nullable RexNode of(@Nullable Object value, RelDataType type, RexBuilder rexBuilder) {
+    if (value == null) {
+      return rexBuilder.makeNullLiteral(type);
+    } else if (value instanceof Double || value instanceof Float) {
+      double number = ((Number) value).doubleValue();
+      // Planners read literals as BigDecimals, which have no NaN, infinity or negative zero.
+      boolean isPlain = Double.isFinite(number) && Double.compare(number, -0.0) != 0;
+      return isPlain ? rexBuilder.makeLiteral(number, type, true) : null;
+    }
+    Object literal =
+        switch (type.getSqlTypeName()) {
+          case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, VARCHAR -> value;
+          case CHAR -> ((String) value).length() == type.getPrecision() ? value : null;
+          case DATE ->
+              isInCalendar((Integer) value) ? DateString.fromDaysSinceEpoch((Integer) value) : null;
+          case TIME -> TimeString.fromMillisOfDay((Integer) value);
+          case TIMESTAMP -> {
+            long millis = (Long) value;
+            boolean losesFraction =
+                type.getPrecision() < 3 && millis % DateTimeUtils.MILLIS_PER_SECOND != 0;
+            yield losesFraction
+                    || !isInCalendar(Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_DAY))
+                ? null
+                : TimestampString.fromMillisSinceEpoch(millis);
+          }
+          default -> null;
+        };
+    return literal == null ? null : rexBuilder.makeLiteral(literal, type, true);
+  }
+
+  /** Literals span the years 1 to 9999. */
+  private static boolean isInCalendar(long epochDay) {
+    int year = LocalDate.ofEpochDay(epochDay).getYear();
+    return year >= 1 && year <= 9999;
+  }
+}

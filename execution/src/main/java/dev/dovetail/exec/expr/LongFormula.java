@@ -1,0 +1,51 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Vector;
+import java.io.Serializable;
+import java.util.List;
+
+/** A function of two longs that is too rare, or too slow in itself, to earn a loop of its own. */
+final class LongFormula extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  private final Body body;
+
+  /** Computes one value. It is not called for NULLs; an ArithmeticException means overflow. */
+  interface Body extends Serializable {
+    long apply(long left, long right);
+  }
+
+  LongFormula(ColumnType type, Kernel left, Kernel right, Body body) {
+    super(type, List.of(left, right));
+    this.body = body;
+  }
+
+  /** Creates a function whose second operand is fixed. */
+  LongFormula(ColumnType type, Kernel left, long right, Body body) {
+    this(type, left, new Constant.Literal(ColumnType.BIGINT, right), body);
+  }
+
+  @Override
+  Vector evaluate(Batch batch, Scope scope) {
+    Values left = operand(0).values(batch, scope);
+    Values right = operand(1).values(batch, scope);
+    boolean[] nulls = Values.nullsOf(left, right);
+    long[] xs = left.longs();
+    long[] ys = right.longs();
+    long[] results = new long[batch.size()];
+    try {
+      for (int i = 0; i < results.length; i++) {
+        if (nulls == null || !nulls[i]) {
+          results[i] = body.apply(xs[left.rows()[i]], ys[right.rows()[i]]);
+        }
+      }
+    } catch (ArithmeticException e) {
+      throw DataException.overflow(type);
+    }
+    return new LongVector(results, nulls, results.length);
+  }
+}

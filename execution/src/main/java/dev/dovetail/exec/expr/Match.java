@@ -1,0 +1,56 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** Tests one operand against something fixed: a set of values or a pattern. NULL gives NULL. */
+final class Match extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  private final Matcher matcher;
+
+  /** A test of values. */
+  interface Matcher extends Serializable {
+    /**
+     * Writes the indexes of the values that pass, and returns their number. NULLs may be among
+     * them.
+     */
+    int select(Values values, int[] out);
+
+    /**
+     * Returns false only if no value passes between the first and second of a vector, inclusive.
+     */
+    boolean mayMatch(Vector extremes);
+  }
+
+  Match(Kernel operand, Matcher matcher) {
+    super(ColumnType.BOOLEAN, List.of(operand));
+    this.matcher = matcher;
+  }
+
+  @Override
+  Vector evaluate(Batch batch, Scope scope) {
+    Values values = operand(0).values(batch, scope);
+    int[] passed = scope.indexes(batch.size());
+    return truth(passed, matcher.select(values, passed), Values.nullsOf(values), batch.size());
+  }
+
+  @Override
+  Batch filter(Batch batch, Scope scope) {
+    Values values = operand(0).values(batch, scope);
+    int[] passed = scope.indexes(batch.size());
+    return narrow(batch, passed, values.dropNulls(passed, matcher.select(values, passed)));
+  }
+
+  @Override
+  boolean mayPass(IntFunction<Bounds> bounds, Scope scope) {
+    Bounds known = operand(0).bounds(bounds, scope);
+    Vector extremes = known.extremes();
+    return extremes == null ? known.mayHaveValues() : matcher.mayMatch(extremes);
+  }
+}

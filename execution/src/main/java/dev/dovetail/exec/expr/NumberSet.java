@@ -1,0 +1,146 @@
+package dev.dovetail.exec.expr;
+
+import com.google.common.collect.BoundType;
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.WideVector;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Ranges of integers, dates or unscaled decimals. */
+final class NumberSet implements Match.Matcher {
+  private static final long serialVersionUID = 1L;
+
+  /** Ranges that all lie this close together are tested in a bitmap. */
+  private static final int MAX_BITMAP_BITS = 1 << 16;
+
+  private static final Range<BigDecimal> LONGS =
+      Range.closed(BigDecimal.valueOf(Long.MIN_VALUE), BigDecimal.valueOf(Long.MAX_VALUE));
+
+  private final ImmutableRangeSet<BigDecimal> ranges;
+
+  /** The longs in the set, as ascending inclusive ranges. */
+  private final long[] lows;
+
+  private final long[] highs;
+  private final long @Nullable [] bitmap;
+
+  /** The ends of the ranges may have fractions. */
+  NumberSet(RangeSet<BigDecimal> ranges) {
+    this.ranges = ImmutableRangeSet.copyOf(ranges);
+    LongStream.Builder starts = LongStream.builder();
+    LongStream.Builder ends = LongStream.builder();
+    for (Range<BigDecimal> range : this.ranges.subRangeSet(LONGS).asRanges()) {
+      BigDecimal low =
+          range.lowerBoundType() == BoundType.CLOSED
+              ? range.lowerEndpoint().setScale(0, RoundingMode.CEILING)
+              : range.lowerEndpoint().setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE);
+      BigDecimal high =
+          range.upperBoundType() == BoundType.CLOSED
+              ? range.upperEndpoint().setScale(0, RoundingMode.FLOOR)
+              : range.upperEndpoint().setScale(0, RoundingMode.CEILING).subtract(BigDecimal.ONE);
+      if (low.compareTo(high) <= 0) {
+        starts.add(low.longValueExact());
+        ends.add(high.longValueExact());
+      }
+    }
+    this.lows = starts.build().toArray();
+    this.highs = ends.build().toArray();
+    this.bitmap = bitmap(lows, highs);
+  }
+
+  private static long @Nullable [] bitmap(long[] lows, long[] highs) {
+    if (lows.length < 2
+        || Long.compareUnsigned(highs[highs.length - 1] - lows[0], MAX_BITMAP_BITS) >= 0) {
+      return null;
+    }
+    BitSet bits = new BitSet();
+    for (int i = 0; i < lows.length; i++) {
+      bits.set((int) (lows[i] - lows[0]), (int) (highs[i] - lows[0]) + 1);
+    }
+    return bits.toLongArray();
+  }
+
+  @Override
+  public int select(Values values, int[] out) {
+    int count = 0;
+    if (values.vector() instanceof WideVector wide) {
+      for (int i = 0; i < values.count(); i++) {
+        if (ranges.contains(new BigDecimal(wide.values()[values.rows()[i]]))) {
+          out[count++] = i;
+        }
+      }
+    } else if (lows.length == 1) {
+      return selectArc(values, lows[0], highs[0], out);
+    } else if (lows.length == 2 && lows[0] == Long.MIN_VALUE && highs[1] == Long.MAX_VALUE) {
+      return selectArc(values, lows[1], highs[0], out);
+    } else if (bitmap != null) {
+      return selectInBitmap(values, bitmap, out);
+    } else {
+      long[] longs = values.longs();
+      for (int i = 0; i < values.count(); i++) {
+        long value = longs[values.rows()[i]];
+        out[count] = i;
+        count += overlaps(value, value) ? 1 : 0;
+      }
+    }
+    return count;
+  }
+
+  @Override
+  public boolean mayMatch(Vector extremes) {
+    return !(extremes instanceof LongVector longs)
+        || overlaps(longs.values()[0], longs.values()[1]);
+  }
+
+  private boolean overlaps(long low, long high) {
+    int found = Arrays.binarySearch(highs, low);
+    int first = found < 0 ? -found - 1 : found;
+    return first < lows.length && lows[first] <= high;
+  }
+
+  /**
+   * Selects the values met in counting up from {@code first} to {@code last}, wrapping around if
+   * need be. Either that arc or the rest of the circle is shorter than 2^63, and for such an arc
+   * two signs tell, without a branch, whether a value is on it.
+   */
+  private static int selectArc(Values values, long first, long last, int[] out) {
+    boolean isShort = last - first >= 0;
+    long start = isShort ? first : last + 1;
+    long span = isShort ? last - first : first - last - 2;
+    int flip = isShort ? 1 : 0;
+    long[] longs = values.longs();
+    int[] rows = values.rows();
+    int size = values.count();
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      long offset = longs[rows[i]] - start;
+      out[count] = i;
+      count += (int) ((offset | (span - offset)) >>> 63) ^ flip;
+    }
+    return count;
+  }
+
+  private int selectInBitmap(Values values, long[] bits, int[] out) {
+    long start = lows[0];
+    long span = highs[highs.length - 1] - start;
+    long[] longs = values.longs();
+    int[] rows = values.rows();
+    int size = values.count();
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      long offset = longs[rows[i]] - start;
+      long inside = ~((offset | (span - offset)) >> 63);
+      out[count] = i;
+      count += (int) ((bits[(int) (offset & inside) >>> 6] >>> offset) & inside & 1);
+    }
+    return count;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.expr.ExactArithmetic.Operation;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/** Builds the kernels for arithmetic, by way of intermediate decimals that cannot overflow. */
+final class Numbers {
+  /** More digits than a product of two rescaled DECIMALs has. */
+  private static final int INTERMEDIATE_DIGITS = 200;
+
+  private Numbers() {}
+
+  static boolean isExact(ColumnType type) {
+    return type.name() == SqlTypeName.DECIMAL
+        || (SqlTypeName.INT_TYPES.contains(type.name()) && type.layout() == ColumnType.Layout.LONG);
+  }
+
+  static boolean isApproximate(ColumnType type) {
+    return type.layout() == ColumnType.Layout.DOUBLE;
+  }
+
+  static boolean isNumber(ColumnType type) {
+    return isExact(type) || isApproximate(type);
+  }
+
+  static DataException divisionByZero() {
+    return new DataException("Division by zero");
+  }
+
+  /** Returns the largest unscaled value of an exact type or an interval. */
+  static BigInteger max(ColumnType type) {
+    return switch (type.name()) {
+      case DECIMAL -> BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE);
+      case TINYINT -> BigInteger.valueOf(Byte.MAX_VALUE);
+      case SMALLINT -> BigInteger.valueOf(Short.MAX_VALUE);
+      case INTEGER, INTERVAL_YEAR, INTERVAL_YEAR_MONTH, INTERVAL_MONTH ->
+          BigInteger.valueOf(Integer.MAX_VALUE);
+      default -> BigInteger.valueOf(Long.MAX_VALUE);
+    };
+  }
+
+  /** Returns {@code left operation right}. A quotient that is not a DECIMAL drops its fraction. */
+  static Kernel arithmetic(ColumnType type, Operation operation, Kernel left, Kernel right) {
+    if (isApproximate(type)) {
+      return new DoubleArithmetic(type, operation, toDouble(left), toDouble(right));
+    }
+    int leftScale = left.type.scale();
+    int rightScale = right.type.scale();
+    if (operation == Operation.DIVIDE) {
+      int divisorScale = Math.max(rightScale, leftScale - type.scale());
+      RoundingMode rounding =
+          type.name() == SqlTypeName.DECIMAL ? RoundingMode.HALF_UP : RoundingMode.DOWN;
+      return new ExactArithmetic(
+          type,
+          operation,
+          rounding,
+          widen(left, divisorScale + type.scale()),
+          widen(right, divisorScale));
+    }
+    boolean isProduct = operation == Operation.MULTIPLY;
+    int scale = isProduct ? leftScale + rightScale : Math.max(leftScale, rightScale);
+    Kernel result =
+        new ExactArithmetic(
+            scale == type.scale() ? type : intermediate(scale),
+            operation,
+            RoundingMode.UNNECESSARY,
+            isProduct ? left : widen(left, scale),
+            isProduct ? right : widen(right, scale));
+    return rescale(result, type, RoundingMode.HALF_UP);
+  }
+
+  static Kernel negate(ColumnType type, Kernel operand) {
+    return arithmetic(
+        type, Operation.MULTIPLY, operand, new Constant.Literal(ColumnType.BIGINT, -1L));
+  }
+
+  static Kernel abs(ColumnType type, Kernel operand) {
+    Kernel value = operand instanceof Column ? operand : new Shared(operand);
+    // Subtracting from zero, unlike negating, turns -0.0 into 0.0.
+    Kernel zero = new Constant.Literal(operand.type, 0);
+    Kernel positive = Comparison.of(SqlKind.GREATER_THAN, value, zero);
+    return new Choice(
+        type, false, List.of(positive, value, arithmetic(type, Operation.SUBTRACT, zero, value)));
+  }
+
+  /** Rounds an exact number to some fraction digits, which may be negative, and gives it a type. */
+  static Kernel round(ColumnType type, Kernel operand, int digits, RoundingMode rounding) {
+    int scale = Math.max(-INTERMEDIATE_DIGITS / 2, Math.min(digits, operand.type.scale()));
+    return rescale(rescale(operand, intermediate(scale), rounding), type, rounding);
+  }
+
+  /** Converts between exact types, rounding if the scale shrinks and checking the range. */
+  static Kernel rescale(Kernel operand, ColumnType type, RoundingMode rounding) {
+    int shift = type.scale() - operand.type.scale();
+    if (shift == 0 && max(operand.type).compareTo(max(type)) <= 0) {
+      return Compiler.fold(Retype.of(type, operand));
+    }
+    Kernel power = new Constant.Literal(intermediate(0), BigDecimal.TEN.pow(Math.abs(shift)));
+    return Compiler.fold(
+        new ExactArithmetic(
+            type, shift < 0 ? Operation.DIVIDE : Operation.MULTIPLY, rounding, operand, power));
+  }
+
+  /** Gives an exact number a scale that is no smaller than its own. */
+  static Kernel widen(Kernel operand, int scale) {
+    return scale == operand.type.scale()
+        ? operand
+        : rescale(operand, intermediate(scale), RoundingMode.UNNECESSARY);
+  }
+
+  static Kernel toDouble(Kernel operand) {
+    return isApproximate(operand.type) ? operand : Compiler.fold(new ToDouble(operand));
+  }
+
+  private static ColumnType intermediate(int scale) {
+    return new ColumnType(SqlTypeName.DECIMAL, INTERMEDIATE_DIGITS, scale);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.VectorBuilder;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** A function of Calcite's internal values, called once for each row: the slow, general kernel. */
+abstract class RowFunction extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  /** Computes one value from operands of which none is NULL. */
+  interface Body extends Serializable {
+    Object apply(Object[] arguments);
+  }
+
+  RowFunction(ColumnType type, List<Kernel> operands, Dependence dependence) {
+    super(type, operands, dependence, ImmutableBitSet.of());
+  }
+
+  /** Creates a function that is NULL if any operand is. */
+  static Kernel strict(ColumnType type, List<Kernel> operands, Body body) {
+    return new RowFunction(type, operands, Dependence.NOTHING) {
+      private static final long serialVersionUID = 1L;
+
+      @Override
+      @SuppressWarnings("NullAway") // The body sees no array that holds a null.
+      @Nullable Object apply(@Nullable Object[] arguments, Scope scope) {
+        return Arrays.asList(arguments).contains(null) ? null : body.apply(arguments);
+      }
+    };
+  }
+
+  abstract @Nullable Object apply(@Nullable Object[] arguments, Scope scope);
+
+  @Override
+  final Vector evaluate(Batch batch, Scope scope) {
+    Values[] values = new Values[operands.size()];
+    Arrays.setAll(values, i -> operand(i).values(batch, scope));
+    VectorBuilder results = VectorBuilder.of(type, batch.size());
+    @Nullable Object[] arguments = new Object[values.length];
+    try {
+      for (int i = 0; i < batch.size(); i++) {
+        for (int j = 0; j < values.length; j++) {
+          arguments[j] = operand(j).type.get(values[j].vector(), values[j].rows()[i]);
+        }
+        results.appendValue(apply(arguments, scope));
+      }
+    } catch (DataException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new DataException(e.getMessage() == null ? e.toString() : e.getMessage(), e);
+    }
+    return results.build();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.dovetail.exec.expr;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.TextBuilder;
+import dev.dovetail.exec.batch.TextEntries;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The common functions of text, computed on its bytes. NULL in any operand gives NULL. */
+final class TextFunction extends Kernel {
+  private static final long serialVersionUID = 1L;
+
+  private final Operation operation;
+
+  /** What to compute. */
+  enum Operation {
+    /** Takes the text, the first position, and perhaps a length. */
+    SUBSTRING,
+    CONCAT,
+    UPPER,
+    LOWER,
+    LENGTH
+  }
+
+  TextFunction(ColumnType type, Operation operation, List<Kernel> operands) {
+    super(type, operands);
+    this.operation = operation;
+  }
+
+  @Override
+  Vector evaluate(Batch batch, Scope scope) {
+    Values[] values = new Values[operands.size()];
+    Arrays.setAll(values, i -> operand(i).values(batch, scope));
+    boolean[] nulls = Values.nullsOf(values);
+    return switch (operation) {
+      case SUBSTRING -> substring(values, nulls);
+      case CONCAT -> concat(values, nulls);
+      case UPPER, LOWER -> changeCase(values, nulls);
+      case LENGTH -> length(values[0], nulls);
+    };
+  }
+
+  private static Vector substring(Values[] values, boolean @Nullable [] nulls) {
+    TextEntries entries = values[0].text().entries();
+    byte[] bytes = entries.bytes();
+    TextBuilder result = new TextBuilder(values[0].count());
+    for (int i = 0; i < values[0].count(); i++) {
+      if (nulls != null && nulls[i]) {
+        result.appendNull();
+        continue;
+      }
+      int entry = values[0].entry(i);
+      int end = entries.offsets()[entry + 1];
+      long first = values[1].longs()[values[1].rows()[i]];
+      int from = Utf8.skip(bytes, entries.offsets()[entry], end, Math.max(first, 1) - 1);
+      if (values.length > 2) {
+        long length = values[2].longs()[values[2].rows()[i]];
+        if (length < 0) {
+          throw new DataException("Substring error: negative substring length not allowed");
+        }
+        // Positions before the first character count toward the length.
+        end = Utf8.skip(bytes, from, end, first < 1 ? Math.max(length + first, 1) - 1 : length);
+      }
+      result.appendBytes(bytes, from, end);
+    }
+    return result.build();
+  }
+
+  private static TextVector concat(Values[] parts, boolean @Nullable [] nulls) {
+    int count = parts[0].count();
+    int[] offsets = new int[count + 1];
+    for (int i = 0; i < count; i++) {
+      long end = offsets[i];
+      for (Values part : parts) {
+        end += part.text().entries().byteLength(part.entry(i));
+      }
+      if (end > Integer.MAX_VALUE) {
+        throw new DataException("The text of one batch of rows is larger than 2GB");
+      }
+      offsets[i + 1] = (int) end;
+    }
+    byte[] bytes = new byte[offsets[count]];
+    int at = 0;
+    for (int i = 0; i < count; i++) {
+      for (Values part : parts) {
+        TextEntries entries = part.text().entries();
+        int entry = part.entry(i);
+        System.arraycopy(
+            entries.bytes(), entries.offsets()[entry], bytes, at, entries.byteLength(entry));
+        at += entries.byteLength(entry);
+      }
+    }
+    return new TextVector(TextEntries.of(bytes, offsets, count), null, nulls, count);
+  }
+
+  private Vector changeCase(Values[] values, boolean @Nullable [] nulls) {
+    TextVector copy = concat(values, nulls);
+    byte[] bytes = copy.entries().bytes();
+    int first = operation == Operation.UPPER ? 'a' : 'A';
+    int highBits = 0;
+    for (int i = 0; i < bytes.length; i++) {
+      int value = bytes[i];
+      highBits |= value;
+      bytes[i] =
+          (byte) (value >= first && value <= first + 'z' - 'a' ? value ^ ('a' - 'A') : value);
+    }
+    if (highBits >= 0) {
+      return copy;
+    }
+    TextBuilder result = new TextBuilder(copy.length());
+    for (int i = 0; i < copy.length(); i++) {
+      if (copy.isNull(i)) {
+        result.appendNull();
+      } else {
+        String text = copy.string(i);
+        result.appendString(
+            operation == Operation.UPPER
+                ? text.toUpperCase(Locale.ROOT)
+                : text.toLowerCase(Locale.ROOT));
+      }
+    }
+    return result.build();
+  }
+
+  private static Vector length(Values text, boolean @Nullable [] nulls) {
+    TextEntries entries = text.text().entries();
+    long[] lengths = new long[text.count()];
+    for (int i = 0; i < lengths.length; i++) {
+      int entry = text.entry(i);
+      lengths[i] =
+          Utf8.length(entries.bytes(), entries.offsets()[entry], entries.offsets()[entry + 1]);
+    }
+    return new LongVector(lengths, nulls, lengths.length);
+  }
+}

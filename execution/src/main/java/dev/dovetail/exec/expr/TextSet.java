@@ -1,0 +1,95 @@
+package dev.dovetail.exec.expr;
+
+import com.google.common.collect.BoundType;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import dev.dovetail.exec.batch.TextEntries;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.calcite.avatica.util.ByteString;
+
+/**
+ * Ranges of text, held as the ascending strings at which membership changes. The string just above
+ * {@code s} is {@code s} and a zero byte, so every range can be made to include only its low end.
+ */
+final class TextSet implements Match.Matcher {
+  private static final long serialVersionUID = 1L;
+
+  private final byte[][] changes;
+
+  /** If the set is a list of strings, or all but such a list, a bit for each of their lengths. */
+  private final long lengths;
+
+  private final boolean containsOtherLengths;
+
+  TextSet(RangeSet<ByteString> ranges) {
+    List<byte[]> ends = new ArrayList<>();
+    for (Range<ByteString> range : ranges.asRanges()) {
+      ends.add(
+          range.hasLowerBound()
+              ? end(range.lowerEndpoint(), range.lowerBoundType() == BoundType.OPEN)
+              : new byte[0]);
+      if (range.hasUpperBound()) {
+        ends.add(end(range.upperEndpoint(), range.upperBoundType() == BoundType.CLOSED));
+      }
+    }
+    this.changes = ends.toArray(new byte[0][]);
+    this.containsOtherLengths = changes.length % 2 == 1;
+    long bits = 0;
+    for (Range<ByteString> range :
+        (containsOtherLengths ? ranges.complement() : ranges).asRanges()) {
+      boolean isPoint =
+          range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()));
+      bits |= isPoint ? 1L << range.lowerEndpoint().length() : -1L;
+    }
+    this.lengths = bits;
+  }
+
+  private static byte[] end(ByteString value, boolean justAbove) {
+    return Arrays.copyOf(value.getBytes(), value.length() + (justAbove ? 1 : 0));
+  }
+
+  @Override
+  public int select(Values values, int[] out) {
+    TextEntries entries = values.text().entries();
+    int count = 0;
+    for (int i = 0; i < values.count(); i++) {
+      int entry = values.entry(i);
+      boolean contains =
+          ((lengths >>> entries.byteLength(entry)) & 1) == 0
+              ? containsOtherLengths
+              : changesUpTo(entries, entry) % 2 == 1;
+      out[count] = i;
+      count += contains ? 1 : 0;
+    }
+    return count;
+  }
+
+  @Override
+  public boolean mayMatch(Vector extremes) {
+    TextVector text = (TextVector) extremes;
+    int low = changesUpTo(text.entries(), text.entry(0));
+    return low % 2 == 1 || changesUpTo(text.entries(), text.entry(1)) > low;
+  }
+
+  /** Counts the changes at or below an entry: an odd number means that it is in the set. */
+  private int changesUpTo(TextEntries entries, int entry) {
+    int from = entries.offsets()[entry];
+    int to = entries.offsets()[entry + 1];
+    int low = 0;
+    int high = changes.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      byte[] change = changes[middle];
+      if (Arrays.compareUnsigned(change, 0, change.length, entries.bytes(), from, to) <= 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+}

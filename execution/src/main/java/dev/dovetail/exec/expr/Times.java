@@ -1,0 +1,115 @@
+package dev.dovetail.exec.expr;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.calcite.avatica.util.DateTimeUtils.MILLIS_PER_DAY;
+
+import dev.dovetail.exec.batch.ColumnType;
+import java.time.LocalDate;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the kernels for dates (days), times and timestamps (milliseconds), and intervals. */
+final class Times {
+  private Times() {}
+
+  static boolean isInterval(ColumnType type) {
+    return SqlTypeName.INTERVAL_TYPES.contains(type.name());
+  }
+
+  static @Nullable Kernel cast(Kernel operand, ColumnType to) {
+    SqlTypeName from = operand.type.name();
+    if (from == SqlTypeName.DATE && to.name() == SqlTypeName.TIMESTAMP) {
+      return new LongFormula(to, operand, MILLIS_PER_DAY, (days, millis) -> days * millis);
+    } else if (from == SqlTypeName.TIMESTAMP && to.name() == SqlTypeName.DATE) {
+      return new LongFormula(to, operand, MILLIS_PER_DAY, Math::floorDiv);
+    } else if (from == SqlTypeName.TIMESTAMP && to.name() == SqlTypeName.TIME) {
+      return new LongFormula(to, operand, MILLIS_PER_DAY, Math::floorMod);
+    }
+    return null;
+  }
+
+  /** Returns a date or timestamp plus or minus an interval, or the difference of two; else null. */
+  static @Nullable Kernel add(ColumnType type, Kernel left, Kernel right, boolean subtract) {
+    if (!subtract && isInterval(left.type) && !isInterval(right.type)) {
+      return add(type, right, left, false);
+    }
+    SqlTypeName name = left.type.name();
+    boolean isDate = name == SqlTypeName.DATE;
+    long sign = subtract ? -1 : 1;
+    if (!isDate && name != SqlTypeName.TIMESTAMP) {
+      return null;
+    } else if (subtract
+        && name == right.type.name()
+        && SqlTypeName.DAY_INTERVAL_TYPES.contains(type.name())) {
+      long unit = isDate ? MILLIS_PER_DAY : 1;
+      return new LongFormula(type, left, right, (x, y) -> Math.subtractExact(x, y) * unit);
+    } else if (name != type.name() || !isInterval(right.type)) {
+      return null;
+    } else if (SqlTypeName.YEAR_INTERVAL_TYPES.contains(right.type.name())) {
+      return isDate
+          ? new LongFormula(type, left, right, (day, months) -> addMonths(day, sign * months))
+          : new LongFormula(
+              type,
+              left,
+              right,
+              (time, months) ->
+                  addMonths(Math.floorDiv(time, MILLIS_PER_DAY), sign * months) * MILLIS_PER_DAY
+                      + Math.floorMod(time, MILLIS_PER_DAY));
+    }
+    return isDate
+        ? new LongFormula(
+            type,
+            left,
+            right,
+            (day, millis) -> Math.toIntExact(day + sign * (millis / MILLIS_PER_DAY)))
+        : new LongFormula(type, left, right, (time, millis) -> Math.addExact(time, sign * millis));
+  }
+
+  /** Returns a field of a date, time or timestamp, or null if there is no kernel for it. */
+  static @Nullable Kernel extract(ColumnType type, TimeUnitRange field, Kernel operand) {
+    SqlTypeName name = operand.type.name();
+    if (name != SqlTypeName.DATE && name != SqlTypeName.TIMESTAMP) {
+      return null;
+    }
+    Kernel days =
+        name == SqlTypeName.DATE
+            ? operand
+            : requireNonNull(cast(operand, ColumnType.of(SqlTypeName.DATE)));
+    return switch (field) {
+      case YEAR -> new LongFormula(type, days, 0, (day, unused) -> year(day));
+      case QUARTER, MONTH, DAY, DOW, DOY, ISODOW, ISOYEAR, WEEK, DECADE, CENTURY, MILLENNIUM ->
+          new LongFormula(
+              type, days, 0, (day, unused) -> DateTimeUtils.unixDateExtract(field, day));
+      case HOUR, MINUTE, SECOND -> {
+        long units = field == TimeUnitRange.HOUR ? 24 : 60;
+        yield name == SqlTypeName.DATE
+            ? null
+            : new LongFormula(
+                type,
+                operand,
+                field.startUnit.multiplier.longValue(),
+                (time, unit) -> Math.floorMod(Math.floorDiv(time, unit), units));
+      }
+      default -> null;
+    };
+  }
+
+  /**
+   * Counts quarter days from 0000-03-01 (Neri and Schneider, 2023), so that leap days come last.
+   */
+  private static long year(long epochDay) {
+    long quarters = 4 * (epochDay + 719_468) + 3;
+    if (quarters < 0) {
+      return LocalDate.ofEpochDay(epochDay).getYear();
+    }
+    long ofCentury = (quarters % 146_097) | 3;
+    long dayOfYear = ofCentury % 1461 / 4;
+    return 100 * (quarters / 146_097) + ofCentury / 1461 + (dayOfYear >= 306 ? 1 : 0);
+  }
+
+  private static long addMonths(long epochDay, long months) {
+    return Math.toIntExact(LocalDate.ofEpochDay(epochDay).plusMonths(months).toEpochDay());
+  }
+}
