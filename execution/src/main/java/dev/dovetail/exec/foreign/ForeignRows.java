@@ -1,0 +1,100 @@
+package dev.dovetail.exec.foreign;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.foreign.DelegatedRel;
+import dev.dovetail.planner.foreign.JdbcQuery;
+import dev.dovetail.planner.foreign.RowStep;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.enumerable.EnumerableRel;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Linq4j;
+import org.apache.calcite.linq4j.function.Function0;
+import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a {@link CalciteOperator}. Its {@link RowStep}s run directly, and code is generated
+ * only for the Calcite operators among them.
+ */
+public final class ForeignRows {
+  private final List<Enumerable<@Nullable Object[]>> inputs;
+  private final List<JdbcQuery.Keys> joinKeys;
+  private final RunContext context;
+  private final Map<String, List<@Nullable Object[]>> previousRounds = new HashMap<>();
+
+  /** Steps under a correlation run once for each outer row, but are prepared once. */
+  private final IdentityHashMap<RowStep, UnaryOperator<Enumerable<@Nullable Object[]>>> prepared =
+      new IdentityHashMap<>();
+
+  private ForeignRows(
+      List<Enumerable<@Nullable Object[]>> inputs,
+      DataContext host,
+      List<JdbcQuery.Keys> joinKeys) {
+    this.inputs = inputs;
+    this.joinKeys = joinKeys;
+    DelegatedRel.Runner runner = this::runForGeneratedCode;
+    this.context = new RunContext(host, Map.of(DelegatedRel.RUNNER, runner));
+  }
+
+  /**
+   * The operator's rows. Nothing runs until they are enumerated.
+   *
+   * @param inputs a fresh array for each row
+   * @param joinKeys the runtime filters that a {@link SourceScan} may pass on to its database
+   */
+  public static Enumerable<@Nullable Object[]> of(
+      CalciteOperator operator,
+      List<Enumerable<@Nullable Object[]>> inputs,
+      DataContext context,
+      List<JdbcQuery.Keys> joinKeys) {
+    return Chunks.lazily(
+        () -> new ForeignRows(inputs, context, joinKeys).run(operator.plan()).enumerator());
+  }
+
+  private Enumerable<@Nullable Object[]> run(RelNode node) {
+    if (node instanceof DelegatedRel delegated) {
+      return step(delegated, index -> run(node.getInput(index)));
+    }
+    return GeneratedCode.of((EnumerableRel) node).run(context);
+  }
+
+  private Enumerable<?> runForGeneratedCode(DelegatedRel node, Function0<Enumerable<?>>[] rows) {
+    return GeneratedCode.fromArrays(
+        step(node, i -> GeneratedCode.toArrays(rows[i].apply(), node.getInput(i).getRowType())),
+        node.getRowType());
+  }
+
+  private Enumerable<@Nullable Object[]> step(
+      DelegatedRel node, IntFunction<Enumerable<@Nullable Object[]>> input) {
+    RowStep step = node.step();
+    if (step instanceof RowStep.Input source) {
+      return Chunks.lazily(
+          () -> {
+            context.checkCancelled();
+            return inputs.get(source.index()).enumerator();
+          });
+    } else if (step instanceof RowStep.PreviousRound round) {
+      return Chunks.lazily(
+          () -> Linq4j.enumerator(requireNonNull(previousRounds.get(round.name()))));
+    } else if (step instanceof RowStep.Recursion recursion) {
+      return Chunks.lazily(() -> new Rounds(recursion, input, previousRounds, context));
+    } else if (step instanceof JdbcQuery query) {
+      return Chunks.lazily(() -> new JdbcRows(query, joinKeys, node.getRowType(), context));
+    }
+    return prepared.computeIfAbsent(step, key -> prepare(node)).apply(input.apply(0));
+  }
+
+  private UnaryOperator<Enumerable<@Nullable Object[]>> prepare(DelegatedRel node) {
+    return node.step() instanceof RowStep.Windows windows
+        ? new WindowRows(windows, node.getInput(0), context)::over
+        : new GroupRows((RowStep.Groups) node.step(), node.getInput(0), context)::over;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.dovetail.exec.foreign;
+
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.linq4j.QueryProvider;
+import org.apache.calcite.schema.SchemaPlus;
+import org.jspecify.annotations.Nullable;
+
+/** A query's context, with further variables for generated code. */
+record RunContext(DataContext parent, Map<String, Object> variables) implements DataContext {
+  @Override
+  public @Nullable SchemaPlus getRootSchema() {
+    return parent.getRootSchema();
+  }
+
+  @Override
+  public JavaTypeFactory getTypeFactory() {
+    return parent.getTypeFactory();
+  }
+
+  @Override
+  public QueryProvider getQueryProvider() {
+    return parent.getQueryProvider();
+  }
+
+  @Override
+  public @Nullable Object get(String name) {
+    Object own = variables.get(name);
+    return own == null ? parent.get(name) : own;
+  }
+
+  boolean isCancelled() {
+    return get(Variable.CANCEL_FLAG.camelName) instanceof AtomicBoolean flag && flag.get();
+  }
+
+  void checkCancelled() {
+    if (isCancelled()) {
+      throw new CancellationException("The query was cancelled");
+    }
+  }
+}
