@@ -101,6 +101,11 @@
         <version>1.12.0</version>
       </dependency>
       <dependency>
+        <groupId>io.github.java-diff-utils</groupId>
+        <artifactId>java-diff-utils</artifactId>
+        <version>4.18</version>
+      </dependency>
+      <dependency>
         <groupId>net.hydromatic</groupId>
         <artifactId>quidem</artifactId>
         <version>0.11</version>

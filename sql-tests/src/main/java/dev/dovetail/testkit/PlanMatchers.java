@@ -1,0 +1,90 @@
+package dev.dovetail.testkit;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.hamcrest.Description;
+import org.hamcrest.Matcher;
+import org.hamcrest.TypeSafeDiagnosingMatcher;
+
+/** Hamcrest matchers for the text of a plan, as EXPLAIN prints it at any level. */
+public final class PlanMatchers {
+  private static final Pattern SCAN = Pattern.compile("\\d+:SCAN [^\\[\\n]*\\[([^\\]\\n]*)]");
+  private static final Pattern JOIN =
+      Pattern.compile("\\d+:(?:HASH|NESTED LOOP) JOIN \\[([^\\]\\n]*)]");
+
+  private PlanMatchers() {}
+
+  /** The plan is the one in a golden file, which {@code -Ddovetail.record=true} writes. */
+  public static Matcher<String> isRecordedIn(Path file) {
+    return matcher("the plan recorded in " + file, plan -> GoldenFile.check(file, plan));
+  }
+
+  /**
+   * The plan's joins are exactly these, from the top, each as in {@code "INNER JOIN, BROADCAST"}.
+   */
+  public static Matcher<String> hasJoins(String... joins) {
+    return listMatcher("joins", List.of(joins), plan -> labels(JOIN, plan));
+  }
+
+  /**
+   * The plan scans exactly these tables, the one that streams first and the last one built last.
+   * Each is given by its alias or, if it has none, as the plan names it.
+   */
+  public static Matcher<String> hasJoinOrder(String... tables) {
+    return listMatcher(
+        "join order",
+        List.of(tables),
+        plan -> {
+          List<String> scans = labels(SCAN, plan);
+          scans.replaceAll(scan -> scan.substring(scan.lastIndexOf(' ') + 1));
+          Collections.reverse(scans);
+          return scans;
+        });
+  }
+
+  /** The planner had nothing to warn of: no missing statistics, and no hint that was lost. */
+  public static Matcher<String> hasNoWarnings() {
+    return listMatcher(
+        "warnings",
+        List.of(),
+        plan -> plan.lines().filter(line -> line.startsWith("WARNING")).toList());
+  }
+
+  private static List<String> labels(Pattern node, String plan) {
+    return new ArrayList<>(node.matcher(plan).results().map(match -> match.group(1)).toList());
+  }
+
+  private static Matcher<String> listMatcher(
+      String feature, List<String> expected, Function<String, List<String>> extract) {
+    return matcher(
+        "a plan with " + feature + " " + expected,
+        plan -> {
+          List<String> actual = extract.apply(plan);
+          return actual.equals(expected)
+              ? Optional.empty()
+              : Optional.of("had " + feature + " " + actual + ":\n" + plan);
+        });
+  }
+
+  private static Matcher<String> matcher(
+      String expectation, Function<String, Optional<String>> mismatch) {
+    return new TypeSafeDiagnosingMatcher<>(String.class) {
+      @Override
+      protected boolean matchesSafely(String plan, Description description) {
+        Optional<String> problem = mismatch.apply(plan);
+        problem.ifPresent(description::appendText);
+        return problem.isEmpty();
+      }
+
+      @Override
+      public void describeTo(Description description) {
+        description.appendText(expectation);
+      }
+    };
+  }
+}
