@@ -83,19 +83,15 @@ public final class BatchCodec {
   }
 
   private void writeText(TextVector text, int rows) {
-    TextEntries entries = text.entries;
-    int[] offsets = new int[rows + 1];
-    for (int i = 0; i < rows; i++) {
-      offsets[i + 1] =
-          Math.addExact(offsets[i], text.isNull(i) ? 0 : entries.byteLength(text.entry(i)));
-    }
-    start(TEXT, text, rows, (long) Integer.BYTES * offsets.length + offsets[rows])
+    boolean isFlat = text.codes == null && text.entries.offsets[0] == 0;
+    TextEntries entries =
+        isFlat ? text.entries : ((TextVector) text.prefix(rows)).flatten().entries;
+    int byteCount = entries.offsets[rows];
+    start(TEXT, text, rows, Integer.BYTES * (rows + 1L) + byteCount)
         .asIntBuffer()
-        .put(offsets);
-    skip(out, Integer.BYTES * offsets.length);
-    for (int i = 0; i < rows; i++) {
-      out.put(entries.bytes, entries.offsets[text.entry(i)], offsets[i + 1] - offsets[i]);
-    }
+        .put(entries.offsets, 0, rows + 1);
+    skip(out, Integer.BYTES * (rows + 1));
+    out.put(entries.bytes, 0, byteCount);
   }
 
   /** Writes a column's header and makes room for its values. */

@@ -43,7 +43,9 @@ public record Bounds(@Nullable Vector extremes, boolean mayHaveNulls, boolean ma
         high = rows[i];
       }
     }
-    return new Bounds(vector.compact(new int[] {low, high}, 2), hasNulls, true);
+    Vector extremes = vector.gather(new int[] {low, high}, 2);
+    return new Bounds(
+        extremes instanceof TextVector text ? text.flatten() : extremes, hasNulls, true);
   }
 
   /** Returns whether some value of a column of longs may lie between two, inclusive. */

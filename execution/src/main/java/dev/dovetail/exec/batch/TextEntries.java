@@ -83,6 +83,9 @@ public final class TextEntries {
 
   /** Orders two entries by code point, which is the order of their bytes. */
   public int compare(int entry, TextEntries other, int otherEntry) {
+    if (this == other && entry == otherEntry) {
+      return 0;
+    }
     return Arrays.compareUnsigned(
         bytes,
         offsets[entry],

@@ -39,14 +39,28 @@ public final class TextVector extends Vector {
     return entries.string(entry(position));
   }
 
+  /** Returns the same values without codes, in arrays that have no room to spare. */
+  public TextVector flatten() {
+    int[] offsets = new int[length + 1];
+    for (int i = 0; i < length; i++) {
+      offsets[i + 1] =
+          VectorBuilder.grown(
+              0, (long) offsets[i] + (isNull(i) ? 0 : entries.byteLength(entry(i))));
+    }
+    byte[] bytes = new byte[offsets[length]];
+    for (int i = 0; i < length; i++) {
+      System.arraycopy(
+          entries.bytes, entries.offsets[entry(i)], bytes, offsets[i], offsets[i + 1] - offsets[i]);
+    }
+    return new TextVector(TextEntries.of(bytes, offsets, length), null, nulls, length);
+  }
+
   @Override
   public Vector compact(int @Nullable [] rows, int count) {
     if (entries.dictionary || (rows == null && count >= entries.size)) {
       return super.compact(rows, count);
     }
-    TextBuilder builder = new TextBuilder(count);
-    builder.append(this, rows, count);
-    return builder.build();
+    return ((TextVector) (rows == null ? prefix(count) : gather(rows, count))).flatten();
   }
 
   @Override

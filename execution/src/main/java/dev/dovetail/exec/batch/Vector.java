@@ -55,6 +55,16 @@ public abstract sealed class Vector
     return count == length ? this : view(nulls, count);
   }
 
+  /** Returns the same values, without a mask unless one of them is NULL. */
+  public final Vector withoutEmptyMask() {
+    for (int i = 0; nulls != null && i < length; i++) {
+      if (nulls[i]) {
+        return this;
+      }
+    }
+    return nulls == null ? this : view(null, length);
+  }
+
   /** Returns one value {@code count} times. */
   public final Vector repeat(int position, int count) {
     int[] positions = new int[count];

@@ -7,7 +7,11 @@ import dev.dovetail.planner.physical.PhysicalScan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.AbstractEnumerable;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
@@ -16,6 +20,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads some columns of the rows of a table that pass some predicates.
@@ -86,6 +91,21 @@ public final class Scan {
     ColumnarTable columnar =
         table instanceof ColumnarTable own ? own : new RowTable(table, predicates);
     return new Scan(columnar, ColumnType.ofFields(rowType), Ints.toArray(columns), conjuncts);
+  }
+
+  /** Returns a scan of all rows and columns of a table whose columns have the given types. */
+  public static Scan all(ColumnarTable table, List<ColumnType> types) {
+    return new Scan(table, types, IntStream.range(0, types.size()).toArray(), List.of());
+  }
+
+  /** Returns the output as rows of Calcite's internal values, read by one thread. */
+  public Enumerable<@Nullable Object[]> rows(DataContext context) {
+    return new AbstractEnumerable<>() {
+      @Override
+      public Enumerator<@Nullable Object[]> enumerator() {
+        return new ScanRows(Scan.this, context);
+      }
+    };
   }
 
   /** Returns the types of the output columns. */

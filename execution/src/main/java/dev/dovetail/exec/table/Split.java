@@ -1,7 +1,9 @@
 package dev.dovetail.exec.table;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.Vector;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /** A run of a table's rows that one thread reads, or skips, as a whole: a row group or a file. */
@@ -27,5 +29,31 @@ public interface Split {
 
     @Override
     default void close() {}
+
+    /**
+     * Returns a cursor over batches that have no selection and a vector for each column of the
+     * table.
+     */
+    static Cursor over(Iterator<Batch> batches) {
+      return new Cursor() {
+        private Batch batch = new Batch(new Vector[0], 0);
+
+        @Override
+        public int advance() {
+          while (batches.hasNext()) {
+            batch = batches.next();
+            if (batch.size() > 0) {
+              return batch.size();
+            }
+          }
+          return 0;
+        }
+
+        @Override
+        public Vector column(int column, int @Nullable [] rows, int count) {
+          return batch.column(column);
+        }
+      };
+    }
   }
 }

@@ -1,0 +1,98 @@
+package dev.dovetail.exec.table;
+
+import static java.util.Objects.requireNonNull;
+
+import com.dynatrace.hash4j.distinctcount.UltraLogLog;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Keys;
+import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.VectorBuilder;
+import dev.dovetail.stats.ColumnStatistics;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one column's values add up to. The result does not depend on the order of adding or merging.
+ */
+final class ColumnTotals {
+  /** The sketch has 2^14 registers, for a standard error of 0.6%. */
+  private static final int SKETCH_PRECISION = 14;
+
+  private final ColumnType type;
+  private final UltraLogLog sketch = UltraLogLog.create(SKETCH_PRECISION);
+  private long values;
+  private long nulls;
+  private long bytes;
+  private long maxBytes;
+  private @Nullable Vector extremes;
+
+  ColumnTotals(ColumnType type) {
+    this.type = type;
+  }
+
+  /** Adds every value of a vector. */
+  void add(Vector vector) {
+    int[] rows = new int[vector.length()];
+    int count = Selections.notNull(vector, null, rows.length, rows);
+    values += count;
+    nulls += rows.length - count;
+    long[] hashes = new long[count];
+    Keys.hash(new Vector[] {vector}, rows, count, hashes);
+    for (long hash : hashes) {
+      // Hashing again spreads runs of keys evenly enough for the sketch, and moves the hash of 0.
+      sketch.add(Keys.hash(hash + Keys.NULL_HASH));
+    }
+    for (int i = 0; hasSizes() && i < count; i++) {
+      int size =
+          vector instanceof TextVector text
+              ? text.entries().byteLength(text.entry(rows[i]))
+              : ((ByteString) requireNonNull(type.get(vector, rows[i]))).length();
+      bytes += size;
+      maxBytes = Math.max(maxBytes, size);
+    }
+    widen(Bounds.of(vector).extremes());
+  }
+
+  void merge(ColumnTotals other) {
+    sketch.add(other.sketch);
+    values += other.values;
+    nulls += other.nulls;
+    bytes += other.bytes;
+    maxBytes = Math.max(maxBytes, other.maxBytes);
+    widen(other.extremes);
+  }
+
+  ColumnStatistics statistics() {
+    double distinct = Math.min((double) values, Math.rint(sketch.getDistinctCountEstimate()));
+    ColumnStatistics statistics =
+        ColumnStatistics.UNKNOWN.withDistinctValues(distinct).withNulls((double) nulls);
+    if (extremes != null) {
+      statistics = statistics.withLow(type.get(extremes, 0)).withHigh(type.get(extremes, 1));
+    }
+    if (hasSizes()) {
+      statistics =
+          statistics
+              .withAverageSize((double) bytes / (double) Math.max(values, 1))
+              .withMaxSize((double) maxBytes);
+    }
+    return statistics;
+  }
+
+  private boolean hasSizes() {
+    return type.layout() == ColumnType.Layout.TEXT
+        || SqlTypeName.BINARY_TYPES.contains(type.name());
+  }
+
+  private void widen(@Nullable Vector other) {
+    if (other != null) {
+      VectorBuilder both = VectorBuilder.of(type, 4);
+      both.append(other, null, 2);
+      both.append(extremes == null ? other : extremes, null, 2);
+      extremes = Bounds.of(both.build()).extremes();
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.dovetail.exec.table;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Collectors;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
+
+/** A kind of file that can be a table. Formats are found with {@link ServiceLoader}. */
+public interface FileFormat {
+  /** Returns the word after STORED AS, in capitals. */
+  String name();
+
+  /** Returns whether a file's name says that it has this format. */
+  boolean recognizes(Path file);
+
+  /**
+   * Returns the table that a definition describes. It looks at the files as they are whenever it is
+   * planned or read.
+   *
+   * @throws DataException if the location is missing, unreadable or outside the root
+   */
+  PartitionedTable open(Definition definition, RelDataTypeFactory typeFactory);
+
+  /**
+   * What CREATE EXTERNAL TABLE says.
+   *
+   * @param location a file or a folder; a relative one is taken from the working directory
+   * @param root the only tree in which files may be read, once links are resolved
+   * @param columns the columns in the files; none, to take them from the files
+   * @param partitionColumns the columns in folders' names; none, to take them from those names
+   */
+  record Definition(
+      Path location,
+      Path root,
+      List<RelDataTypeField> columns,
+      List<RelDataTypeField> partitionColumns) {}
+
+  /** Returns the formats on the class path. */
+  static List<FileFormat> all() {
+    return ServiceLoader.load(FileFormat.class, FileFormat.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .toList();
+  }
+
+  /** Returns the format of a name, in any letter case. */
+  static FileFormat named(String name) {
+    List<FileFormat> formats = all();
+    String known =
+        formats.isEmpty()
+            ? "none, since dev.dovetail:connectors is not on the class path"
+            : formats.stream().map(FileFormat::name).sorted().collect(Collectors.joining(", "));
+    return formats.stream()
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "Unknown file format " + name + "; the formats are: " + known));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.dovetail.exec.table;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import java.util.Arrays;
+import java.util.List;
+
+/** A batch without a selection that is kept in memory, and the bounds of its columns. */
+record RowGroup(Batch rows, List<Bounds> bounds) implements Split {
+  static RowGroup of(Batch rows) {
+    return new RowGroup(rows, Arrays.stream(rows.columns()).map(Bounds::of).toList());
+  }
+
+  @Override
+  public long rowCount() {
+    return rows.size();
+  }
+
+  @Override
+  public Bounds bounds(int column) {
+    return bounds.get(column);
+  }
+
+  @Override
+  public Cursor open() {
+    return Cursor.over(List.of(rows).iterator());
+  }
+}

@@ -1,0 +1,132 @@
+package dev.dovetail.exec.table;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Keys;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.stats.TableStatistics;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.schema.Table;
+
+/**
+ * Computes a table's statistics in one parallel pass. The result is the same for any number of
+ * threads. The pass stops when the context's {@code CANCEL_FLAG} is set.
+ */
+public final class StatisticsCollector {
+  private final Scan scan;
+  private final List<Integer> columns;
+  private final SplitSource splits;
+  private final DataContext context;
+
+  /** Names the next split, for sampling. */
+  private long nextSplit;
+
+  private StatisticsCollector(
+      Scan scan, List<Integer> columns, SplitSource splits, DataContext context, long seed) {
+    this.scan = scan;
+    this.columns = columns;
+    this.splits = splits;
+    this.context = context;
+    this.nextSplit = Keys.hash(seed);
+  }
+
+  /** Reads some columns, given by ordinal, of any table that a {@link Scan} can read. */
+  public static TableStatistics collect(
+      Table table, RelDataType rowType, List<Integer> columns, int threads, DataContext context) {
+    return totals(table, rowType, columns, threads, context, 0).statistics();
+  }
+
+  /** Totals that are to be merged must have different seeds. */
+  static TableTotals totals(
+      Table table,
+      RelDataType rowType,
+      List<Integer> columns,
+      int threads,
+      DataContext context,
+      long seed) {
+    Scan scan =
+        Scan.of(table, rowType, columns, List.of(), new RexBuilder(new JavaTypeFactoryImpl()));
+    ExecutorService pool =
+        Executors.newFixedThreadPool(
+            threads,
+            new ThreadFactoryBuilder()
+                .setDaemon(true)
+                .setNameFormat("dovetail-statistics-%d")
+                .build());
+    try (SplitSource splits = scan.open(context)) {
+      StatisticsCollector collector = new StatisticsCollector(scan, columns, splits, context, seed);
+      TableTotals all = new TableTotals(columns, scan.types());
+      for (Future<TableTotals> share :
+          pool.invokeAll(Collections.<Callable<TableTotals>>nCopies(threads, collector::work))) {
+        all.merge(share.get());
+      }
+      return all;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw cancelled();
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException(e);
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private TableTotals work() {
+    TableTotals totals = new TableTotals(columns, scan.types());
+    try {
+      while (true) {
+        Split split;
+        long place;
+        synchronized (this) {
+          split = splits.next();
+          place = Keys.hash(++nextSplit);
+        }
+        if (split == null) {
+          return totals;
+        }
+        read(split, place, totals);
+      }
+    } finally {
+      // At the end this changes nothing; after a failure it stops the other threads.
+      splits.close();
+    }
+  }
+
+  private void read(Split split, long firstPlace, TableTotals totals) {
+    AtomicBoolean cancelFlag = DataContext.Variable.CANCEL_FLAG.get(context);
+    long place = firstPlace;
+    try (Split.Cursor cursor = split.open()) {
+      for (int rows = cursor.advance(); rows > 0; rows = cursor.advance()) {
+        if (cancelFlag != null && cancelFlag.get()) {
+          throw cancelled();
+        }
+        Vector[] vectors = new Vector[columns.size()];
+        for (int i = 0; i < vectors.length; i++) {
+          vectors[i] = cursor.column(columns.get(i), null, rows);
+        }
+        totals.add(new Batch(vectors, rows), place);
+        place += rows;
+      }
+    }
+  }
+
+  private static CancellationException cancelled() {
+    return new CancellationException("Computing statistics was cancelled");
+  }
+}
