@@ -11,7 +11,7 @@ import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Tables a, b, c and ref.dates, each of (k INTEGER, n BIGINT, d DECIMAL(7,2), s VARCHAR(5)). */
-final class TestTables {
+public final class TestTables {
   private TestTables() {}
 
   static SchemaPlus schema() {
@@ -21,7 +21,7 @@ final class TestTables {
     return root;
   }
 
-  static LogicalQuery translate(String sql) {
+  public static LogicalQuery translate(String sql) {
     return SqlTranslator.translate(sql, schema());
   }
 

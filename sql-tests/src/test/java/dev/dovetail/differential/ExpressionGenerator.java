@@ -1,0 +1,251 @@
+package dev.dovetail.differential;
+
+import static dev.dovetail.differential.Type.BOOLEAN;
+import static dev.dovetail.differential.Type.INTEGER;
+
+import dev.dovetail.differential.Scope.Field;
+import java.util.List;
+
+/** Generates values and conditions, subqueries among them. None can fail or has two answers. */
+final class ExpressionGenerator {
+  private static final List<Type> KEY_TYPES =
+      List.of(INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, Type.NUMBER, Type.TEXT, Type.TIME);
+
+  private final Dice dice;
+  private final QueryGenerator queries;
+
+  ExpressionGenerator(Dice dice, QueryGenerator queries) {
+    this.dice = dice;
+    this.queries = queries;
+  }
+
+  Type keyType() {
+    return dice.pick(KEY_TYPES);
+  }
+
+  Sql value(Type type, Scope scope) {
+    if (type == BOOLEAN) {
+      return condition(scope);
+    }
+    if (queries.hasTablesLeft() && dice.percent(12)) {
+      return Sql.value(type, "({0})", queries.scalar(type, scope));
+    }
+    boolean fromOuter = !scope.outer().isEmpty() && dice.percent(12);
+    Sql value = operand(type, fromOuter ? scope.outer() : scope.own());
+    if (type != INTEGER || dice.percent(85)) {
+      return value;
+    }
+    return dice.percent(50)
+        ? Sql.value(type, "({0} " + dice.pick("+", "-") + " {1})", value, value(type, scope))
+        : Sql.value(
+            type, "CASE WHEN {0} THEN {1} ELSE {2} END", condition(scope), value, constant(type));
+  }
+
+  /** A column, at times inside an expression that changes what it does with NULL. */
+  Sql operand(Type type, List<Field> fields) {
+    List<Field> choices = Scope.ofType(fields, type);
+    if (choices.isEmpty()) {
+      return constant(type);
+    }
+    List<Field> exact = choices.stream().filter(field -> field.type() == type).toList();
+    Sql column = dice.pick(exact.isEmpty() || dice.percent(20) ? choices : exact).sql();
+    return switch (dice.below(25)) {
+      case 0, 1 -> Sql.value(type, "COALESCE({0}, {1})", column, constant(type));
+      case 2 -> Sql.value(type, "NULLIF({0}, {1})", column, constant(type));
+      case 3 -> type == INTEGER ? Sql.value(type, "({0} + 1)", column) : column;
+      case 4 -> type == Type.NUMBER ? Sql.value(type, "(-{0})", column) : column;
+      default -> column;
+    };
+  }
+
+  Sql constant(Type type) {
+    return Sql.value(
+        type,
+        switch (type) {
+          case INTEGER -> Integer.toString(dice.below(4));
+          case NUMBER -> dice.pick("0", "1", "1.5", "2.00");
+          case TEXT -> dice.pick("'a'", "'Aa'", "''", "'b'");
+          case TIME -> "DATE '2026-01-0" + dice.between(1, 3) + "'";
+          case BOOLEAN -> dice.pick("TRUE", "FALSE");
+        });
+  }
+
+  /** A condition between two sets of columns: mostly a key that can be hashed. */
+  Sql link(List<Field> left, List<Field> right) {
+    Type type = keyType();
+    if (Scope.ofType(left, type).isEmpty() || Scope.ofType(right, type).isEmpty()) {
+      type = INTEGER;
+    }
+    String operator = dice.percent(72) ? "=" : dice.percent(50) ? "IS NOT DISTINCT FROM" : order();
+    Sql link = compare(operand(type, left), operator, operand(type, right));
+    return switch (dice.below(16)) {
+      case 0, 1 -> and(link, link(left, right));
+      case 2 -> Sql.value(BOOLEAN, "({0} OR {1})", link, link(left, right));
+      default -> link;
+    };
+  }
+
+  static Sql and(Sql first, Sql second) {
+    return Sql.value(BOOLEAN, "({0} AND {1})", first, second);
+  }
+
+  Sql condition(Scope scope) {
+    if (queries.hasTablesLeft() && dice.percent(40)) {
+      return subqueryCondition(scope);
+    }
+    Type type = keyType();
+    return switch (dice.below(16)) {
+      case 0 -> and(condition(scope), condition(scope));
+      case 1, 2 -> Sql.value(BOOLEAN, "({0} OR {1})", condition(scope), condition(scope));
+      case 3 -> negate(condition(scope));
+      case 4, 5 ->
+          Sql.value(BOOLEAN, "({0} IS " + dice.pick("", "NOT ") + "NULL)", value(type, scope));
+      case 6 ->
+          Sql.value(
+              BOOLEAN,
+              "({0} "
+                  + dice.pick("IN", "NOT IN")
+                  + " ({1}, "
+                  + dice.pick("{2}", "{2}", "{2}, NULL")
+                  + "))",
+              value(type, scope),
+              constant(type),
+              constant(type));
+      case 7, 8, 9 -> compare(value(type, scope), comparison(), value(type, scope));
+      case 10 -> scope.outer().isEmpty() ? condition(scope) : link(scope.own(), scope.outer());
+      default -> compare(value(type, scope), comparison(), constant(type));
+    };
+  }
+
+  Sql subqueryCondition(Scope scope) {
+    Type type = keyType();
+    String not = dice.pick("", "NOT ");
+    Sql condition =
+        switch (dice.below(10)) {
+          case 0, 1, 2 ->
+              Sql.value(
+                  BOOLEAN, "(" + not + "EXISTS ({0}))", queries.subquery(List.of(type), scope));
+          case 3, 4, 5 ->
+              Sql.value(
+                  BOOLEAN,
+                  "({0} " + not + "IN ({1}))",
+                  operand(type, scope.own()),
+                  queries.subquery(List.of(type), scope));
+          case 6 -> twoColumnIn(not, type, scope);
+          case 7 ->
+              Sql.value(
+                  BOOLEAN,
+                  "({0} "
+                      + dice.pick("=", order(), order())
+                      + dice.pick(" ANY", " ALL")
+                      + " ({1}))",
+                  operand(type, scope.own()),
+                  queries.subquery(List.of(type), scope));
+          default ->
+              compare(
+                  operand(type, scope.own()),
+                  comparison(),
+                  Sql.value(type, "({0})", queries.scalar(type, scope)));
+        };
+    return dice.percent(8) ? negate(condition) : condition;
+  }
+
+  /** DuckDB compares rows with NULLs wrongly, so it gets the definition of IN. */
+  private Sql twoColumnIn(String not, Type type, Scope scope) {
+    String any = "EXISTS (SELECT 1 FROM ({2}) AS pair WHERE ({0} = pair.c0 AND {1} = pair.c1)";
+    return Sql.value(
+            BOOLEAN,
+            "(({0}, {1}) " + not + "IN ({2}))",
+            operand(INTEGER, scope.own()),
+            operand(type, scope.own()),
+            queries.subquery(List.of(INTEGER, type), scope))
+        .withReference(
+            "(%sCASE WHEN %s) THEN TRUE WHEN %s IS NULL) THEN NULL ELSE FALSE END)"
+                .formatted(not, any, any));
+  }
+
+  private Sql negate(Sql condition) {
+    String template =
+        dice.pick(
+            "(NOT {0})", "(NOT {0})", "({0} IS NOT TRUE)", "({0} IS FALSE)", "({0} IS NOT FALSE)");
+    return Sql.value(BOOLEAN, template, condition);
+  }
+
+  private static Sql compare(Sql left, String operator, Sql right) {
+    return Sql.value(BOOLEAN, "({0} " + operator + " {1})", left, right);
+  }
+
+  private String comparison() {
+    return dice.percent(70) ? order() : dice.pick("=", "=", "IS DISTINCT FROM");
+  }
+
+  private String order() {
+    return dice.pick("<", "<=", ">", ">=", "<>");
+  }
+
+  /** An aggregate whose argument reads one of the query's own columns, as the standard asks. */
+  Sql aggregate(Type type, Scope scope) {
+    Sql argument = operand(type, scope.own());
+    if (Scope.ofType(scope.own(), type).isEmpty()) {
+      argument =
+          Sql.value(
+              type,
+              "CASE WHEN {0} IS NULL THEN NULL ELSE {1} END",
+              Sql.text(scope.own().get(0).name()),
+              argument);
+    }
+    argument = pinned(argument);
+    if (type == INTEGER && dice.percent(15)) {
+      argument = Sql.text("{0} + {1}", argument, value(type, scope));
+    }
+    String call =
+        switch (type) {
+          case INTEGER ->
+              dice.pick(
+                  "COUNT(*)",
+                  "COUNT(*)",
+                  "COUNT({0})",
+                  "COUNT(DISTINCT {0})",
+                  "SUM({0})",
+                  "SUM({0})",
+                  "MIN({0})",
+                  "MAX({0})");
+          case NUMBER -> dice.pick("SUM({0})", "MIN({0})", "MAX({0})");
+          default -> dice.pick("MIN({0})", "MAX({0})");
+        };
+    Sql filter =
+        dice.percent(8)
+            ? Sql.optional(" FILTER (WHERE {0} > 1)", operand(INTEGER, scope.own()))
+            : Sql.text("");
+    return Sql.value(type, call + "{1}", argument, filter);
+  }
+
+  /** Keeps the shrinker from changing which query an aggregate belongs to. */
+  private static Sql pinned(Sql argument) {
+    return Sql.text(argument.forDovetail());
+  }
+
+  /** A window function that gives tied rows the same value. */
+  Sql window(Scope scope) {
+    Sql partition =
+        Sql.optional(dice.pick("", "PARTITION BY {0}"), operand(keyType(), scope.own()));
+    String order = " ORDER BY {1}" + direction();
+    String call =
+        dice.percent(40)
+            ? dice.pick("RANK()", "DENSE_RANK()") + " OVER ({0}" + order + ")"
+            : dice.pick("COUNT(*)", "SUM({2})", "MAX({2})")
+                + " OVER ({0}"
+                + dice.pick("", order)
+                + ")";
+    return Sql.value(
+        INTEGER,
+        call,
+        partition,
+        pinned(dice.pick(scope.own()).sql()),
+        operand(INTEGER, scope.own()));
+  }
+
+  String direction() {
+    return dice.pick("", " DESC") + dice.pick(" NULLS FIRST", " NULLS LAST");
+  }
+}

@@ -1,0 +1,33 @@
+package dev.dovetail.differential;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The columns that an expression may read: its own query's, and those of the queries around. */
+record Scope(List<Field> own, List<Field> outer) {
+  static final Scope EMPTY = new Scope(List.of(), List.of());
+
+  /** A column under its qualified name, or an aggregate of the query. */
+  record Field(String name, Type type) {
+    Sql sql() {
+      return Sql.value(type, name);
+    }
+  }
+
+  /** The scope of a subquery that has these columns of its own. */
+  Scope nest(List<Field> fields) {
+    return new Scope(fields, concat(own, outer));
+  }
+
+  Scope withOwn(List<Field> fields) {
+    return new Scope(fields, outer);
+  }
+
+  static List<Field> concat(List<Field> first, List<Field> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+
+  static List<Field> ofType(List<Field> fields, Type type) {
+    return fields.stream().filter(field -> type.accepts(field.type())).toList();
+  }
+}
