@@ -9,7 +9,7 @@ import java.util.Optional;
  *
  * @param why the reason in words, as the plan's {@code why:} line has it
  * @param costs what each distribution would cost, if both sizes are known
- * @param hint the hint on the build side, obeyed only if {@code rule} is HINT
+ * @param hint the hint on the build side, which the join's meaning may have overruled
  * @param unhinted what the other rules choose for the same sides
  */
 public record JoinDecision(
@@ -32,6 +32,11 @@ public record JoinDecision(
     /** DEFAULT_JOIN_DISTRIBUTION_MODE. */
     UNKNOWN_SIZE,
     COST
+  }
+
+  /** Whether there is a hint and the join does as it asks. */
+  public boolean obeysHint() {
+    return hint.isPresent() && JoinDistribution.askedBy(hint.get()) == distribution;
   }
 
   /** The two sides of the comparison. */

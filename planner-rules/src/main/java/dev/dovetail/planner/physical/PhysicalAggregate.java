@@ -14,10 +14,10 @@ import org.apache.calcite.util.ImmutableIntList;
 /**
  * Groups each executor's rows. It puts out the keys, then one column for each call.
  *
- * <p>The planner has rewritten AVG, DISTINCT and grouping sets, so a call is one of {@link
- * #FUNCTIONS}, with at most one argument and perhaps a FILTER. ANY_VALUE prefers a value to NULL. A
- * sum has the scale of its argument, and may be of a wider type. The variance family takes and
- * gives DOUBLE. A FINAL aggregate is an ordinary one over the columns of a PARTIAL one.
+ * <p>The planner has rewritten AVG, DISTINCT, FILTER and grouping sets, so a call is one of {@link
+ * #FUNCTIONS}, with at most one argument. ANY_VALUE prefers a value to NULL. A sum has the scale of
+ * its argument, and may be of a wider type. The variance family takes and gives DOUBLE. A FINAL
+ * aggregate is an ordinary one over the columns of a PARTIAL one.
  */
 public final class PhysicalAggregate extends PhysicalNode {
   public static final ImmutableSet<SqlKind> FUNCTIONS =

@@ -1,0 +1,26 @@
+package dev.dovetail.planner;
+
+import dev.dovetail.planner.order.OrderChoice;
+import dev.dovetail.planner.physical.PhysicalNode;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A finished plan.
+ *
+ * @param warnings hints that were not obeyed, and tables that were joined without a row count
+ * @param orderChoices the join orders that won and lost; empty below EXPLAIN_LEVEL VERBOSE
+ */
+public record PlannedQuery(
+    PhysicalNode root, List<String> warnings, List<OrderChoice> orderChoices) {
+  public PlannedQuery {
+    warnings = List.copyOf(warnings);
+    orderChoices = List.copyOf(orderChoices);
+  }
+
+  /** The same plan with earlier warnings, such as the parser's, ahead of its own. */
+  public PlannedQuery withWarnings(List<String> earlier) {
+    return new PlannedQuery(
+        root, Stream.concat(earlier.stream(), warnings.stream()).toList(), orderChoices);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.dovetail.planner.explain;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalAggregate;
+import dev.dovetail.planner.physical.PhysicalExpand;
+import dev.dovetail.planner.physical.PhysicalJoin;
+import dev.dovetail.planner.physical.PhysicalNode;
+import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.planner.physical.PhysicalValues;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.Util;
+
+/** Names each column of each node by the SQL that computes it, with the query's own aliases. */
+final class ColumnNames {
+  private final IdentityHashMap<PhysicalNode, List<SqlText>> names = new IdentityHashMap<>();
+
+  List<SqlText> of(PhysicalNode node) {
+    List<SqlText> found = names.get(node);
+    if (found == null) {
+      found = derive(node).stream().map(SqlText::shortened).toList();
+      names.put(node, found);
+    }
+    return found;
+  }
+
+  /** The names of all the columns of a scan's table. */
+  static List<SqlText> ofTable(PhysicalScan scan) {
+    return scan.getTable().getRowType().getFieldNames().stream()
+        .map(name -> SqlText.atom(scan.alias() + "." + name))
+        .toList();
+  }
+
+  /** The names of a join's probe columns, then of its build columns. */
+  List<SqlText> ofPair(PhysicalJoin join) {
+    return ImmutableList.copyOf(Iterables.concat(of(join.probe()), of(join.build())));
+  }
+
+  private List<SqlText> derive(PhysicalNode node) {
+    if (node instanceof PhysicalScan scan) {
+      return Util.select(ofTable(scan), scan.columns());
+    } else if (node instanceof PhysicalProject project) {
+      return write(project.expressions(), node);
+    } else if (node instanceof PhysicalExpand expand) {
+      return expanded(expand);
+    } else if (node instanceof PhysicalAggregate aggregate) {
+      return aggregated(aggregate);
+    } else if (node instanceof PhysicalJoin join) {
+      return joined(join);
+    } else if (node instanceof CalciteOperator operator) {
+      List<SqlText> columns = new ArrayList<>(write(operator.outline().columns(), node));
+      Util.skip(operator.outline().columnNames(), columns.size())
+          .forEach(n -> columns.add(SqlText.atom(n)));
+      return columns;
+    } else if (node instanceof PhysicalValues) {
+      return node.getRowType().getFieldNames().stream().map(SqlText::atom).toList();
+    }
+    return of(node.input(0));
+  }
+
+  private List<SqlText> write(List<RexNode> expressions, PhysicalNode node) {
+    return expressions.stream().map(e -> SqlText.of(e, of(node.input(0)))).toList();
+  }
+
+  private List<SqlText> expanded(PhysicalExpand expand) {
+    List<SqlText> columns = new ArrayList<>();
+    for (int i = 0; i < Nodes.width(expand); i++) {
+      SqlText name = SqlText.atom("grouping_set");
+      for (List<RexNode> copy : expand.projections()) {
+        name =
+            copy.get(i) instanceof RexInputRef source
+                ? SqlText.of(source, of(expand.input(0)))
+                : name;
+      }
+      columns.add(name);
+    }
+    return columns;
+  }
+
+  private List<SqlText> aggregated(PhysicalAggregate aggregate) {
+    List<SqlText> input = of(aggregate.input(0));
+    if (aggregate.phase() == PhysicalAggregate.Phase.FINAL) {
+      return input;
+    }
+    List<SqlText> columns = new ArrayList<>(Util.select(input, aggregate.keys()));
+    for (AggregateCall call : aggregate.calls()) {
+      String arguments =
+          call.getArgList().isEmpty() ? "*" : SqlText.list(Util.select(input, call.getArgList()));
+      boolean sum = call.getAggregation().getKind() == SqlKind.SUM0;
+      columns.add(
+          SqlText.atom((sum ? "SUM" : call.getAggregation().getName()) + "(" + arguments + ")"));
+    }
+    return columns;
+  }
+
+  private List<SqlText> joined(PhysicalJoin join) {
+    List<SqlText> columns = new ArrayList<>();
+    columns.addAll(join.kind().outputsProbe() ? of(join.probe()) : List.of());
+    columns.addAll(join.kind().outputsBuild() ? of(join.build()) : List.of());
+    if (join.kind() == JoinKind.LEFT_MARK) {
+      List<SqlText> probe = of(join.probe());
+      columns.add(
+          SqlText.atom(
+              "mark("
+                  + SqlText.list(
+                      Lists.transform(join.condition().keys(), key -> probe.get(key.probe())))
+                  + ")"));
+    }
+    return columns;
+  }
+}

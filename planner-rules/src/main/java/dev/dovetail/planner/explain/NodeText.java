@@ -1,0 +1,199 @@
+package dev.dovetail.planner.explain;
+
+import dev.dovetail.cost.DistributionCost;
+import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.NativeTable;
+import dev.dovetail.planner.options.Sizes;
+import dev.dovetail.planner.physical.JoinCondition;
+import dev.dovetail.planner.physical.JoinDecision;
+import dev.dovetail.planner.physical.JoinKey;
+import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalAggregate;
+import dev.dovetail.planner.physical.PhysicalExchange;
+import dev.dovetail.planner.physical.PhysicalExpand;
+import dev.dovetail.planner.physical.PhysicalFilter;
+import dev.dovetail.planner.physical.PhysicalJoin;
+import dev.dovetail.planner.physical.PhysicalNode;
+import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.planner.physical.PhysicalSort;
+import dev.dovetail.planner.physical.PhysicalValues;
+import dev.dovetail.planner.physical.RuntimeFilterTarget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Words the label of each kind of node, and the lines beneath it. */
+final class NodeText {
+  private final ColumnNames names = new ColumnNames();
+
+  String label(PhysicalNode node) {
+    if (node instanceof PhysicalScan scan) {
+      return scanLabel(scan);
+    } else if (node instanceof PhysicalJoin join) {
+      JoinCondition condition = join.condition();
+      boolean cross =
+          join.kind() == JoinKind.INNER
+              && condition.keys().isEmpty()
+              && condition.residual() == null;
+      return (condition.keys().isEmpty() ? "NESTED LOOP JOIN [" : "HASH JOIN [")
+          + (cross ? "CROSS JOIN" : join.kind().label())
+          + ", "
+          + join.distribution()
+          + "]";
+    } else if (node instanceof PhysicalExchange exchange) {
+      String keys = exchange.keys().isEmpty() ? "" : "(" + columns(node, exchange.keys()) + ")";
+      return "EXCHANGE [" + exchange.kind() + keys + "]";
+    } else if (node instanceof PhysicalAggregate aggregate) {
+      return "AGGREGATE [" + aggregate.phase() + "]";
+    } else if (node instanceof PhysicalSort sort) {
+      return sortLabel(sort);
+    } else if (node instanceof CalciteOperator operator) {
+      return operator.outline().label();
+    } else if (node instanceof PhysicalExpand expand) {
+      return "EXPAND [" + expand.projections().size() + " copies]";
+    } else if (node instanceof PhysicalValues values) {
+      return values.tuples().isEmpty() ? "EMPTY" : "VALUES";
+    }
+    return "UNION ALL";
+  }
+
+  private static String scanLabel(PhysicalScan scan) {
+    List<String> name = scan.getTable().getQualifiedName();
+    NativeTable table = scan.getTable().unwrap(NativeTable.class);
+    return "SCAN %s [%s%s]"
+        .formatted(
+            table == null ? "ADAPTER" : table.sourceName(),
+            String.join(".", name),
+            scan.alias().equalsIgnoreCase(Util.last(name)) ? "" : " " + scan.alias());
+  }
+
+  private static String sortLabel(PhysicalSort sort) {
+    List<String> counts = new ArrayList<>();
+    RexNode fetch = sort.fetch();
+    RexNode offset = sort.offset();
+    if (fetch != null) {
+      counts.add("LIMIT=" + SqlText.of(fetch, List.of()).text());
+    }
+    if (offset != null) {
+      counts.add("OFFSET=" + SqlText.of(offset, List.of()).text());
+    }
+    String operator =
+        sort.collation().getKeys().isEmpty() ? "LIMIT" : fetch == null ? "SORT" : "TOP-N";
+    return counts.isEmpty() ? operator : operator + " [" + String.join(", ", counts) + "]";
+  }
+
+  /**
+   * The lines of a node, but for its size.
+   *
+   * @param filters those right above it, lowest first
+   */
+  List<String> details(PhysicalNode node, List<PhysicalFilter> filters, boolean extended) {
+    List<String> lines = new ArrayList<>();
+    List<String> predicates = new ArrayList<>();
+    if (node instanceof PhysicalScan scan) {
+      scan.predicates()
+          .forEach(term -> predicates.add(SqlText.of(term, ColumnNames.ofTable(scan)).text()));
+    } else if (node instanceof PhysicalJoin join) {
+      conditions(join, lines);
+    } else if (node instanceof PhysicalAggregate aggregate) {
+      add(lines, "output", SqlText.list(Util.skip(names.of(node), aggregate.keys().size())));
+      add(lines, "group by", columns(node.input(0), aggregate.keys()));
+    } else if (node instanceof PhysicalSort sort) {
+      add(lines, "order by", order(sort));
+    } else if (node instanceof CalciteOperator operator) {
+      lines.addAll(operator.outline().details());
+    }
+    filters.forEach(filter -> predicates.addAll(conjuncts(filter.condition(), names.of(filter))));
+    add(lines, "predicates", String.join(", ", predicates));
+    add(lines, "runtime filters", runtimeFilters(node));
+    if (node instanceof PhysicalJoin join) {
+      JoinDecision decision = join.spec().decision();
+      add(lines, "why", decision.why());
+      if (extended && decision.costs().isPresent()) {
+        add(lines, "broadcast", cost(decision.costs().get().broadcast()));
+        add(lines, "partitioned", cost(decision.costs().get().partitioned()));
+      }
+    }
+    return lines;
+  }
+
+  private void conditions(PhysicalJoin join, List<String> lines) {
+    JoinCondition condition = join.condition();
+    int comparison = SqlStdOperatorTable.EQUALS.getLeftPrec() + 1;
+    StringJoiner keys = new StringJoiner(", ");
+    for (JoinKey key : condition.keys()) {
+      keys.add(
+          names.of(join.probe()).get(key.probe()).within(comparison)
+              + (key.nulls() == JoinKey.Nulls.MATCH ? " IS NOT DISTINCT FROM " : " = ")
+              + names.of(join.build()).get(key.build()).within(comparison));
+    }
+    add(lines, "hash predicates", keys.toString());
+    List<String> others = new ArrayList<>(conjuncts(condition.residual(), names.ofPair(join)));
+    others.addAll(conjuncts(condition.comparison(), names.ofPair(join)));
+    add(
+        lines,
+        condition.keys().isEmpty() ? "join predicates" : "other join predicates",
+        String.join(", ", others));
+  }
+
+  private String runtimeFilters(PhysicalNode node) {
+    StringJoiner text = new StringJoiner(", ");
+    if (node instanceof PhysicalJoin join) {
+      for (PhysicalJoin.RuntimeFilter filter : join.spec().runtimeFilters()) {
+        int column = join.condition().keys().get(filter.key()).build();
+        text.add(
+            PlanOutline.filterName(filter.id()) + " <- " + columns(join.build(), List.of(column)));
+      }
+    } else if (node instanceof RuntimeFilterTarget target) {
+      for (RuntimeFilterTarget.Use use : target.runtimeFilters()) {
+        text.add(PlanOutline.filterName(use.id()) + " -> " + columns(node, List.of(use.column())));
+      }
+    }
+    return text.toString();
+  }
+
+  private String order(PhysicalSort sort) {
+    StringJoiner text = new StringJoiner(", ");
+    for (RelFieldCollation key : sort.collation().getFieldCollations()) {
+      boolean usual =
+          key.nullDirection == key.direction.defaultNullDirection()
+              || key.nullDirection == RelFieldCollation.NullDirection.UNSPECIFIED;
+      text.add(
+          columns(sort, List.of(key.getFieldIndex()))
+              + (key.direction.isDescending() ? " DESC" : "")
+              + (usual ? "" : " NULLS " + key.nullDirection));
+    }
+    return text.toString();
+  }
+
+  private static List<String> conjuncts(@Nullable RexNode condition, List<SqlText> columns) {
+    return condition == null
+        ? List.of()
+        : Expressions.conjuncts(condition).stream()
+            .map(term -> SqlText.of(term, columns).text())
+            .toList();
+  }
+
+  private String columns(PhysicalNode node, List<Integer> columns) {
+    return SqlText.list(Util.select(names.of(node), columns));
+  }
+
+  private static String cost(DistributionCost cost) {
+    return "network="
+        + Sizes.format(cost.networkBytes())
+        + " memory-per-executor="
+        + Sizes.format(cost.memoryPerExecutor());
+  }
+
+  private static void add(List<String> lines, String name, String text) {
+    if (!text.isEmpty()) {
+      lines.add(name + ": " + text);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.dovetail.planner.implement;
+
+import dev.dovetail.planner.distribute.NativeAggregates;
+import java.util.List;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+
+/**
+ * A call of one of the executor's aggregate functions.
+ *
+ * @param arguments input columns; only the first is read, and the others count for DISTINCT
+ */
+record Measure(
+    SqlAggFunction function, List<Integer> arguments, boolean distinct, RelDataType type) {
+  /** The measure that combines this one's partial results, which are in {@code column}. */
+  Measure merging(int column) {
+    SqlAggFunction merge =
+        function.getKind() == SqlKind.COUNT ? SqlStdOperatorTable.SUM0 : function;
+    return new Measure(merge, List.of(column), false, type);
+  }
+
+  /** The same function of every value of another column. */
+  Measure over(int column) {
+    return new Measure(function, List.of(column), false, type);
+  }
+
+  boolean canMerge() {
+    return !distinct && !NativeAggregates.isVariance(function);
+  }
+
+  AggregateCall toCall() {
+    return AggregateCall.create(
+        function,
+        false,
+        false,
+        false,
+        List.of(),
+        arguments,
+        -1,
+        null,
+        RelCollations.EMPTY,
+        type,
+        null);
+  }
+}

@@ -1,0 +1,235 @@
+package dev.dovetail.planner.logical;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlInternalOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Small operations on expressions. None of them simplifies, or asks for metadata. */
+public final class Expressions {
+  /** Operators whose result is never NULL, whatever their operands. */
+  private static final ImmutableSet<SqlKind> NEVER_NULL =
+      Sets.immutableEnumSet(
+          SqlKind.IS_NULL,
+          SqlKind.IS_NOT_NULL,
+          SqlKind.IS_TRUE,
+          SqlKind.IS_NOT_TRUE,
+          SqlKind.IS_FALSE,
+          SqlKind.IS_NOT_FALSE,
+          SqlKind.IS_DISTINCT_FROM,
+          SqlKind.IS_NOT_DISTINCT_FROM);
+
+  private Expressions() {}
+
+  /** The terms of an AND, without TRUE. */
+  public static List<RexNode> conjuncts(RexNode condition) {
+    List<RexNode> conjuncts = new ArrayList<>();
+    flatten(condition, SqlKind.AND, conjuncts);
+    conjuncts.removeIf(term -> term instanceof RexLiteral && term.isAlwaysTrue());
+    return conjuncts;
+  }
+
+  /** The terms of an OR. */
+  public static List<RexNode> disjuncts(RexNode condition) {
+    List<RexNode> disjuncts = new ArrayList<>();
+    flatten(condition, SqlKind.OR, disjuncts);
+    return disjuncts;
+  }
+
+  private static void flatten(RexNode node, SqlKind kind, List<RexNode> terms) {
+    if (node.getKind() == kind) {
+      ((RexCall) node).getOperands().forEach(operand -> flatten(operand, kind, terms));
+    } else {
+      terms.add(node);
+    }
+  }
+
+  public static RexNode and(RexBuilder rex, Collection<RexNode> terms) {
+    return combine(rex, SqlStdOperatorTable.AND, terms);
+  }
+
+  public static RexNode or(RexBuilder rex, Collection<RexNode> terms) {
+    return combine(rex, SqlStdOperatorTable.OR, terms);
+  }
+
+  private static RexNode combine(RexBuilder rex, SqlOperator operator, Collection<RexNode> terms) {
+    List<RexNode> flat = new ArrayList<>();
+    terms.forEach(term -> flatten(term, operator.getKind(), flat));
+    return switch (flat.size()) {
+      case 0 -> rex.makeLiteral(operator.getKind() == SqlKind.AND);
+      case 1 -> flat.get(0);
+      default -> predicate(rex, operator, flat);
+    };
+  }
+
+  /** A boolean call, without the cost of Calcite's type inference. */
+  public static RexNode predicate(RexBuilder rex, SqlOperator operator, List<RexNode> operands) {
+    boolean nullable = !NEVER_NULL.contains(operator.getKind()) && anyNullable(operands);
+    RelDataTypeFactory types = rex.getTypeFactory();
+    return rex.makeCall(
+        types.createTypeWithNullability(types.createSqlType(SqlTypeName.BOOLEAN), nullable),
+        operator,
+        operands);
+  }
+
+  private static boolean anyNullable(List<RexNode> nodes) {
+    for (RexNode node : nodes) {
+      if (node.getType().isNullable()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public static RexNode operand(RexNode call, int index) {
+    return ((RexCall) call).getOperands().get(index);
+  }
+
+  /** The input columns that an expression reads. */
+  public static ImmutableBitSet columns(RexNode node) {
+    return RelOptUtil.InputFinder.bits(node);
+  }
+
+  public static ImmutableBitSet columns(List<RexNode> nodes) {
+    return RelOptUtil.InputFinder.bits(nodes, null);
+  }
+
+  public static RexNode shift(RexNode node, int offset) {
+    return offset == 0 ? node : RexUtil.shift(node, offset);
+  }
+
+  /** Renumbers the columns that an expression reads. */
+  public static RexNode renumber(RexNode node, IntUnaryOperator mapping) {
+    return node.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            int index = mapping.applyAsInt(column.getIndex());
+            return index == column.getIndex() ? column : new RexInputRef(index, column.getType());
+          }
+        });
+  }
+
+  /**
+   * Puts an expression in the place of each column. A call becomes nullable when one of its
+   * operands does, as happens when it moves above an outer join.
+   */
+  public static RexNode substitute(RexBuilder rex, RexNode node, IntFunction<RexNode> columns) {
+    return node.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            RexNode replacement = columns.apply(column.getIndex());
+            return replacement.equals(column) && replacement.getType().equals(column.getType())
+                ? column
+                : replacement;
+          }
+
+          @Override
+          public RexNode visitCall(RexCall call) {
+            boolean[] changed = {false};
+            List<RexNode> operands = visitList(call.getOperands(), changed);
+            if (!changed[0]) {
+              return call;
+            }
+            boolean padded = false;
+            for (int i = 0; i < operands.size(); i++) {
+              padded |=
+                  operands.get(i).getType().isNullable()
+                      && !call.getOperands().get(i).getType().isNullable();
+            }
+            return call.clone(
+                padded && !NEVER_NULL.contains(call.getKind())
+                    ? rex.getTypeFactory().createTypeWithNullability(call.getType(), true)
+                    : call.getType(),
+                operands);
+          }
+        });
+  }
+
+  /**
+   * Whether a rewrite may evaluate an expression on other rows, or more often, than the query says.
+   * It may not if the expression is random, or holds a scalar subquery's check for a second row.
+   */
+  public static boolean isMovable(RexNode node) {
+    return !contains(
+        node,
+        call ->
+            call instanceof RexOver
+                || !call.getOperator().isDeterministic()
+                || call.getOperator() == SqlStdOperatorTable.RAND
+                || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER
+                || call.getOperator() == SqlInternalOperators.THROW_UNLESS);
+  }
+
+  /** Whether any call within an expression passes a test. */
+  public static boolean contains(RexNode node, Predicate<RexCall> test) {
+    if (node instanceof RexCall call) {
+      if (test.test(call)) {
+        return true;
+      }
+      for (RexNode operand : call.getOperands()) {
+        if (contains(operand, test)) {
+          return true;
+        }
+      }
+    }
+    return node instanceof RexFieldAccess access && contains(access.getReferenceExpr(), test);
+  }
+
+  /** A cast, unless the value has the type already, NULLs apart. It is nullable if the value is. */
+  public static RexNode cast(RexBuilder rex, RexNode value, RelDataType type) {
+    RelDataTypeFactory types = rex.getTypeFactory();
+    return SqlTypeUtil.equalSansNullability(types, value.getType(), type)
+        ? value
+        : rex.makeAbstractCast(
+            types.createTypeWithNullability(type, value.getType().isNullable()), value, false);
+  }
+
+  /** Whether equal values of two types are held alike, so that they hash alike without a cast. */
+  public static boolean heldAlike(RelDataType a, RelDataType b) {
+    if (SqlTypeUtil.inCharFamily(a) && SqlTypeUtil.inCharFamily(b)) {
+      return true;
+    } else if (a.getSqlTypeName() != b.getSqlTypeName()) {
+      return false;
+    } else if (SqlTypeUtil.isDecimal(a)) {
+      return a.getScale() == b.getScale();
+    }
+    return SqlTypeUtil.isAtomic(a) || SqlTypeUtil.equalSansNullability(a, b);
+  }
+
+  /** The two columns of {@code a = b}, if that is what a conjunct is and they are held alike. */
+  public static int @Nullable [] equalColumns(RexNode conjunct) {
+    return conjunct.getKind() == SqlKind.EQUALS
+            && operand(conjunct, 0) instanceof RexInputRef a
+            && operand(conjunct, 1) instanceof RexInputRef b
+            && a.getIndex() != b.getIndex()
+            && heldAlike(a.getType(), b.getType())
+        ? new int[] {a.getIndex(), b.getIndex()}
+        : null;
+  }
+}

@@ -1,0 +1,232 @@
+package dev.dovetail.planner.logical;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.apache.calcite.plan.Convention;
+import org.apache.calcite.plan.RelTraitSet;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalUnion;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/**
+ * Builds logical nodes exactly as asked. {@link RelBuilder} also simplifies, which is slow and in
+ * places unsound.
+ *
+ * <p>Rewrites change which columns may be NULL: an outer join becomes an inner one, or moves. So
+ * each method gives every column reference the type that its input has now.
+ */
+public final class Nodes {
+  private Nodes() {}
+
+  public static int width(RelNode node) {
+    return node.getRowType().getFieldCount();
+  }
+
+  public static RexInputRef column(RelNode node, int index) {
+    return new RexInputRef(index, node.getRowType().getFieldList().get(index).getType());
+  }
+
+  /** A reference to each column of a node, in a list that the caller may change. */
+  public static List<RexNode> columns(RelNode node) {
+    List<RexNode> columns = new ArrayList<>();
+    for (int i = 0; i < width(node); i++) {
+      columns.add(column(node, i));
+    }
+    return columns;
+  }
+
+  /** Filters a node, adding to its condition if it is a filter itself. */
+  public static RelNode filter(RelNode input, List<RexNode> conjuncts) {
+    if (conjuncts.isEmpty()) {
+      return input;
+    }
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    RelNode below = input;
+    Set<RexNode> all = new LinkedHashSet<>();
+    if (input instanceof Filter filter) {
+      below = filter.getInput();
+      all.addAll(Expressions.conjuncts(filter.getCondition()));
+    }
+    all.addAll(conjuncts);
+    return new LogicalFilter(
+        input.getCluster(),
+        traits(input),
+        List.of(),
+        below,
+        retype(input, Expressions.and(rex, all)),
+        ImmutableSet.of());
+  }
+
+  /** Projects a node, unless that would change nothing. Columns keep their names. */
+  public static RelNode project(RelNode input, List<RexNode> expressions) {
+    if (isIdentity(input, expressions)) {
+      return input;
+    }
+    List<RexNode> typed = expressions.stream().map(e -> retype(input, e)).toList();
+    return project(input, typed, rowType(input, typed));
+  }
+
+  private static RelNode project(RelNode input, List<RexNode> expressions, RelDataType rowType) {
+    return new LogicalProject(
+        input.getCluster(),
+        traits(input),
+        List.of(),
+        input,
+        expressions,
+        rowType,
+        ImmutableSet.of());
+  }
+
+  /** Whether expressions are just the input's columns, in order. */
+  public static boolean isIdentity(RelNode input, List<RexNode> expressions) {
+    for (int i = 0; i < expressions.size(); i++) {
+      if (!(expressions.get(i) instanceof RexInputRef column && column.getIndex() == i)) {
+        return false;
+      }
+    }
+    return expressions.size() == width(input);
+  }
+
+  /** The row type of some expressions over a node. */
+  public static RelDataType rowType(RelNode input, List<RexNode> expressions) {
+    List<RelDataTypeField> fields = input.getRowType().getFieldList();
+    List<String> names = new ArrayList<>();
+    List<RelDataType> types = new ArrayList<>();
+    Set<String> taken = new HashSet<>();
+    for (RexNode expression : expressions) {
+      String name =
+          expression instanceof RexInputRef column
+              ? fields.get(column.getIndex()).getName()
+              : "$f" + names.size();
+      while (!taken.add(name)) {
+        name += "_" + names.size();
+      }
+      names.add(name);
+      types.add(expression.getType());
+    }
+    return input.getCluster().getTypeFactory().createStructType(types, names);
+  }
+
+  /** Gives a node exactly this row type, names and nullability included. */
+  public static RelNode convert(RelNode input, RelDataType rowType) {
+    if (input.getRowType().equals(rowType)) {
+      return input;
+    }
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    boolean merge = input instanceof Project;
+    List<RexNode> values =
+        merge ? new ArrayList<>(((Project) input).getProjects()) : columns(input);
+    for (RelDataTypeField field : rowType.getFieldList()) {
+      RexNode value = values.get(field.getIndex());
+      if (!value.getType().equals(field.getType())) {
+        values.set(field.getIndex(), rex.makeAbstractCast(field.getType(), value, false));
+      }
+    }
+    return project(merge ? input.getInput(0) : input, values, rowType);
+  }
+
+  public static Join join(
+      RelNode left, RelNode right, JoinRelType type, List<RexNode> conjuncts, List<RelHint> hints) {
+    RexBuilder rex = left.getCluster().getRexBuilder();
+    int leftWidth = width(left);
+    IntFunction<RexNode> columns =
+        i ->
+            i < leftWidth
+                ? column(left, i)
+                : new RexInputRef(i, column(right, i - leftWidth).getType());
+    List<RexNode> typed =
+        conjuncts.stream().map(term -> Expressions.substitute(rex, term, columns)).toList();
+    return new LogicalJoin(
+        left.getCluster(),
+        traits(left),
+        hints,
+        left,
+        right,
+        Expressions.and(rex, typed),
+        ImmutableSet.of(),
+        type,
+        false,
+        ImmutableList.of());
+  }
+
+  /** Aggregates a node, inferring each call's type again. */
+  public static Aggregate aggregate(
+      RelNode input, ImmutableBitSet keys, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
+    boolean emptyGroup = sets.contains(ImmutableBitSet.of());
+    List<AggregateCall> typed = new ArrayList<>();
+    for (AggregateCall call : calls) {
+      typed.add(
+          AggregateCall.create(
+              call.getParserPosition(),
+              call.getAggregation(),
+              call.isDistinct(),
+              call.isApproximate(),
+              call.ignoreNulls(),
+              call.rexList,
+              call.getArgList(),
+              call.filterArg,
+              call.distinctKeys,
+              call.collation,
+              emptyGroup,
+              input,
+              null,
+              call.name));
+    }
+    return new LogicalAggregate(
+        input.getCluster(), traits(input), List.of(), input, keys, sets, typed);
+  }
+
+  public static RelNode unionAll(List<RelNode> inputs) {
+    return new LogicalUnion(inputs.get(0).getCluster(), traits(inputs.get(0)), inputs, true);
+  }
+
+  /** The same node over inputs that have the same columns, nullability apart. */
+  public static RelNode withInputs(RelNode node, List<RelNode> inputs) {
+    if (node.getInputs().equals(inputs)) {
+      return node;
+    } else if (node instanceof Project project) {
+      return project(inputs.get(0), project.getProjects());
+    } else if (node instanceof Filter filter) {
+      return filter(inputs.get(0), List.of(filter.getCondition()));
+    } else if (node instanceof Join join) {
+      List<RexNode> conjuncts = Expressions.conjuncts(join.getCondition());
+      return join(inputs.get(0), inputs.get(1), join.getJoinType(), conjuncts, join.getHints());
+    } else if (node instanceof Aggregate group) {
+      return aggregate(
+          inputs.get(0), group.getGroupSet(), group.getGroupSets(), group.getAggCallList());
+    }
+    return node.copy(node.getTraitSet(), inputs);
+  }
+
+  private static RexNode retype(RelNode input, RexNode expression) {
+    return Expressions.substitute(
+        input.getCluster().getRexBuilder(), expression, i -> column(input, i));
+  }
+
+  private static RelTraitSet traits(RelNode node) {
+    return node.getCluster().traitSetOf(Convention.NONE);
+  }
+}

@@ -1,0 +1,237 @@
+package dev.dovetail.planner.order;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import dev.dovetail.planner.hint.Hints;
+import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.logical.NullRejection;
+import dev.dovetail.planner.logical.Opaque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a tree of joins apart into a {@link JoinGraph}. */
+final class GraphBuilder {
+  /** Inlining one projection into another can double it, so only so many are looked through. */
+  private static final int MAX_COMPUTING_PROJECTIONS = 4;
+
+  private final RexBuilder rex;
+  private final UnaryOperator<RelNode> orderLeaf;
+  private final boolean oneJoin;
+  private final List<JoinGraph.Leaf> leaves = new ArrayList<>();
+  private final List<Integer> attached = new ArrayList<>();
+  private final List<RexNode> predicates = new ArrayList<>();
+  private final List<RexInputRef> columns = new ArrayList<>();
+  private final List<Integer> leafOfColumn = new ArrayList<>();
+
+  private GraphBuilder(RexBuilder rex, UnaryOperator<RelNode> orderLeaf, boolean oneJoin) {
+    this.rex = rex;
+    this.orderLeaf = orderLeaf;
+    this.oneJoin = oneJoin;
+  }
+
+  /**
+   * Builds the graph of a node for which {@link #joinBelow} finds a join.
+   *
+   * @param oneJoin whether to stop at that join's two inputs
+   * @param orderLeaf orders the joins inside a leaf
+   */
+  static JoinGraph build(RelNode root, boolean oneJoin, UnaryOperator<RelNode> orderLeaf) {
+    GraphBuilder builder = new GraphBuilder(root.getCluster().getRexBuilder(), orderLeaf, oneJoin);
+    List<RexNode> output = builder.open(root, 0);
+    builder.attached.forEach(builder::anchor);
+    return new JoinGraph(
+        builder.leaves,
+        builder.attached,
+        builder.predicates,
+        output,
+        builder.columns,
+        builder.leafOfColumn.stream().mapToInt(Integer::intValue).toArray());
+  }
+
+  /** The join at or below a node, if only filters and projections that may move are between. */
+  static @Nullable Join joinBelow(RelNode node) {
+    if (node instanceof Join join) {
+      return Opaque.is(join) ? null : join;
+    }
+    boolean movable =
+        (node instanceof Filter filter && Expressions.isMovable(filter.getCondition()))
+            || (node instanceof Project project
+                && project.getProjects().stream().allMatch(Expressions::isMovable));
+    return movable ? joinBelow(node.getInput(0)) : null;
+  }
+
+  /** Whether a join keeps its two inputs, whatever the joins around it do. */
+  static boolean isFixed(Join join) {
+    return join.getJoinType() == JoinRelType.FULL
+        || Hints.isStraight(join)
+        || !Expressions.isMovable(join.getCondition());
+  }
+
+  /** Adds a node's joins to the graph, and returns the expressions for the node's columns. */
+  private List<RexNode> open(RelNode node, int projections) {
+    if (node instanceof Project project) {
+      boolean computes = !project.getProjects().stream().allMatch(RexInputRef.class::isInstance);
+      return inline(
+          project.getProjects(), open(project.getInput(), projections + (computes ? 1 : 0)));
+    } else if (node instanceof Filter filter) {
+      List<RexNode> input = open(filter.getInput(), projections);
+      predicates.addAll(inline(Expressions.conjuncts(filter.getCondition()), input));
+      return input;
+    }
+    Join join = (Join) node;
+    RelNode regrouped = oneJoin ? null : regroupLeftJoins(join);
+    return regrouped == null ? openJoin(join, projections) : open(regrouped, projections);
+  }
+
+  private List<RexNode> openJoin(Join join, int projections) {
+    JoinRelType type = join.getJoinType();
+    boolean leftAttached = type == JoinRelType.RIGHT;
+    boolean rightAttached = type != JoinRelType.INNER && !leftAttached;
+    int firstLeaf = leaves.size();
+    List<RexNode> left = input(join, JoinHint.Side.LEFT, leftAttached, projections);
+    List<RexNode> both = new ArrayList<>(left);
+    both.addAll(input(join, JoinHint.Side.RIGHT, rightAttached, projections));
+    List<RexNode> conjuncts = inline(Expressions.conjuncts(join.getCondition()), both);
+    if (type == JoinRelType.INNER) {
+      predicates.addAll(conjuncts);
+    } else {
+      attach(leftAttached ? firstLeaf : leaves.size() - 1, type, conjuncts);
+    }
+    if (type == JoinRelType.LEFT_MARK) {
+      RelDataType mark = Util.last(join.getRowType().getFieldList()).getType();
+      return ImmutableList.<RexNode>builder().addAll(left).add(addColumn(mark)).build();
+    }
+    return type.projectsRight() ? both : left;
+  }
+
+  private List<RexNode> input(Join join, JoinHint.Side side, boolean whole, int projections) {
+    RelNode input = side == JoinHint.Side.LEFT ? join.getLeft() : join.getRight();
+    JoinHint hint =
+        JoinHint.of(join).stream().filter(h -> h.side() == side).findFirst().orElse(null);
+    Join below = whole || oneJoin || hint != null ? null : joinBelow(input);
+    if (below != null && !isFixed(below) && projections < MAX_COMPUTING_PROJECTIONS) {
+      return open(input, projections);
+    }
+    RelNode ordered = orderLeaf.apply(input);
+    leaves.add(new JoinGraph.Leaf(ordered, columns.size(), hint, null));
+    List<RexNode> added = new ArrayList<>();
+    input.getRowType().getFieldList().forEach(field -> added.add(addColumn(field.getType())));
+    return added;
+  }
+
+  private RexNode addColumn(RelDataType type) {
+    columns.add(new RexInputRef(columns.size(), type));
+    leafOfColumn.add(leaves.size() - 1);
+    return Util.last(columns);
+  }
+
+  private void attach(int leaf, JoinRelType type, List<RexNode> conjuncts) {
+    ImmutableBitSet.Builder read = ImmutableBitSet.builder();
+    Expressions.columns(conjuncts).forEachInt(column -> read.set(leafOfColumn.get(column)));
+    ImmutableBitSet requires = read.build().clear(leaf);
+    boolean writtenLeft = type == JoinRelType.RIGHT;
+    JoinRelType mirrored = writtenLeft ? JoinRelType.LEFT : type;
+    boolean regroups =
+        mirrored == JoinRelType.LEFT
+            && NullRejection.rejects(conjuncts, column -> requires.get(leafOfColumn.get(column)));
+    setAttachment(
+        leaf, new JoinGraph.Attachment(mirrored, conjuncts, requires, regroups, writtenLeft));
+    attached.add(leaf);
+  }
+
+  private void setAttachment(int index, JoinGraph.Attachment attachment) {
+    JoinGraph.Leaf leaf = leaves.get(index);
+    leaves.set(index, new JoinGraph.Leaf(leaf.node(), leaf.offset(), leaf.hint(), attachment));
+  }
+
+  /**
+   * A join that reads nothing on its left, as an uncorrelated subquery's, is legal anywhere. Ties
+   * it to one inner leaf, if possible one with which a predicate compares it.
+   */
+  private void anchor(int leaf) {
+    JoinGraph.Attachment free = requireNonNull(leaves.get(leaf).attachment());
+    if (!free.requires().isEmpty()) {
+      return;
+    }
+    List<Integer> candidates = new ArrayList<>();
+    for (RexNode predicate : predicates) {
+      List<Integer> read =
+          Lists.transform(Expressions.columns(predicate).asList(), leafOfColumn::get);
+      candidates.addAll(read.contains(leaf) ? read : List.of());
+    }
+    candidates.addAll(Util.range(leaves.size()));
+    int anchor =
+        candidates.stream()
+            .filter(i -> leaves.get(i).attachment() == null)
+            .findFirst()
+            .orElseThrow();
+    setAttachment(
+        leaf,
+        new JoinGraph.Attachment(
+            free.type(), free.conjuncts(), ImmutableBitSet.of(anchor), false, free.writtenLeft()));
+  }
+
+  /**
+   * Writes {@code a LEFT JOIN (b LEFT JOIN c)} as {@code (a LEFT JOIN b) LEFT JOIN c} if they are
+   * the same, so that the search can try both.
+   */
+  private static @Nullable RelNode regroupLeftJoins(Join outer) {
+    RelNode right = outer.getRight();
+    List<RexNode> view =
+        right instanceof Project project ? project.getProjects() : Nodes.columns(right);
+    if (!((right instanceof Project ? right.getInput(0) : right) instanceof Join inner)
+        || !isPlainLeftJoin(outer)
+        || !isPlainLeftJoin(inner)
+        || !view.stream().allMatch(RexInputRef.class::isInstance)) {
+      return null;
+    }
+    int widthA = Nodes.width(outer.getLeft());
+    int widthB = Nodes.width(inner.getLeft());
+    IntUnaryOperator flat =
+        i -> i < widthA ? i : widthA + ((RexInputRef) view.get(i - widthA)).getIndex();
+    RexNode first = Expressions.renumber(outer.getCondition(), flat);
+    if (Expressions.columns(first).length() > widthA + widthB
+        || !NullRejection.rejects(Expressions.conjuncts(inner.getCondition()), i -> i < widthB)) {
+      return null;
+    }
+    RelNode lower = leftJoin(outer.getLeft(), inner.getLeft(), first);
+    RelNode upper =
+        leftJoin(lower, inner.getRight(), Expressions.shift(inner.getCondition(), widthA));
+    return Nodes.project(
+        upper,
+        Nodes.columns(outer).stream().map(column -> Expressions.renumber(column, flat)).toList());
+  }
+
+  private static boolean isPlainLeftJoin(Join join) {
+    return join.getJoinType() == JoinRelType.LEFT
+        && !Opaque.is(join)
+        && !isFixed(join)
+        && JoinHint.of(join).isEmpty();
+  }
+
+  private static RelNode leftJoin(RelNode left, RelNode right, RexNode condition) {
+    return Nodes.join(left, right, JoinRelType.LEFT, Expressions.conjuncts(condition), List.of());
+  }
+
+  private List<RexNode> inline(List<RexNode> expressions, List<RexNode> input) {
+    return expressions.stream().map(e -> Expressions.substitute(rex, e, input::get)).toList();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.dovetail.planner.order;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inputs of adjacent joins, and what ties them together, freed from the written order.
+ *
+ * <p>The inputs are <em>leaves</em>, numbered as written. Their columns are numbered in one
+ * sequence, to which all expressions here refer. An <em>inner</em> leaf is tied to the others by
+ * predicates alone. An <em>attached</em> leaf is the padded side of an outer join, or the subquery
+ * of a semi, anti or mark join.
+ *
+ * <p>A set of leaves is <em>grounded</em> if it has an inner leaf. Three rules give the legal
+ * orders:
+ *
+ * <ol>
+ *   <li>Any two grounded sets can have an inner join. A predicate is tested in the first grounded
+ *       set that has its leaves, which is after the padding of any of them.
+ *   <li>An attached leaf can be joined, by its own join, to any grounded set that has the leaves
+ *       that this join reads. Such a join handles each row of its preserved side alone, so it
+ *       commutes with inner joins and with its like.
+ *   <li>{@code (a LEFT JOIN b) LEFT JOIN c} can be {@code a LEFT JOIN (b LEFT JOIN c)} if the
+ *       second condition does not read {@code a}, and fails when {@code b} is padded. The set {b,
+ *       c} then <em>floats</em>, with root {@code b}, and attaches as {@code b} would.
+ * </ol>
+ *
+ * <p>So in {@code a LEFT JOIN (b JOIN c)}, the inner join is one attached leaf, and is ordered by
+ * itself; joining {@code c} after the padding would drop rows of {@code a}. These are the
+ * reorderings of Moerkotte, Fender and Eich (2013), "On the correct and complete enumeration of the
+ * core search space", but for full joins, which here stay where they are.
+ *
+ * @param attached the attached leaves, each after those that it requires
+ * @param predicates the conjuncts of inner joins, and of filters between the joins
+ * @param output the expressions that the whole must produce
+ * @param columns every column, by number
+ * @param leafOfColumn the leaf of each column
+ */
+record JoinGraph(
+    List<Leaf> leaves,
+    List<Integer> attached,
+    List<RexNode> predicates,
+    List<RexNode> output,
+    List<RexInputRef> columns,
+    int[] leafOfColumn) {
+
+  /**
+   * One input.
+   *
+   * @param offset the number of its first column; a mark follows its last
+   * @param hint makes it the build side of its first join
+   */
+  record Leaf(RelNode node, int offset, @Nullable JoinHint hint, @Nullable Attachment attachment) {
+    boolean hasMark() {
+      return attachment != null && attachment.type == JoinRelType.LEFT_MARK;
+    }
+
+    /** The number after that of its node's last column. */
+    int end() {
+      return offset + Nodes.width(node);
+    }
+  }
+
+  /**
+   * The join of an attached leaf, with that leaf on the right.
+   *
+   * @param requires the leaves that must be on the left: never none
+   * @param regroups whether it is a left join that fails when one of those is padded
+   * @param writtenLeft whether the query has the leaf on the left, in a right join
+   */
+  record Attachment(
+      JoinRelType type,
+      List<RexNode> conjuncts,
+      ImmutableBitSet requires,
+      boolean regroups,
+      boolean writtenLeft) {}
+
+  Attachment attachment(int leaf) {
+    return requireNonNull(leaves.get(leaf).attachment);
+  }
+
+  boolean isInner(int leaf) {
+    return leaves.get(leaf).attachment == null;
+  }
+
+  ImmutableBitSet leavesOf(RexNode expression) {
+    ImmutableBitSet.Builder found = ImmutableBitSet.builder();
+    Expressions.columns(expression).forEachInt(column -> found.set(leafOfColumn[column]));
+    return found.build();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.dovetail.planner.order;
+
+import dev.dovetail.planner.distribute.Placements;
+import dev.dovetail.planner.hint.Hints;
+import dev.dovetail.planner.logical.Opaque;
+import dev.dovetail.planner.options.Options;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.util.Util;
+
+/**
+ * Orders the joins of a logical plan, and makes each one's right input its build side.
+ *
+ * <p>Each group of adjacent joins becomes a {@link JoinGraph}, is searched without building a node,
+ * and is put together again. A join that must keep its inputs is a graph of two leaves, so that one
+ * path serves STRAIGHT_JOIN, full joins and every strategy. Inner groups come first, as the outer
+ * ones need their sizes and placements.
+ */
+public final class JoinOrderer {
+  private final Placements placements;
+  private final Options options;
+  private final Runnable cancelCheck;
+  private final List<OrderChoice> choices = new ArrayList<>();
+
+  /**
+   * Creates an orderer for one query.
+   *
+   * @param cancelCheck is run now and then, and throws to stop the work
+   */
+  public JoinOrderer(Placements placements, Options options, Runnable cancelCheck) {
+    this.placements = placements;
+    this.options = options;
+    this.cancelCheck = cancelCheck;
+  }
+
+  /**
+   * Returns a plan with the same columns. Predicates should be pushed down, and columns trimmed.
+   */
+  public RelNode order(RelNode node) {
+    cancelCheck.run();
+    Join join = GraphBuilder.joinBelow(node);
+    if (join == null) {
+      return Opaque.mapInputs(node, this::order);
+    }
+    Options.ReorderingStrategy strategy = options.joinReorderingStrategy();
+    boolean oneJoin = strategy == Options.ReorderingStrategy.NONE || GraphBuilder.isFixed(join);
+    JoinGraph graph = GraphBuilder.build(node, oneJoin, this::order);
+    Edges edges = new Edges(graph);
+    Cardinalities cardinalities = new Cardinalities(graph, edges, placements.estimator());
+    LeafSets sets = new LeafSets(graph, edges, cardinalities, placements);
+    JoinCosts costs = new JoinCosts(graph, edges, sets, placements.decider());
+    LostOrders lost = new LostOrders(graph);
+    OrderSearch search = new OrderSearch(graph, costs, sets.singles(), cancelCheck, lost);
+    Subplan plan;
+    if (Hints.isStraight(join)) {
+      plan = search.straight();
+    } else if (strategy != Options.ReorderingStrategy.AUTOMATIC) {
+      plan = search.asWritten();
+    } else {
+      plan = search.byCost();
+      if (options.explainLevel() == Options.ExplainLevel.VERBOSE && plan.set().known) {
+        List<OrderChoice.Order> ranking = lost.ranking(plan, search.asWritten());
+        choices.add(new OrderChoice(ranking.get(0), Util.skip(ranking)));
+      }
+    }
+    return new TreeBuilder(graph, edges, sets, cardinalities, placements.estimator()).toTree(plan);
+  }
+
+  /** What was chosen by cost so far, innermost first. Kept only at EXPLAIN_LEVEL VERBOSE. */
+  public List<OrderChoice> choices() {
+    return List.copyOf(choices);
+  }
+}

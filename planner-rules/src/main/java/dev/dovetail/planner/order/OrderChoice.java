@@ -1,0 +1,18 @@
+package dev.dovetail.planner.order;
+
+import java.util.List;
+
+/**
+ * The order that was chosen for some adjacent joins, and the best of those that lost.
+ *
+ * @param lost cheapest first, and last the written order
+ */
+public record OrderChoice(Order chosen, List<Order> lost) {
+  /**
+   * One order.
+   *
+   * @param text the joins by alias, each with its build side on the right
+   * @param cost in bytes
+   */
+  public record Order(String text, double cost) {}
+}

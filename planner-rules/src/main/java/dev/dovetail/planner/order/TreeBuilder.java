@@ -1,0 +1,218 @@
+package dev.dovetail.planner.order;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.dovetail.estimate.Estimator;
+import dev.dovetail.planner.distribute.JoinKeys;
+import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.hint.OrderedJoin;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.physical.JoinKind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.BitSets;
+import org.apache.calcite.util.Util;
+
+/**
+ * Turns the chosen {@link Subplan} into logical joins, each with its predicates, and with a
+ * projection above that drops the columns that were last used there.
+ */
+final class TreeBuilder {
+  /** A node, and the graph's number for each of its columns. */
+  private record Built(RelNode node, List<Integer> columns) {}
+
+  private final JoinGraph graph;
+  private final Edges edges;
+  private final LeafSets sets;
+  private final Cardinalities cardinalities;
+  private final Estimator estimator;
+  private final RexBuilder rex;
+  private final Set<Edges.Edge> pending = new LinkedHashSet<>();
+
+  TreeBuilder(
+      JoinGraph graph,
+      Edges edges,
+      LeafSets sets,
+      Cardinalities cardinalities,
+      Estimator estimator) {
+    this.graph = graph;
+    this.edges = edges;
+    this.sets = sets;
+    this.cardinalities = cardinalities;
+    this.estimator = estimator;
+    this.rex = graph.leaves().get(0).node().getCluster().getRexBuilder();
+    pending.addAll(edges.others);
+  }
+
+  RelNode toTree(Subplan plan) {
+    Built root = build(plan);
+    return Nodes.project(root.node, renumber(graph.output(), root.columns));
+  }
+
+  private Built build(Subplan plan) {
+    Subplan.LastJoin join = plan.join();
+    return join == null ? leaf(plan.set()) : join(plan.set(), join);
+  }
+
+  private Built leaf(LeafSet set) {
+    JoinGraph.Leaf leaf = graph.leaves().get(set.firstLeaf());
+    List<Integer> columns = Util.range(leaf.offset(), leaf.end());
+    List<RexNode> conjuncts = takePredicates(set);
+    Map<Integer, Integer> firstOfClass = new HashMap<>();
+    for (int column : columns) {
+      Integer first = firstOfClass.putIfAbsent(edges.classes.classOf(column), column);
+      if (first != null) {
+        conjuncts.add(equal(first, column));
+      }
+    }
+    return new Built(Nodes.filter(leaf.node(), renumber(conjuncts, columns)), columns);
+  }
+
+  private Built join(LeafSet set, Subplan.LastJoin join) {
+    boolean buildLeft = !join.kind().outputsProbe();
+    Subplan leftPlan = buildLeft ? join.build() : join.probe();
+    Subplan rightPlan = buildLeft ? join.probe() : join.build();
+    Built left = trim(build(leftPlan), leftPlan.set());
+    Built right = trim(build(rightPlan), rightPlan.set());
+    List<Integer> both = new ArrayList<>(left.columns);
+    both.addAll(right.columns);
+    List<RexNode> conjuncts = new ArrayList<>();
+    List<RexNode> afterwards = new ArrayList<>();
+    double rows = set.rows;
+    if (join.attached() < 0) {
+      conjuncts.addAll(classEqualities(left, right));
+      conjuncts.addAll(takePredicates(set));
+    } else {
+      conjuncts.addAll(graph.attachment(join.attached()).conjuncts());
+      afterwards.addAll(takePredicates(set));
+      rows = rowsBeforeFilters(set, join);
+    }
+    List<RelHint> hints = Lists.newArrayList(new OrderedJoin(rows, buildLeft).toRelHint());
+    JoinHint hint = join.build().set().hint;
+    if (hint != null) {
+      hints.add(hint.withSide(buildLeft ? JoinHint.Side.LEFT : JoinHint.Side.RIGHT).toRelHint());
+    }
+    JoinRelType type = logicalType(join.kind());
+    RelNode node =
+        JoinKeys.toColumns(
+            Nodes.join(left.node, right.node, type, renumber(conjuncts, both), hints));
+    estimator.remember(node instanceof Join ? node : node.getInput(0), rows);
+    List<Integer> columns = type.projectsRight() ? both : new ArrayList<>(left.columns);
+    if (type == JoinRelType.LEFT_MARK) {
+      columns.add(graph.leaves().get(join.attached()).end());
+    }
+    return new Built(Nodes.filter(node, renumber(afterwards, columns)), columns);
+  }
+
+  private double rowsBeforeFilters(LeafSet set, Subplan.LastJoin join) {
+    if (!set.isGrounded()) {
+      return set.rows;
+    }
+    LeafSet preserved = join.probe().set().isGrounded() ? join.probe().set() : join.build().set();
+    return set.rows
+        * StrictMath.exp(
+            cardinalities.lateLogSelectivity(preserved.leaves)
+                - cardinalities.lateLogSelectivity(set.leaves));
+  }
+
+  private static JoinRelType logicalType(JoinKind kind) {
+    return switch (kind) {
+      case INNER -> JoinRelType.INNER;
+      case LEFT_OUTER -> JoinRelType.LEFT;
+      case RIGHT_OUTER -> JoinRelType.RIGHT;
+      case FULL_OUTER -> JoinRelType.FULL;
+      case LEFT_SEMI, RIGHT_SEMI -> JoinRelType.SEMI;
+      case LEFT_ANTI, RIGHT_ANTI, NULL_AWARE_LEFT_ANTI -> JoinRelType.ANTI;
+      case LEFT_MARK -> JoinRelType.LEFT_MARK;
+    };
+  }
+
+  private List<RexNode> takePredicates(LeafSet set) {
+    List<RexNode> taken = new ArrayList<>();
+    if (set.isGrounded()) {
+      pending.removeIf(
+          edge -> LeafSets.contains(set.leaves, edge.leaves()) && taken.add(edge.predicate()));
+    }
+    return taken;
+  }
+
+  /** One equality for each class that both sides have: one that the query wrote, if possible. */
+  private List<RexNode> classEqualities(Built left, Built right) {
+    Map<Integer, Integer> leftMembers = new HashMap<>();
+    left.columns.forEach(column -> leftMembers.putIfAbsent(edges.classes.classOf(column), column));
+    Map<Integer, RexNode> equalities = new TreeMap<>();
+    BitSet inLeft = BitSets.of(left.columns);
+    BitSet inRight = BitSets.of(right.columns);
+    for (int[] pair : edges.written) {
+      int side = inLeft.get(pair[0]) ? 0 : 1;
+      if (inLeft.get(pair[side]) && inRight.get(pair[1 - side])) {
+        equalities.putIfAbsent(edges.classes.classOf(pair[0]), equal(pair[side], pair[1 - side]));
+      }
+    }
+    for (int column : right.columns) {
+      Integer partner = leftMembers.get(edges.classes.classOf(column));
+      if (partner != null) {
+        equalities.computeIfAbsent(edges.classes.classOf(column), id -> equal(partner, column));
+      }
+    }
+    return List.copyOf(equalities.values());
+  }
+
+  /** Keeps the columns that are read later, and one for each class that is still open. */
+  private Built trim(Built built, LeafSet set) {
+    BitSet kept = new BitSet();
+    BitSet lacking = (BitSet) set.openClasses.clone();
+    for (int column : built.columns) {
+      if (sets.isNeeded(column, set)) {
+        kept.set(column);
+        lacking.clear(edges.classes.classOf(column));
+      }
+    }
+    BitSet present = BitSets.of(built.columns);
+    List<Integer> preferred = new ArrayList<>();
+    for (int[] pair : edges.written) {
+      int side = present.get(pair[0]) ? 0 : 1;
+      if (present.get(pair[side]) && !set.leaves.get(graph.leafOfColumn()[pair[1 - side]])) {
+        preferred.add(pair[side]);
+      }
+    }
+    for (int column : Iterables.concat(preferred, built.columns)) {
+      if (lacking.get(edges.classes.classOf(column))) {
+        lacking.clear(edges.classes.classOf(column));
+        kept.set(column);
+      }
+    }
+    List<Integer> columns = built.columns.stream().filter(kept::get).toList();
+    List<RexNode> values = columns.stream().<RexNode>map(graph.columns()::get).toList();
+    return new Built(Nodes.project(built.node, renumber(values, built.columns)), columns);
+  }
+
+  private RexNode equal(int a, int b) {
+    return Expressions.predicate(
+        rex, SqlStdOperatorTable.EQUALS, List.of(graph.columns().get(a), graph.columns().get(b)));
+  }
+
+  private List<RexNode> renumber(List<RexNode> expressions, List<Integer> columns) {
+    int[] positions = new int[graph.columns().size()];
+    Arrays.fill(positions, -1);
+    for (int i = 0; i < columns.size(); i++) {
+      positions[columns.get(i)] = i;
+    }
+    return expressions.stream().map(e -> Expressions.renumber(e, i -> positions[i])).toList();
+  }
+}

@@ -1,0 +1,187 @@
+package dev.dovetail.planner.rewrite;
+
+import dev.dovetail.planner.foreign.SourceQuery;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.logical.Opaque;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.logical.LogicalSort;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.mapping.Mappings;
+
+/**
+ * Drops the columns and aggregate calls that nothing reads, and merges adjacent projections.
+ *
+ * <p>Sizes, and so join order and distribution, count only the columns that are left.
+ */
+public final class ColumnTrimmer {
+  /**
+   * A node that has some of the original's columns, in their order.
+   *
+   * @param kept which ones; it may be more than was asked for
+   */
+  private record Trimmed(RelNode node, ImmutableBitSet kept) {
+    RexNode renumber(RexNode expression) {
+      return Expressions.renumber(expression, kept::indexOf);
+    }
+
+    List<RexNode> renumber(List<RexNode> expressions) {
+      return expressions.stream().map(this::renumber).toList();
+    }
+  }
+
+  private ColumnTrimmer() {}
+
+  public static RelNode trim(RelNode root) {
+    return exactly(root, ImmutableBitSet.range(Nodes.width(root)));
+  }
+
+  private static RelNode exactly(RelNode node, ImmutableBitSet needed) {
+    Trimmed trimmed = atLeast(node, needed);
+    List<RexNode> columns = new ArrayList<>();
+    needed.forEachInt(i -> columns.add(Nodes.column(trimmed.node, trimmed.kept.indexOf(i))));
+    return merge(trimmed.node, columns);
+  }
+
+  private static Trimmed atLeast(RelNode node, ImmutableBitSet needed) {
+    if (node instanceof Project project) {
+      List<RexNode> values = needed.asList().stream().map(project.getProjects()::get).toList();
+      if (!values.stream().allMatch(Expressions::isMovable)) {
+        Trimmed input = only(project.getInput(), Expressions.columns(values));
+        return new Trimmed(Nodes.project(input.node, input.renumber(values)), needed);
+      }
+      Trimmed input = atLeast(project.getInput(), Expressions.columns(values));
+      return new Trimmed(merge(input.node, input.renumber(values)), needed);
+    } else if (node instanceof Filter filter) {
+      RexNode condition = filter.getCondition();
+      ImmutableBitSet used = needed.union(Expressions.columns(condition));
+      Trimmed input =
+          Expressions.isMovable(condition)
+              ? atLeast(filter.getInput(), used)
+              : only(filter.getInput(), used);
+      List<RexNode> conjuncts = Expressions.conjuncts(input.renumber(condition));
+      return new Trimmed(Nodes.filter(input.node, conjuncts), input.kept);
+    } else if (node instanceof Join join && !Opaque.is(join)) {
+      return join(join, needed);
+    } else if (node instanceof Aggregate aggregate) {
+      return aggregate(aggregate, needed);
+    } else if (node instanceof Sort sort) {
+      return sort(sort, needed);
+    } else if (node instanceof Union union && union.all) {
+      ImmutableBitSet kept = needed.isEmpty() ? ImmutableBitSet.range(1) : needed;
+      List<RelNode> inputs = union.getInputs().stream().map(in -> exactly(in, kept)).toList();
+      return new Trimmed(Nodes.unionAll(inputs), kept);
+    } else if (node instanceof SourceQuery query && !needed.isEmpty()) {
+      return new Trimmed(query.keep(needed), needed);
+    }
+    return new Trimmed(
+        Opaque.mapInputs(node, ColumnTrimmer::trim), ImmutableBitSet.range(Nodes.width(node)));
+  }
+
+  /** Projects a node. If that is a projection too, one takes the place of both where that pays. */
+  private static RelNode merge(RelNode input, List<RexNode> values) {
+    if (!(input instanceof Project below) || !canMerge(values, below.getProjects())) {
+      return Nodes.project(input, values);
+    }
+    RexBuilder rex = input.getCluster().getRexBuilder();
+    return Nodes.project(
+        below.getInput(),
+        values.stream()
+            .map(e -> Expressions.substitute(rex, e, below.getProjects()::get))
+            .toList());
+  }
+
+  /** Merging must compute nothing twice, and put no window inside another expression. */
+  private static boolean canMerge(List<RexNode> above, List<RexNode> below) {
+    int[] uses = new int[below.size()];
+    new RexShuttle() {
+      @Override
+      public RexNode visitInputRef(RexInputRef column) {
+        uses[column.getIndex()]++;
+        return column;
+      }
+    }.visitEach(above);
+    for (int i = 0; i < uses.length; i++) {
+      if (uses[i] > 1 && below.get(i) instanceof RexCall) {
+        return false;
+      }
+    }
+    return above.stream().allMatch(RexInputRef.class::isInstance)
+        || !(RexOver.containsOver(above, null) || RexOver.containsOver(below, null));
+  }
+
+  private static Trimmed join(Join join, ImmutableBitSet needed) {
+    int leftWidth = Nodes.width(join.getLeft());
+    JoinRelType type = join.getJoinType();
+    ImmutableBitSet leftColumns = ImmutableBitSet.range(leftWidth);
+    ImmutableBitSet used =
+        Expressions.columns(join.getCondition())
+            .union(type.projectsRight() ? needed : needed.intersect(leftColumns));
+    Trimmed left = only(join.getLeft(), used.intersect(leftColumns));
+    Trimmed right = only(join.getRight(), used.except(leftColumns).shift(-leftWidth));
+    ImmutableBitSet both = left.kept.union(right.kept.shift(leftWidth));
+    RexNode condition = Expressions.renumber(join.getCondition(), both::indexOf);
+    return new Trimmed(
+        Nodes.join(left.node, right.node, type, Expressions.conjuncts(condition), join.getHints()),
+        type.projectsRight() ? both : left.kept.setIf(leftWidth, type == JoinRelType.LEFT_MARK));
+  }
+
+  private static Trimmed only(RelNode input, ImmutableBitSet needed) {
+    return new Trimmed(exactly(input, needed), needed);
+  }
+
+  private static Trimmed aggregate(Aggregate aggregate, ImmutableBitSet needed) {
+    int keyCount = aggregate.getGroupCount();
+    ImmutableBitSet kept = needed.union(ImmutableBitSet.range(keyCount));
+    if (kept.isEmpty() && !aggregate.getAggCallList().isEmpty()) {
+      kept = ImmutableBitSet.of(0);
+    }
+    List<AggregateCall> calls = new ArrayList<>();
+    ImmutableBitSet.Builder used = aggregate.getGroupSet().rebuild();
+    for (int column : kept.except(ImmutableBitSet.range(keyCount))) {
+      AggregateCall call = aggregate.getAggCallList().get(column - keyCount);
+      calls.add(call);
+      used.addAll(call.getArgList()).addAll(call.collation.getKeys());
+      used.addAll(call.hasFilter() ? List.of(call.filterArg) : List.of());
+      used.addAll(call.distinctKeys == null ? ImmutableBitSet.of() : call.distinctKeys);
+    }
+    ImmutableBitSet columns = used.build();
+    Mappings.TargetMapping mapping = mapping(columns, aggregate.getInput());
+    return new Trimmed(
+        Nodes.aggregate(
+            exactly(aggregate.getInput(), columns),
+            aggregate.getGroupSet().permute(mapping),
+            aggregate.getGroupSets().stream().map(set -> set.permute(mapping)).toList(),
+            calls.stream().map(call -> call.transform(mapping)).toList()),
+        kept);
+  }
+
+  private static Trimmed sort(Sort sort, ImmutableBitSet needed) {
+    ImmutableBitSet kept = needed.union(ImmutableBitSet.of(sort.getCollation().getKeys()));
+    RelCollation collation = RexUtil.apply(mapping(kept, sort), sort.getCollation());
+    RelNode input = exactly(sort.getInput(), kept);
+    return new Trimmed(LogicalSort.create(input, collation, sort.offset, sort.fetch), kept);
+  }
+
+  private static Mappings.TargetMapping mapping(ImmutableBitSet kept, RelNode original) {
+    return Mappings.target(kept.asList(), Nodes.width(original));
+  }
+}

@@ -1,0 +1,58 @@
+package dev.dovetail.planner.rewrite;
+
+import dev.dovetail.planner.logical.Expressions;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Tells which predicates are safe to test on rows that the query as written would not give them.
+ */
+final class Failures {
+  private Failures() {}
+
+  /** Whether an expression has a value for every row. In doubt it says no. */
+  static boolean cannotFail(RexNode node) {
+    return !Expressions.contains(node, call -> !isTotal(call));
+  }
+
+  private static boolean isTotal(RexCall call) {
+    return switch (call.getKind()) {
+      case AND,
+          OR,
+          NOT,
+          EQUALS,
+          NOT_EQUALS,
+          LESS_THAN,
+          LESS_THAN_OR_EQUAL,
+          GREATER_THAN,
+          GREATER_THAN_OR_EQUAL,
+          SEARCH,
+          IS_NULL,
+          IS_NOT_NULL,
+          IS_TRUE,
+          IS_NOT_TRUE,
+          IS_FALSE,
+          IS_NOT_FALSE,
+          IS_DISTINCT_FROM,
+          IS_NOT_DISTINCT_FROM,
+          COALESCE,
+          CASE,
+          EXTRACT ->
+          true;
+      case LIKE -> call.getOperands().size() == 2;
+      case CAST -> widens(call.getOperands().get(0).getType(), call.getType());
+      default -> false;
+    };
+  }
+
+  private static boolean widens(RelDataType from, RelDataType to) {
+    return (SqlTypeUtil.inCharFamily(from) && SqlTypeUtil.inCharFamily(to))
+        || (SqlTypeUtil.isExactNumeric(from)
+            && SqlTypeUtil.isExactNumeric(to)
+            && to.getScale() >= from.getScale()
+            && to.getPrecision() - to.getScale() >= from.getPrecision() - from.getScale()
+            && (SqlTypeUtil.isDecimal(to) || SqlTypeUtil.isIntType(from)));
+  }
+}

@@ -1,0 +1,163 @@
+package dev.dovetail.planner.rewrite;
+
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.logical.Opaque;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Intersect;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexLocalRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
+
+/**
+ * Simplifies expressions, and turns set operations into the joins and aggregates that do their
+ * work, so that they too are ordered and distributed by cost.
+ *
+ * <p>UNION is UNION ALL and an aggregate. INTERSECT and EXCEPT are a semi or an anti join, in which
+ * NULLs match, and an aggregate. INTERSECT ALL and EXCEPT ALL stay as they are.
+ */
+public final class Normalizer {
+  private final Simplifier simplifier;
+  private final RexBuilder rex;
+
+  private Normalizer(RelOptCluster cluster) {
+    this.simplifier = new Simplifier(cluster);
+    this.rex = cluster.getRexBuilder();
+  }
+
+  public static RelNode normalize(RelNode root) {
+    return new Normalizer(root.getCluster()).visit(root);
+  }
+
+  private RelNode visit(RelNode node) {
+    if (node instanceof Calc calc) {
+      RexProgram program = calc.getProgram();
+      RexLocalRef condition = program.getCondition();
+      RelNode input = visit(calc.getInput());
+      return project(
+          condition == null ? input : filter(input, program.expandLocalRef(condition)),
+          program.expandList(program.getProjectList()));
+    } else if (node instanceof Project project) {
+      return project(visit(project.getInput()), project.getProjects());
+    } else if (node instanceof Filter filter) {
+      return filter(visit(filter.getInput()), filter.getCondition());
+    } else if (node instanceof Join join && !Opaque.is(join)) {
+      return join(join);
+    } else if (node instanceof SetOp operation) {
+      return setOperation(operation);
+    } else if (node instanceof Sort sort
+        && sort.getCollation().getKeys().isEmpty()
+        && !isLimit(sort)) {
+      return visit(sort.getInput());
+    }
+    return Opaque.mapInputs(node, this::visit);
+  }
+
+  static boolean isLimit(Sort sort) {
+    return sort.fetch != null || sort.offset != null;
+  }
+
+  private RelNode project(RelNode input, List<RexNode> expressions) {
+    return Nodes.project(input, simplifier.apply(expressions));
+  }
+
+  private RelNode filter(RelNode input, RexNode condition) {
+    return Nodes.filter(input, simplifier.conjuncts(condition));
+  }
+
+  private RelNode join(Join join) {
+    // A mark tells UNKNOWN from FALSE.
+    List<RexNode> conjuncts =
+        join.getJoinType() == JoinRelType.LEFT_MARK
+            ? markConjuncts(join.getCondition())
+            : simplifier.conjuncts(join.getCondition());
+    return Nodes.join(
+        visit(join.getLeft()),
+        visit(join.getRight()),
+        join.getJoinType(),
+        conjuncts,
+        join.getHints());
+  }
+
+  private List<RexNode> markConjuncts(RexNode condition) {
+    List<RexNode> conjuncts = new ArrayList<>();
+    for (RexNode conjunct : Expressions.conjuncts(condition.accept(simplifier))) {
+      if (conjunct.getKind() != SqlKind.IS_TRUE) {
+        conjuncts.add(conjunct);
+        continue;
+      }
+      for (RexNode term : simplifier.conjuncts(conjunct)) {
+        conjuncts.add(Expressions.predicate(rex, SqlStdOperatorTable.IS_TRUE, List.of(term)));
+      }
+    }
+    return conjuncts;
+  }
+
+  private RelNode setOperation(SetOp operation) {
+    List<RelNode> inputs = new ArrayList<>();
+    for (RelNode input : operation.getInputs()) {
+      RelNode typed = cast(visit(input), operation.getRowType());
+      if (operation instanceof Union && typed instanceof Union) {
+        inputs.addAll(typed.getInputs());
+      } else {
+        inputs.add(typed);
+      }
+    }
+    if (operation instanceof Union) {
+      return operation.all ? Nodes.unionAll(inputs) : distinct(Nodes.unionAll(inputs));
+    } else if (operation.all) {
+      return operation.copy(operation.getTraitSet(), inputs);
+    }
+    JoinRelType type = operation instanceof Intersect ? JoinRelType.SEMI : JoinRelType.ANTI;
+    RelNode result = inputs.get(0);
+    for (RelNode other : Util.skip(inputs)) {
+      result = Nodes.join(result, other, type, sameRow(result, other), List.of());
+    }
+    return distinct(result);
+  }
+
+  private RelNode cast(RelNode input, RelDataType rowType) {
+    List<RexNode> values = Nodes.columns(input);
+    for (RelDataTypeField field : rowType.getFieldList()) {
+      int i = field.getIndex();
+      values.set(i, Expressions.cast(rex, values.get(i), field.getType()));
+    }
+    return Nodes.project(input, values);
+  }
+
+  private List<RexNode> sameRow(RelNode left, RelNode right) {
+    List<RexNode> conjuncts = new ArrayList<>();
+    int width = Nodes.width(left);
+    for (int i = 0; i < width; i++) {
+      conjuncts.add(
+          Expressions.predicate(
+              rex,
+              SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
+              List.of(Nodes.column(left, i), Expressions.shift(Nodes.column(right, i), width))));
+    }
+    return conjuncts;
+  }
+
+  private static RelNode distinct(RelNode input) {
+    ImmutableBitSet all = ImmutableBitSet.range(Nodes.width(input));
+    return Nodes.aggregate(input, all, List.of(all), List.of());
+  }
+}
