@@ -1,6 +1,7 @@
 package dev.dovetail.estimate;
 
 import dev.dovetail.stats.SortedColumn;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,21 @@ record ColumnEstimate(
       domain = Math.min(domain, peer.values.distinct());
     }
     return Math.max(1, domain);
+  }
+
+  /** The share of rows that are not NULL. Filters on other columns can change it a great deal. */
+  double presentFraction() {
+    double nulls = values.nullFraction();
+    SortedColumn sample =
+        nulls > 0 && origin != null && origin.isFiltered() && !values.isRestricted()
+            ? sample()
+            : null;
+    if (origin == null || sample == null) {
+      return 1 - nulls;
+    }
+    BitSet present = (BitSet) origin.selected().clone();
+    present.andNot(sample.nulls());
+    return origin.share(origin.selected(), present, 1 - nulls);
   }
 
   @Nullable SortedColumn sample() {

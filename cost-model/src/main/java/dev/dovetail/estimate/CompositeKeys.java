@@ -1,6 +1,9 @@
 package dev.dovetail.estimate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.stats.RowSample;
+import dev.dovetail.stats.SampleJoin;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -13,19 +16,30 @@ import java.util.TreeMap;
  * Corrects joins on several columns, whose selectivities must not simply be multiplied.
  *
  * <p>{@code l_partkey = ps_partkey AND l_suppkey = ps_suppkey} allows two billion combinations, but
- * {@code partsupp} has only 800,000 rows. Each side's number of combinations is capped by its
- * table's rows. If both caps bite, the larger table is taken to refer to the smaller, unless its
- * sample shows too few duplicates for that: then it holds the key, as sales do for their returns.
+ * {@code partsupp} has only 800,000 rows. So the larger table is taken to refer to the smaller,
+ * whose rows then cap the combinations. Where both tables have samples, joining those tests the
+ * assumption: it fails for sales and their returns, and for two tables that merely share a customer
+ * and an item.
  *
  * <p>Three inputs on one composite key make three pairs, but need two corrections. So a set of
  * inputs gets those of a maximum spanning forest, whose total does not depend on how ties fall.
  */
 final class CompositeKeys {
+  /** How far from expectation the samples' matches must be to count, in standard deviations. */
+  private static final double SIGNIFICANT_DEVIATIONS = 3;
+
   /** Two inputs, and the logarithm of how much more their join keeps than independence says. */
   private record Pair(int first, int second, double logCorrection) {}
 
   /** A class that two inputs share, and their places in it. */
   private record Shared(KeyClass keyClass, int first, int second) {}
+
+  /** One input's column in one class. */
+  private record Member(ColumnEstimate column, double domain) {
+    static Member of(KeyClass keyClass, int member) {
+      return new Member(keyClass.keys().get(member).column(), keyClass.domain(member));
+    }
+  }
 
   private final Pair[] pairs;
   private final int[] parents;
@@ -91,62 +105,99 @@ final class CompositeKeys {
   }
 
   private static double logCorrection(List<Shared> shared) {
+    List<Member> first = shared.stream().map(key -> Member.of(key.keyClass, key.first)).toList();
+    List<Member> second = shared.stream().map(key -> Member.of(key.keyClass, key.second)).toList();
     double independent = 0;
     double strongest = 0;
-    Side first = new Side();
-    Side second = new Side();
-    for (Shared key : shared) {
-      double logDomain =
-          JoinEstimator.log(
-              Math.max(key.keyClass.domain(key.first), key.keyClass.domain(key.second)));
+    for (int i = 0; i < shared.size(); i++) {
+      double logDomain = JoinEstimator.log(Math.max(first.get(i).domain, second.get(i).domain));
       independent += logDomain;
       strongest = Math.max(strongest, logDomain);
-      first.add(key.keyClass, key.first);
-      second.add(key.keyClass, key.second);
     }
-    double fewer = Math.min(first.combinations(), second.combinations());
-    double joint = Math.max(first.combinationsBeside(fewer), second.combinationsBeside(fewer));
-    return Math.max(0, independent - Math.max(strongest, JoinEstimator.log(joint)));
+    double correction;
+    if (isSampledTogether(first) && isSampledTogether(second)) {
+      correction = logMeasured(first, second);
+      for (int i = 0; i < shared.size(); i++) {
+        correction -= logMeasured(first.subList(i, i + 1), second.subList(i, i + 1));
+      }
+    } else {
+      correction = independent - JoinEstimator.log(jointDomain(first, second));
+    }
+    // Several equalities never keep more than the strongest of them.
+    return Math.max(0, Math.min(correction, independent - strongest));
   }
 
-  /** One input's columns of a composite key. */
-  private static final class Side {
-    private final List<ColumnEstimate> columns = new ArrayList<>();
-    private final Map<Object, Double> combinationsByScan = new LinkedHashMap<>();
-    private boolean capped;
+  private static boolean isSampledTogether(List<Member> side) {
+    Origin origin = side.get(0).column.origin();
+    return side.stream()
+        .allMatch(
+            member ->
+                member.column.origin() == origin
+                    && member.column.ordinal() != ColumnEstimate.UNSAMPLED);
+  }
 
-    void add(KeyClass keyClass, int member) {
-      ColumnEstimate column = keyClass.keys().get(member).column();
-      columns.add(column);
-      Origin origin = column.origin();
-      double most = origin == null ? column.population() : origin.tableRows();
-      Object scan = origin == null ? this : origin;
-      double product = combinationsByScan.getOrDefault(scan, 1.0) * keyClass.domain(member);
-      capped |= product > most;
-      combinationsByScan.put(scan, Math.max(1, Math.min(product, most)));
-    }
+  /** The log selectivity of joining the two unfiltered tables on these columns. */
+  private static double logMeasured(List<Member> first, List<Member> second) {
+    double expected = 1 / jointDomain(unfiltered(first), unfiltered(second));
+    SampleJoin join =
+        SampleJoin.of(sample(first), ordinals(first), sample(second), ordinals(second));
+    double pairs = (double) join.leftRows() * join.rightRows();
+    // In a self-join, and in tables stored in step, both samples hold the same rows. So one match
+    // for each row may be no matter of chance, and is believed only as far as it was expected.
+    double suspect = Math.min((double) join.matches(), Math.min(join.leftRows(), join.rightRows()));
+    double matches = join.matches() - suspect + Math.min(suspect, pairs * expected);
+    boolean byChance =
+        Math.abs(matches - pairs * expected)
+            <= SIGNIFICANT_DEVIATIONS * Math.sqrt(pairs * expected);
+    return JoinEstimator.log(byChance ? expected : (matches + 1) / (pairs + 1 / expected));
+  }
 
-    double combinations() {
-      return combinationsByScan.values().stream()
-          .reduce(1.0, (a, b) -> Math.min(a * b, Double.MAX_VALUE));
-    }
+  private static List<Member> unfiltered(List<Member> side) {
+    return side.stream()
+        .map(
+            member ->
+                new Member(
+                    member.column,
+                    member.column.values().statistics().distinctValues().orElse(member.domain)))
+        .toList();
+  }
 
-    /** The number of combinations, given that the side with fewer has {@code fewer}. */
-    double combinationsBeside(double fewer) {
-      Origin origin = columns.get(0).origin();
-      if (!capped || combinations() <= fewer) {
-        return combinations();
-      }
-      if (origin == null
-          || columns.stream()
-              .anyMatch(column -> column.origin() != origin || column.sample() == null)) {
-        return fewer;
-      }
-      RowSample sample = origin.sample();
-      double tried = sample.size() * (sample.size() - 1.0) / 2;
-      double duplicates =
-          sample.equalPairs(columns.stream().map(ColumnEstimate::ordinal).sorted().toList());
-      return Math.max(fewer, 1 / (1 / combinations() + (duplicates + 1) / (tried + fewer)));
+  private static RowSample sample(List<Member> side) {
+    return requireNonNull(side.get(0).column.origin()).sample();
+  }
+
+  private static List<Integer> ordinals(List<Member> side) {
+    return side.stream().map(member -> member.column.ordinal()).toList();
+  }
+
+  /** How many combinations of keys the two sides draw on. */
+  private static double jointDomain(List<Member> first, List<Member> second) {
+    double possible = 1;
+    double strongest = 1;
+    for (int i = 0; i < first.size(); i++) {
+      double domain = Math.max(first.get(i).domain, second.get(i).domain);
+      possible = Math.min(possible * domain, Double.MAX_VALUE);
+      strongest = Math.max(strongest, domain);
     }
+    return Math.max(
+        strongest, Math.min(possible, Math.min(mostCombinations(first), mostCombinations(second))));
+  }
+
+  /** Columns of one table have no more combinations than it has rows. */
+  private static double mostCombinations(List<Member> side) {
+    Map<Object, List<Member>> byScan = new LinkedHashMap<>();
+    for (Member member : side) {
+      Origin origin = member.column.origin();
+      byScan
+          .computeIfAbsent(origin == null ? side : origin, unused -> new ArrayList<>())
+          .add(member);
+    }
+    double combinations = 1;
+    for (List<Member> members : byScan.values()) {
+      ColumnEstimate column = members.get(0).column;
+      double rows = column.origin() == null ? column.population() : column.origin().tableRows();
+      combinations *= Math.max(1, members.size() == 1 ? members.get(0).domain : rows);
+    }
+    return combinations;
   }
 }

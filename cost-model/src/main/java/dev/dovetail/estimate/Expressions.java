@@ -111,10 +111,14 @@ final class Expressions {
     return Double.POSITIVE_INFINITY;
   }
 
+  /** The statistics of the column that an expression is; unknown if it is computed. */
+  static ColumnStatistics statistics(RexNode expression, List<ColumnEstimate> columns) {
+    int index = ColumnTest.columnOf(expression);
+    return index < 0 ? ColumnStatistics.UNKNOWN : columns.get(index).values().statistics();
+  }
+
   private static double years(RexNode time, List<ColumnEstimate> columns) {
-    int index = ColumnTest.columnOf(time);
-    ColumnStatistics statistics =
-        index < 0 ? ColumnStatistics.UNKNOWN : columns.get(index).values().statistics();
+    ColumnStatistics statistics = statistics(time, columns);
     if (statistics.low() instanceof Number low && statistics.high() instanceof Number high) {
       double days =
           (high.doubleValue() - low.doubleValue())

@@ -21,6 +21,12 @@ final class FilterTilt {
   /** How many passing rows the broader rate is worth against a point's own. */
   private static final double PRIOR_HITS = 1;
 
+  /**
+   * A join weighs the keys of a range by their frequency, so a filter that favours common keys
+   * gains in the ranges too, by this power of what it gains on the common keys.
+   */
+  private static final double TAIL_RESEMBLANCE = 0.3;
+
   /** Sample rows, by number and by weight: all of them, and those that pass the filters. */
   private static final class Tally {
     double rows;
@@ -49,14 +55,16 @@ final class FilterTilt {
    * For each cell, its share of the filtered rows over its share of all rows.
    *
    * @param shares each cell's share of all non-NULL rows
+   * @param referenced whether the column is the key that the other members refer to
    */
-  static double[] of(ColumnEstimate column, KeyCells cells, double[] shares) {
+  static double[] of(ColumnEstimate column, KeyCells cells, double[] shares, boolean referenced) {
     double[] rates = new double[cells.size()];
     Arrays.fill(rates, 1);
     Origin origin = column.origin();
     SortedColumn sample = origin != null && origin.isFiltered() ? column.sample() : null;
+    double commonKeyLift = 1;
     if (origin != null && sample != null) {
-      measure(tally(origin, sample, cells), cells.points(), shares, origin, rates);
+      commonKeyLift = measure(tally(origin, sample, cells), cells.points(), shares, origin, rates);
     }
     boolean restricted = column.values().isRestricted();
     double before = 0;
@@ -69,8 +77,10 @@ final class FilterTilt {
       before += shares[cell];
       after += shares[cell] * rates[cell];
     }
+    double tailLift = referenced ? StrictMath.pow(commonKeyLift, TAIL_RESEMBLANCE) : 1;
     for (int cell = 0; cell < rates.length; cell++) {
-      rates[cell] = after > 0 ? rates[cell] * before / after : 1;
+      rates[cell] =
+          after > 0 ? rates[cell] * before / after * (cell < cells.points() ? 1 : tailLift) : 1;
     }
     return rates;
   }
@@ -81,35 +91,39 @@ final class FilterTilt {
     int[] cellOfCode = cells.cellsOf(column);
     RowSample sample = origin.sample();
     BitSet selected = origin.selected();
+    long[] words = Arrays.copyOf(selected.toLongArray(), sample.size() / Long.SIZE + 1);
     for (int row = 0; row < sample.size(); row++) {
       int code = column.code(row);
       if (code != SortedColumn.NULL && cellOfCode[code] >= 0) {
         Tally tally = tallies[cellOfCode[code]];
         tally.rows++;
         tally.weight += sample.weight(row);
-        tally.passingWeight += selected.get(row) ? sample.weight(row) : 0;
+        tally.passingWeight += (double) (words[row >>> 6] >>> row & 1) * sample.weight(row);
       }
     }
     return tallies;
   }
 
-  private static void measure(
+  /** Fills in the rates, and returns how much more often common keys pass than all keys do. */
+  private static double measure(
       Tally[] tallies, int points, double[] shares, Origin origin, double[] rates) {
     Tally allPoints = sum(tallies, 0, points);
     Tally allRanges = sum(tallies, points, tallies.length);
     Tally all = sum(tallies, 0, tallies.length);
     if (all.passingWeight == 0) {
-      return;
+      return 1;
     }
     double pointRate = allPoints.rate(all.rate(), PRIOR_HITS);
     for (int cell = 0; cell < points; cell++) {
       Tally tally = tallies[cell];
       double seen =
-          tally.rows == 0 ? 0 : Math.min(1, tally.rows / (shares[cell] * origin.tableRows()));
+          tally.rows
+              / Math.max(Math.max(1, tally.rows), Math.rint(shares[cell] * origin.tableRows()));
       rates[cell] = seen * tally.rate() + (1 - seen) * tally.rate(pointRate, PRIOR_HITS);
     }
     measureRanges(
         tallies, points, allRanges.rate(all.rate(), PRIOR_HITS), origin.isComplete(), rates);
+    return pointRate / all.rate();
   }
 
   private static void measureRanges(

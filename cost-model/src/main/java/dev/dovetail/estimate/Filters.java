@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.SampleEvaluator;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,14 +24,17 @@ import org.jspecify.annotations.Nullable;
  * 1000} keeps nearly as much as either half. So the conjuncts are taken from the most selective on,
  * and each is measured on the sample rows that passed those before it. The fewer of those rows it
  * hits, the more its own selectivity, from the histogram or a guess, counts instead. When too few
- * rows would remain to measure the next conjunct on, the selection stays as it was.
+ * rows would remain to measure the next conjunct on, rows with nearby values stand in for them (the
+ * months around a week), or else the selection stays as it was.
  */
 final class Filters {
   /** Fewer sample rows than this say too little about further conjuncts, or about join keys. */
   private static final int MIN_SELECTED_ROWS = 10;
 
-  /** How many sample hits the expectation without a sample is worth. */
-  private static final double PRIOR_HITS = 1;
+  private static final int COMPARISON_STEPS = 16;
+
+  /** Bounds say little of where most values lie, so a comparison of columns keeps at least this. */
+  private static final double MIN_COMPARISON = 0.05;
 
   /** A conjunct: its selectivity alone and, if it could be run, its rows of one scan's sample. */
   private record Term(
@@ -51,7 +55,9 @@ final class Filters {
     }
     List<Term> terms = terms(input.columns(), RelOptUtil.conjunctions(condition));
     IdentityHashMap<Origin, BitSet> selections = new IdentityHashMap<>();
-    double rows = Estimate.atLeastOne(input.rows() * selectivity(terms, selections), input.rows());
+    double rows =
+        Estimate.atLeastOne(
+            input.rows() * selectivity(input.columns(), terms, selections), input.rows());
     double fraction = input.rows() > 0 ? rows / input.rows() : 1;
 
     List<ColumnEstimate> columns = new ArrayList<>(input.columns());
@@ -74,10 +80,11 @@ final class Filters {
 
   /** The share of rows that pass all the conjuncts. */
   double selectivity(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
-    return selectivity(terms(columns, conjuncts), new IdentityHashMap<>());
+    return selectivity(columns, terms(columns, conjuncts), new IdentityHashMap<>());
   }
 
-  private static double selectivity(List<Term> terms, IdentityHashMap<Origin, BitSet> selections) {
+  private double selectivity(
+      List<ColumnEstimate> columns, List<Term> terms, IdentityHashMap<Origin, BitSet> selections) {
     double selectivity = 1;
     for (Term term : terms) {
       Origin origin = term.origin;
@@ -89,24 +96,19 @@ final class Filters {
       BitSet after = (BitSet) before.clone();
       after.and(term.matches);
       boolean first = before.cardinality() == origin.sample().size();
-      selectivity *= first ? term.selectivity : measure(origin, before, after, term.selectivity);
-      if (after.cardinality() >= (origin.isComplete() ? 1 : MIN_SELECTED_ROWS)) {
+      selectivity *= first ? term.selectivity : origin.share(before, after, term.selectivity);
+      int needed = origin.isComplete() ? 1 : MIN_SELECTED_ROWS;
+      if (after.cardinality() < needed && term.test != null) {
+        after =
+            new SampleMatcher(origin, columns, evaluator)
+                .neighbours(term.test, 2 * MIN_SELECTED_ROWS);
+        after.and(before);
+      }
+      if (after.cardinality() >= needed) {
         selections.put(origin, after);
       }
     }
     return selectivity;
-  }
-
-  /** The share of {@code rows} that {@code hits} stand for: the mean under a gamma prior. */
-  private static double measure(Origin origin, BitSet rows, BitSet hits, double expected) {
-    int count = hits.cardinality();
-    double observed = count == 0 ? 0 : origin.weightOf(hits) / origin.weightOf(rows);
-    if (origin.isComplete() || count == rows.cardinality()) {
-      return observed;
-    }
-    double trials = count == 0 ? rows.cardinality() : count / observed;
-    double prior = Math.max(expected, count / Math.max(1, origin.tableRows()));
-    return Math.min(1, (count + PRIOR_HITS) / (trials + PRIOR_HITS / prior));
   }
 
   private List<Term> terms(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
@@ -154,7 +156,7 @@ final class Filters {
   private static double measureOnAll(Origin origin, BitSet matches, double expected) {
     BitSet all = new BitSet();
     all.set(0, origin.sample().size());
-    return measure(origin, all, matches, expected);
+    return origin.share(all, matches, expected);
   }
 
   /** The scan whose sample has all the columns of a predicate, if there is one. */
@@ -190,7 +192,10 @@ final class Filters {
           1 - selectivity(columns, RelOptUtil.conjunctions(call.operands.get(0)));
       case EQUALS, IS_NOT_DISTINCT_FROM -> equality(columns, call);
       case NOT_EQUALS, IS_DISTINCT_FROM -> Math.max(Guesses.EQUALS, 1 - equality(columns, call));
-      case LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL -> Guesses.INEQUALITY;
+      case LESS_THAN, LESS_THAN_OR_EQUAL ->
+          lessThan(columns, call.operands.get(0), call.operands.get(1));
+      case GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+          lessThan(columns, call.operands.get(1), call.operands.get(0));
       case LIKE, SIMILAR ->
           call.getOperator() instanceof SqlLikeOperator like && like.isNegated()
               ? 1 - Guesses.LIKE
@@ -199,6 +204,27 @@ final class Filters {
       case IS_NOT_NULL -> 1 - Guesses.IS_NULL;
       default -> Guesses.OTHER;
     };
+  }
+
+  /** For two columns, as if each were spread evenly from its lowest to its highest value. */
+  private static double lessThan(List<ColumnEstimate> columns, RexNode smaller, RexNode larger) {
+    ColumnStatistics left = Expressions.statistics(smaller, columns);
+    ColumnStatistics right = Expressions.statistics(larger, columns);
+    if (!(left.low() instanceof Number low
+        && left.high() instanceof Number high
+        && right.low() instanceof Number from
+        && right.high() instanceof Number to)) {
+      return Guesses.INEQUALITY;
+    }
+    double sum = 0;
+    for (int step = 0; step < COMPARISON_STEPS; step++) {
+      double bound =
+          from.doubleValue()
+              + (to.doubleValue() - from.doubleValue()) * (step + 0.5) / COMPARISON_STEPS;
+      double below = (bound - low.doubleValue()) / (high.doubleValue() - low.doubleValue());
+      sum += below > 0 ? Math.min(1, below) : 0;
+    }
+    return Math.max(sum / COMPARISON_STEPS, MIN_COMPARISON);
   }
 
   private static double equality(List<ColumnEstimate> columns, RexCall call) {

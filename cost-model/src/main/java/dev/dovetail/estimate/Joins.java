@@ -95,7 +95,7 @@ final class Joins {
     double present = 1;
     for (List<JoinKey> members : classes) {
       JoinKey key = members.get(1 - side);
-      present *= key.dropsNulls() ? 1 - key.column().values().nullFraction() : 1;
+      present *= key.dropsNulls() ? key.column().presentFraction() : 1;
     }
     return Math.min(present, keys * onKeys) * (1 - StrictMath.pow(1 - others, rows / keys));
   }

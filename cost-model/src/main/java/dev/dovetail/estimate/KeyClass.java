@@ -57,7 +57,7 @@ final class KeyClass {
       domains[member] =
           column.values().guessed() ? Math.min(column.domain(), referenced) : column.domain();
       logDomains[member] = JoinEstimator.log(domains[member]);
-      double present = keys.get(member).dropsNulls() ? 1 - column.values().nullFraction() : 1;
+      double present = keys.get(member).dropsNulls() ? column.presentFraction() : 1;
       logPresent[member] =
           JoinEstimator.log(Math.max(present, 1 / Math.max(1, column.population())));
       if (keys.size() <= MAX_GRID_MEMBERS && column.values().statistics().hasFrequencies()) {

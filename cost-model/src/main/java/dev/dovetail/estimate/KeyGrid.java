@@ -223,7 +223,7 @@ final class KeyGrid {
       for (int cell = cells.points(); cell < keys.length; cell++) {
         perKey[cell] *= fractions[cell] > 0 ? rows[cell] / fractions[cell] : 0;
       }
-      multiply(perKey, FilterTilt.of(column, cells, rows));
+      multiply(perKey, FilterTilt.of(column, cells, rows, referenced));
       return perKey;
     }
   }

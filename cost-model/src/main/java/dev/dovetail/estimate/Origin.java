@@ -10,6 +10,9 @@ import org.apache.calcite.rel.type.RelDataType;
  * the same rows exactly if they share one Origin object.
  */
 final class Origin {
+  /** How many sample hits the expectation without a sample is worth. */
+  private static final double PRIOR_HITS = 1;
+
   private final RelDataType rowType;
   private final TableStatistics statistics;
   private final double tableRows;
@@ -59,15 +62,18 @@ final class Origin {
     return new Origin(rowType, statistics, tableRows, rows);
   }
 
-  double weightOf(BitSet rows) {
-    RowSample sample = sample();
-    long[] words = rows.toLongArray();
-    double weight = 0;
-    for (int i = 0; i < words.length; i++) {
-      for (long word = words[i]; word != 0; word &= word - 1) {
-        weight += sample.weight(i * Long.SIZE + Long.numberOfTrailingZeros(word));
-      }
+  /**
+   * The share of the table's rows like {@code rows} that are like {@code hits}, a subset. With few
+   * hits the answer leans on what was {@code expected}: it is the mean under a gamma prior.
+   */
+  double share(BitSet rows, BitSet hits, double expected) {
+    int count = hits.cardinality();
+    double observed = count == 0 ? 0 : sample().weight(hits) / sample().weight(rows);
+    if (isComplete() || count == rows.cardinality()) {
+      return observed;
     }
-    return weight;
+    double trials = count == 0 ? rows.cardinality() : count / observed;
+    double prior = Math.max(expected, count / Math.max(1, tableRows));
+    return Math.min(1, (count + PRIOR_HITS) / (trials + PRIOR_HITS / prior));
   }
 }

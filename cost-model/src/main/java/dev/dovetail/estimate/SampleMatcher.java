@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * each dictionary entry; the others go to the host's {@link SampleEvaluator}.
  */
 final class SampleMatcher {
+  /** With fewer values than this, a number is probably a code for a category. */
+  private static final int MIN_VALUES_ON_A_SCALE = 200;
+
   private final Origin origin;
   private final List<ColumnEstimate> columns;
   private final SampleEvaluator evaluator;
@@ -57,6 +60,24 @@ final class SampleMatcher {
   }
 
   BitSet matches(ColumnTest test) {
+    return matches(test, 0);
+  }
+
+  /**
+   * About {@code rows} rows whose values are nearest to those that pass a test, or none if the
+   * column's values are too few, or of the wrong type, for neighbours to resemble each other.
+   */
+  BitSet neighbours(ColumnTest test, int rows) {
+    SortedColumn column = sample(test.column());
+    if (column.distinctValues() < MIN_VALUES_ON_A_SCALE || column.value(0).text() != null) {
+      return new BitSet();
+    }
+    double codes = (double) rows * column.distinctValues() / origin.sample().size();
+    return matches(test, (int) Math.ceil(codes / 2 / Math.max(1, test.values().asRanges().size())));
+  }
+
+  /** Widens each range of the test by {@code margin} dictionary entries at both ends. */
+  private BitSet matches(ColumnTest test, int margin) {
     SortedColumn column = sample(test.column());
     byte[] passes = new byte[column.distinctValues() + 1];
     passes[0] = (byte) (test.passesNull() ? 1 : 0);
@@ -69,7 +90,11 @@ final class SampleMatcher {
           range.hasUpperBound()
               ? column.rank(range.upperEndpoint(), range.upperBoundType() == BoundType.CLOSED)
               : column.distinctValues();
-      Arrays.fill(passes, from + 1, to + 1, (byte) 1);
+      Arrays.fill(
+          passes,
+          Math.max(0, from - margin) + 1,
+          Math.min(passes.length, to + margin + 1),
+          (byte) 1);
     }
     return rowsWith(column, passes);
   }
@@ -167,8 +192,12 @@ final class SampleMatcher {
   private BitSet rowsWith(SortedColumn column, byte[] passes) {
     int size = origin.sample().size();
     long[] words = new long[(size + Long.SIZE - 1) / Long.SIZE];
-    for (int row = 0; row < size; row++) {
-      words[row >>> 6] |= (long) passes[column.code(row) + 1] << row;
+    for (int start = 0; start < size; start += Long.SIZE) {
+      long word = 0;
+      for (int row = Math.min(size, start + Long.SIZE) - 1; row >= start; row--) {
+        word = word << 1 | passes[column.code(row) + 1];
+      }
+      words[start / Long.SIZE] = word;
     }
     return BitSet.valueOf(words);
   }

@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -24,12 +24,14 @@ public final class RowSample {
 
   private final TreeMap<Integer, List<@Nullable Object>> columns = new TreeMap<>();
   private final double[] weights;
-  private final Map<List<Integer>, Long> equalPairs = new ConcurrentHashMap<>();
+  private final double totalWeight;
+  private final Map<List<Integer>, long[]> keyHashes = new ConcurrentHashMap<>();
   private final Map<Integer, SortedColumn> sorted = new ConcurrentHashMap<>();
 
   private RowSample(
       Map<Integer, ? extends List<? extends @Nullable Object>> values, double[] weights) {
     this.weights = weights;
+    totalWeight = Arrays.stream(weights).sum();
     for (double weight : weights) {
       checkArgument(
           weight > 0 && Double.isFinite(weight), "A sample row's weight must be positive");
@@ -80,27 +82,35 @@ public final class RowSample {
     return sorted.computeIfAbsent(ordinal, unused -> new SortedColumn(column(ordinal)));
   }
 
-  /** How many pairs of rows agree, without a NULL, in all of some columns. */
-  public long equalPairs(List<Integer> ordinals) {
-    return equalPairs.computeIfAbsent(List.copyOf(ordinals), this::countEqualPairs);
-  }
-
-  private long countEqualPairs(List<Integer> ordinals) {
-    Map<List<Integer>, Integer> counts = new HashMap<>();
-    List<SortedColumn> encoded = ordinals.stream().map(this::sorted).toList();
-    long pairs = 0;
-    for (int row = 0; row < size(); row++) {
-      List<Integer> codes = new ArrayList<>();
-      for (SortedColumn column : encoded) {
-        codes.add(column.code(row));
-      }
-      pairs += codes.contains(SortedColumn.NULL) ? 0 : counts.merge(codes, 1, Integer::sum) - 1;
-    }
-    return pairs;
+  /** A hash of some columns for each row that has no NULL in them, ascending. Not to be changed. */
+  long[] keyHashes(List<Integer> ordinals) {
+    return keyHashes.computeIfAbsent(
+        List.copyOf(ordinals), unused -> SampleJoin.hash(this, ordinals));
   }
 
   public double weight(int row) {
     return weights[row];
+  }
+
+  /** The summed weights of some rows. */
+  public double weight(BitSet rows) {
+    if (rows.cardinality() <= size() / 2) {
+      return sumOfWeights(rows);
+    }
+    BitSet others = (BitSet) rows.clone();
+    others.flip(0, size());
+    return totalWeight - sumOfWeights(others);
+  }
+
+  private double sumOfWeights(BitSet rows) {
+    long[] words = rows.toLongArray();
+    double sum = 0;
+    for (int i = 0; i < words.length; i++) {
+      for (long word = words[i]; word != 0; word &= word - 1) {
+        sum += weights[i * Long.SIZE + Long.numberOfTrailingZeros(word)];
+      }
+    }
+    return sum;
   }
 
   @Override

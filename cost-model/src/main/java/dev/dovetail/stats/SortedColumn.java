@@ -1,6 +1,7 @@
 package dev.dovetail.stats;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,13 +16,23 @@ public final class SortedColumn {
   public static final int NULL = -1;
 
   private final Datum[] dictionary;
+
+  /** The dictionary again, if it holds numbers, for searching without following pointers. */
+  private final double[] numbers;
+
   private final int[] codes;
+  private final BitSet nulls = new BitSet();
 
   SortedColumn(List<@Nullable Object> values) {
     codes = new int[values.size()];
     Arrays.fill(codes, NULL);
     boolean numeric = values.stream().allMatch(value -> value == null || value instanceof Number);
     dictionary = numeric ? encodeNumbers(values, codes) : encode(values, codes);
+    numbers =
+        numeric ? Arrays.stream(dictionary).mapToDouble(Datum::number).toArray() : new double[0];
+    for (int row = 0; row < codes.length; row++) {
+      nulls.set(row, codes[row] == NULL);
+    }
   }
 
   /** Sorting primitives is several times faster than {@link #encode}. */
@@ -78,13 +89,21 @@ public final class SortedColumn {
     return codes[row];
   }
 
+  /** The rows that hold NULL. */
+  public BitSet nulls() {
+    return (BitSet) nulls.clone();
+  }
+
   public Datum value(int code) {
     return dictionary[code];
   }
 
   /** How many different values are less than {@code value} or, if inclusive, equal to it. */
   public int rank(Datum value, boolean inclusive) {
-    int found = Arrays.binarySearch(dictionary, value);
+    int found =
+        numbers.length > 0 && value.text() == null
+            ? Arrays.binarySearch(numbers, value.number())
+            : Arrays.binarySearch(dictionary, value);
     return found < 0 ? -found - 1 : found + (inclusive ? 1 : 0);
   }
 }

@@ -1,0 +1,61 @@
+package dev.dovetail.stats;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The outcome of joining two samples on equal columns.
+ *
+ * @param leftRows how many of the first sample's rows have no NULL in those columns
+ * @param rightRows the same for the second sample
+ * @param matches how many pairs of rows are equal in them
+ */
+public record SampleJoin(int leftRows, int rightRows, long matches) {
+  private static final long MIXER = 0x9E3779B97F4A7C15L;
+
+  /** Joins on pairs of columns, given by ordinal. */
+  public static SampleJoin of(
+      RowSample left, List<Integer> leftColumns, RowSample right, List<Integer> rightColumns) {
+    long[] first = left.keyHashes(leftColumns);
+    long[] second = right.keyHashes(rightColumns);
+    long matches = 0;
+    int from = 0;
+    int to = 0;
+    for (long hash : first) {
+      while (from < second.length && second[from] < hash) {
+        from++;
+      }
+      while (to < second.length && second[to] <= hash) {
+        to++;
+      }
+      matches += to - from;
+    }
+    return new SampleJoin(first.length, second.length, matches);
+  }
+
+  static long[] hash(RowSample sample, List<Integer> ordinals) {
+    List<SortedColumn> columns = ordinals.stream().map(sample::sorted).toList();
+    long[] hashes = new long[sample.size()];
+    int count = 0;
+    for (int row = 0; row < hashes.length; row++) {
+      long hash = 0;
+      boolean present = true;
+      for (SortedColumn column : columns) {
+        present &= column.code(row) != SortedColumn.NULL;
+        if (present) {
+          Datum value = column.value(column.code(row));
+          hash =
+              (hash + Double.doubleToLongBits(value.number()) + Objects.hashCode(value.text()))
+                  * MIXER;
+          hash = (hash ^ hash >>> Integer.SIZE) * MIXER;
+        }
+      }
+      if (present) {
+        hashes[count++] = hash;
+      }
+    }
+    Arrays.sort(hashes, 0, count);
+    return Arrays.copyOf(hashes, count);
+  }
+}
