@@ -1,0 +1,123 @@
+package dev.dovetail.exec;
+
+import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.exec.flow.Exchange;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.join.Join;
+import dev.dovetail.exec.join.JoinSpec;
+import dev.dovetail.planner.physical.JoinDistribution;
+import dev.dovetail.planner.physical.JoinKey;
+import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalJoin;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Describes one physical join to the executor. */
+final class JoinCompiler {
+  private final PhysicalJoin join;
+  private final RexBuilder rexBuilder;
+  private final int probeWidth;
+
+  JoinCompiler(PhysicalJoin join, RexBuilder rexBuilder) {
+    this.join = join;
+    this.rexBuilder = rexBuilder;
+    this.probeWidth = join.probe().getRowType().getFieldCount();
+  }
+
+  /** Rewrites an expression for a row that has only the given columns. */
+  static RexNode renumber(RexNode expression, ImmutableBitSet columns) {
+    if (columns.length() == columns.cardinality()) {
+      return expression;
+    }
+    return expression.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef ref) {
+            return new RexInputRef(columns.indexOf(ref.getIndex()), ref.getType());
+          }
+        });
+  }
+
+  /** The operator, which puts out the given columns of the join's row. */
+  Operator compile(int number, Operator probe, Operator build, ImmutableBitSet outputs) {
+    JoinKind kind = join.kind();
+    int firstBuild = kind.outputsProbe() ? probeWidth : 0;
+    int end = firstBuild + (kind.outputsBuild() ? build.types().size() : 0);
+    JoinSpec spec =
+        new JoinSpec(
+            kind,
+            probe.types(),
+            build.types(),
+            join.condition().keys().stream()
+                .map(key -> new JoinSpec.Key(key.probe(), key.build(), key.nulls()))
+                .toList(),
+            pairTest(join.condition().residual()),
+            pairTest(join.condition().comparison()),
+            within(outputs, 0, firstBuild),
+            within(outputs, firstBuild, end));
+    List<Join.PublishedFilter> filters =
+        join.spec().runtimeFilters().stream()
+            .map(filter -> new Join.PublishedFilter(filter.id(), filter.key()))
+            .toList();
+    return new Join(number, probe, build, spec, isPartitioned(), filters);
+  }
+
+  /** What an exchange that feeds the probe side may do about skew. */
+  Exchange.Skew probeSkew() {
+    boolean splitsHotKeys = !join.spec().placementUsed();
+    return skew(JoinKey::probe, !join.kind().dropsUnmatchedProbeRows(), splitsHotKeys);
+  }
+
+  /** What an exchange that feeds the build side may do about skew. */
+  Exchange.Skew buildSkew() {
+    return skew(
+        JoinKey::build, join.kind().tracksBuildRows() && join.kind() != JoinKind.RIGHT_SEMI, false);
+  }
+
+  private Exchange.Skew skew(
+      ToIntFunction<JoinKey> column, boolean keepsUnmatched, boolean splitsHotKeys) {
+    if (!isPartitioned()) {
+      return Exchange.Skew.NONE;
+    }
+    List<Integer> strictKeys =
+        join.condition().keys().stream()
+            .filter(key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH)
+            .map(column::applyAsInt)
+            .toList();
+    Exchange.NullKeys kept =
+        join.spec().placementUsed() ? Exchange.NullKeys.HASH : Exchange.NullKeys.SPREAD;
+    return new Exchange.Skew(
+        strictKeys, keepsUnmatched ? kept : Exchange.NullKeys.DROP, splitsHotKeys);
+  }
+
+  private boolean isPartitioned() {
+    return join.distribution() == JoinDistribution.PARTITIONED;
+  }
+
+  private JoinSpec.@Nullable PairTest pairTest(@Nullable RexNode condition) {
+    if (condition == null) {
+      return null;
+    }
+    ImmutableBitSet columns = RelOptUtil.InputFinder.bits(condition);
+    return new JoinSpec.PairTest(
+        Expression.of(renumber(condition, columns), rexBuilder),
+        within(columns, 0, probeWidth),
+        within(columns, probeWidth, Integer.MAX_VALUE));
+  }
+
+  /** The columns in a range, counted from its start. */
+  private static int[] within(ImmutableBitSet columns, int from, int to) {
+    return Arrays.stream(columns.toArray())
+        .filter(c -> from <= c && c < to)
+        .map(c -> c - from)
+        .toArray();
+  }
+}

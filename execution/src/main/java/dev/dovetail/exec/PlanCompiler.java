@@ -1,0 +1,280 @@
+package dev.dovetail.exec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.aggregate.Aggregate;
+import dev.dovetail.exec.aggregate.AggregateSpec;
+import dev.dovetail.exec.aggregate.PartialAggregate;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.BatchBuilder;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.exec.expr.Projection;
+import dev.dovetail.exec.flow.Exchange;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Source;
+import dev.dovetail.exec.operator.CalciteSource;
+import dev.dovetail.exec.operator.Filter;
+import dev.dovetail.exec.operator.Limit;
+import dev.dovetail.exec.operator.Project;
+import dev.dovetail.exec.operator.Read;
+import dev.dovetail.exec.operator.RowRange;
+import dev.dovetail.exec.operator.TableScan;
+import dev.dovetail.exec.operator.Union;
+import dev.dovetail.exec.operator.Values;
+import dev.dovetail.exec.profile.NodeProfile;
+import dev.dovetail.exec.sort.Sort;
+import dev.dovetail.exec.sort.SortKey;
+import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalAggregate;
+import dev.dovetail.planner.physical.PhysicalExchange;
+import dev.dovetail.planner.physical.PhysicalExpand;
+import dev.dovetail.planner.physical.PhysicalFilter;
+import dev.dovetail.planner.physical.PhysicalJoin;
+import dev.dovetail.planner.physical.PhysicalNode;
+import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.planner.physical.PhysicalSort;
+import dev.dovetail.planner.physical.PhysicalUnion;
+import dev.dovetail.planner.physical.PhysicalValues;
+import dev.dovetail.planner.physical.RuntimeFilterTarget;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.calcite.DataContexts;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Turns physical nodes into operators, and cuts those into fragments at the exchanges. */
+final class PlanCompiler {
+  private final RexBuilder rexBuilder;
+  private final int executors;
+  private final List<Operator> fragments = new ArrayList<>();
+  private final List<Source> sources = new ArrayList<>();
+  private final List<NodeProfile> profiles = new ArrayList<>();
+  private final Map<PhysicalNode, Integer> numbers = new HashMap<>();
+
+  /**
+   * A plan that is ready to run.
+   *
+   * @param root the fragment that gives the result
+   * @param fragments the fragments that send to exchanges
+   * @param profiles an empty profile for each node number
+   */
+  record Compiled(
+      Operator root,
+      List<Operator> fragments,
+      List<Source> sources,
+      List<NodeProfile> profiles,
+      Map<PhysicalNode, Integer> numbers) {}
+
+  private PlanCompiler(RexBuilder rexBuilder, int executors) {
+    this.rexBuilder = rexBuilder;
+    this.executors = executors;
+  }
+
+  static Compiled compile(PhysicalNode root, int executors) {
+    PlanCompiler compiler = new PlanCompiler(root.getCluster().getRexBuilder(), executors);
+    compiler.number(root);
+    return new Compiled(
+        compiler.operator(root),
+        compiler.fragments,
+        compiler.sources,
+        compiler.profiles,
+        compiler.numbers);
+  }
+
+  /** Numbers the nodes of a tree, and returns whether its rows lie on all executors. */
+  private boolean number(PhysicalNode node) {
+    boolean[] spread = new boolean[node.getInputs().size()];
+    boolean anySpread = false;
+    for (int i = 0; i < spread.length; i++) {
+      spread[i] = number(node.input(i));
+      anySpread |= spread[i];
+    }
+    boolean isSpread;
+    if (node instanceof PhysicalExchange exchange) {
+      isSpread = exchange.kind() == PhysicalExchange.Kind.HASH;
+    } else if (node instanceof PhysicalSort sort) {
+      isSpread = anySpread && sort.collation().getFieldCollations().isEmpty();
+    } else {
+      isSpread = node instanceof PhysicalScan || (anySpread && !(node instanceof CalciteOperator));
+    }
+    numbers.put(node, profiles.size());
+    profiles.add(new NodeProfile(isSpread ? executors : 1));
+    return isSpread;
+  }
+
+  private int numberOf(PhysicalNode node) {
+    return requireNonNull(numbers.get(node));
+  }
+
+  private Operator operator(PhysicalNode node) {
+    int number = numberOf(node);
+    List<ColumnType> types = ColumnType.ofFields(node.getRowType());
+    if (node instanceof PhysicalScan scan) {
+      return read(node, types, new TableScan(scan));
+    } else if (node instanceof CalciteOperator calcite) {
+      return read(node, types, new CalciteSource(calcite));
+    } else if (node instanceof PhysicalValues values) {
+      return Values.of(number, types, constants(values, types));
+    } else if (node instanceof PhysicalProject project) {
+      return project(node, List.of(project.expressions()), types);
+    } else if (node instanceof PhysicalExpand expand) {
+      return project(node, expand.projections(), types);
+    } else if (node instanceof PhysicalFilter || node instanceof PhysicalJoin) {
+      return narrowed(node, ImmutableBitSet.range(types.size())).operator();
+    } else if (node instanceof PhysicalUnion) {
+      return new Union(number, inputs(node), types);
+    } else if (node instanceof PhysicalAggregate aggregate) {
+      return aggregate(aggregate, types);
+    } else if (node instanceof PhysicalSort sort) {
+      return sort(sort);
+    } else if (node instanceof PhysicalExchange exchange) {
+      return exchange(exchange, Exchange.Skew.NONE);
+    }
+    throw new IllegalArgumentException("The executor has no operator for " + node.getRelTypeName());
+  }
+
+  private List<Operator> inputs(PhysicalNode node) {
+    return IntStream.range(0, node.getInputs().size())
+        .mapToObj(i -> operator(node.input(i)))
+        .toList();
+  }
+
+  private Operator read(PhysicalNode node, List<ColumnType> types, Source source) {
+    List<RuntimeFilterTarget.Use> uses =
+        node instanceof RuntimeFilterTarget target ? target.runtimeFilters() : List.of();
+    List<Operator> inputs = inputs(node);
+    sources.add(source);
+    return new Read(
+        numberOf(node),
+        types,
+        sources.size() - 1,
+        inputs,
+        uses.stream().map(use -> new Source.FilterUse(use.id(), use.column())).toList());
+  }
+
+  private Batch constants(PhysicalValues values, List<ColumnType> types) {
+    BatchBuilder rows = new BatchBuilder(types, values.tuples().size());
+    for (List<RexLiteral> tuple : values.tuples()) {
+      rows.appendRow(tuple.stream().map(this::valueOf).toArray());
+    }
+    return rows.build();
+  }
+
+  private @Nullable Object valueOf(RexLiteral literal) {
+    Expression constant = Expression.of(literal, rexBuilder);
+    return constant
+        .type()
+        .get(constant.evaluator(DataContexts.EMPTY).evaluate(new Batch(new Vector[0], 1)), 0);
+  }
+
+  /** An operator that puts out only some of its node's columns. */
+  private record Narrowed(Operator operator, ImmutableBitSet columns) {}
+
+  /** Compiles a node of which only some columns are read, so that a join gathers no others. */
+  private Narrowed narrowed(PhysicalNode node, ImmutableBitSet needed) {
+    if (node instanceof PhysicalFilter filter) {
+      Narrowed input =
+          narrowed(node.input(0), needed.union(RelOptUtil.InputFinder.bits(filter.condition())));
+      RexNode condition = JoinCompiler.renumber(filter.condition(), input.columns());
+      return new Narrowed(
+          new Filter(numberOf(node), input.operator(), Expression.of(condition, rexBuilder)),
+          input.columns());
+    }
+    int width = node.getRowType().getFieldCount();
+    if (node instanceof PhysicalJoin join) {
+      JoinCompiler compiler = new JoinCompiler(join, rexBuilder);
+      ImmutableBitSet columns = needed.setIf(width - 1, join.kind() == JoinKind.LEFT_MARK);
+      Operator probe = joinInput(join.probe(), compiler.probeSkew());
+      Operator build = joinInput(join.build(), compiler.buildSkew());
+      return new Narrowed(compiler.compile(numberOf(node), probe, build, columns), columns);
+    }
+    return new Narrowed(operator(node), ImmutableBitSet.range(width));
+  }
+
+  private Operator joinInput(PhysicalNode input, Exchange.Skew skew) {
+    return input instanceof PhysicalExchange exchange ? exchange(exchange, skew) : operator(input);
+  }
+
+  private Operator project(PhysicalNode node, List<List<RexNode>> lists, List<ColumnType> types) {
+    List<RexNode> all = lists.stream().flatMap(List::stream).toList();
+    Narrowed input = narrowed(node.input(0), RelOptUtil.InputFinder.bits(all, null));
+    List<Projection> projections = new ArrayList<>();
+    for (List<RexNode> list : lists) {
+      projections.add(
+          Projection.of(
+              list.stream().map(each -> JoinCompiler.renumber(each, input.columns())).toList(),
+              rexBuilder));
+    }
+    return new Project(numberOf(node), input.operator(), projections, types);
+  }
+
+  private Operator aggregate(PhysicalAggregate node, List<ColumnType> types) {
+    ImmutableBitSet.Builder needed = ImmutableBitSet.builder().addAll(node.keys());
+    for (AggregateCall call : node.calls()) {
+      needed
+          .addAll(call.getArgList())
+          .addAll(call.hasFilter() ? List.of(call.filterArg) : List.of());
+    }
+    Narrowed input = narrowed(node.input(0), needed.build());
+    ImmutableBitSet columns = input.columns();
+    List<AggregateSpec.Call> calls = new ArrayList<>();
+    for (AggregateCall call : node.calls()) {
+      calls.add(
+          new AggregateSpec.Call(
+              call.getAggregation().getKind(),
+              call.getArgList().isEmpty() ? -1 : columns.indexOf(call.getArgList().get(0)),
+              call.hasFilter() ? columns.indexOf(call.filterArg) : -1,
+              types.get(node.keys().size() + calls.size())));
+    }
+    int[] keys = node.keys().stream().mapToInt(columns::indexOf).toArray();
+    AggregateSpec spec = new AggregateSpec(input.operator().types(), keys, calls);
+    return node.phase() == PhysicalAggregate.Phase.PARTIAL
+        ? new PartialAggregate(numberOf(node), input.operator(), spec)
+        : new Aggregate(numberOf(node), input.operator(), spec);
+  }
+
+  private Operator sort(PhysicalSort node) {
+    Operator input = operator(node.input(0));
+    RowRange range = new RowRange(count(node.offset()), count(node.fetch()));
+    List<SortKey> keys =
+        node.collation().getFieldCollations().stream().map(PlanCompiler::sortKey).toList();
+    return keys.isEmpty()
+        ? new Limit(numberOf(node), input, range)
+        : new Sort(numberOf(node), input, keys, range);
+  }
+
+  private static SortKey sortKey(RelFieldCollation field) {
+    RelFieldCollation.NullDirection nulls =
+        field.nullDirection == RelFieldCollation.NullDirection.UNSPECIFIED
+            ? field.direction.defaultNullDirection()
+            : field.nullDirection;
+    return new SortKey(
+        field.getFieldIndex(),
+        field.direction.isDescending(),
+        nulls == RelFieldCollation.NullDirection.FIRST);
+  }
+
+  private @Nullable Expression count(@Nullable RexNode count) {
+    return count == null ? null : Expression.of(count, rexBuilder);
+  }
+
+  private Operator exchange(PhysicalExchange node, Exchange.Skew skew) {
+    Operator sender = operator(node.input(0));
+    fragments.add(sender);
+    return new Exchange(
+        numberOf(node), sender.types(), fragments.size() - 1, node.kind(), node.keys(), skew);
+  }
+}

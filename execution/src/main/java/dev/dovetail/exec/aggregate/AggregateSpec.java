@@ -1,0 +1,43 @@
+package dev.dovetail.exec.aggregate;
+
+import dev.dovetail.exec.batch.ColumnType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlKind;
+
+/** What an aggregate computes: the keys, then one column for each call. */
+public record AggregateSpec(List<ColumnType> inputTypes, int[] keys, List<Call> calls)
+    implements Serializable {
+
+  /**
+   * One aggregate function.
+   *
+   * @param argument an input column, or -1 for none
+   * @param filter a boolean input column, or -1 for none
+   */
+  public record Call(SqlKind function, int argument, int filter, ColumnType type)
+      implements Serializable {}
+
+  List<ColumnType> keyTypes() {
+    return Arrays.stream(keys).mapToObj(inputTypes::get).toList();
+  }
+
+  List<ColumnType> outputTypes() {
+    return Stream.concat(keyTypes().stream(), calls.stream().map(Call::type)).toList();
+  }
+
+  /** The columns of groups that are put aside: the keys, then each call's state. */
+  List<ColumnType> stateTypes() {
+    List<ColumnType> types = new ArrayList<>(keyTypes());
+    calls.forEach(call -> types.addAll(Accumulator.of(call).stateTypes()));
+    return types;
+  }
+
+  int[] stateKeys() {
+    return IntStream.range(0, keys.length).toArray();
+  }
+}

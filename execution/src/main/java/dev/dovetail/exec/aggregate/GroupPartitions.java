@@ -1,0 +1,82 @@
+package dev.dovetail.exec.aggregate;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.exec.spill.Partitioning;
+import dev.dovetail.exec.spill.Partitions;
+import dev.dovetail.exec.spill.SpillFile;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The states of groups, put aside in partitions by the hash of their keys. */
+final class GroupPartitions {
+  private final Context context;
+  private final AggregateSpec spec;
+  private final Partitioning partitioning;
+  private final long bufferBytes;
+  private final SpillFile file;
+  private final Reservation held;
+  private final Partitions partitions;
+
+  /** With {@code prefersMemory}, only the chunks that do not fit go to disk. */
+  private GroupPartitions(
+      Context context,
+      AggregateSpec spec,
+      Partitioning partitioning,
+      long bufferBytes,
+      boolean prefersMemory) {
+    this.context = context;
+    this.spec = spec;
+    this.partitioning = partitioning;
+    this.bufferBytes = bufferBytes;
+    this.file = context.spillFile();
+    this.held = context.reserve();
+    Partitions.Store store = prefersMemory ? this::keep : file::write;
+    this.partitions = new Partitions(spec.stateTypes(), partitioning.count(), store, bufferBytes);
+  }
+
+  /** The first level of partitions, for an aggregate that may hold {@code allowance} bytes. */
+  static GroupPartitions first(
+      Context context, AggregateSpec spec, long allowance, boolean prefersMemory) {
+    long bufferBytes = Partitions.bufferBytes(allowance, context.query().threads());
+    Partitioning partitioning = Partitioning.first(spec.stateKeys(), bufferBytes);
+    return new GroupPartitions(context, spec, partitioning, bufferBytes, prefersMemory);
+  }
+
+  /** Empty partitions of the next level, or null if there is none. */
+  @Nullable GroupPartitions deeper() {
+    return partitioning.isLastLevel()
+        ? null
+        : new GroupPartitions(context, spec, partitioning.deeper(count()), bufferBytes, false);
+  }
+
+  int count() {
+    return partitioning.count();
+  }
+
+  List<Chunk> chunks(int partition) {
+    return partitions.chunks(partition);
+  }
+
+  /** Moves all of a thread's groups here. */
+  void take(LocalGroups groups) {
+    Partitions.Writer writer = partitions.writer();
+    groups.moveTo(
+        states -> {
+          context.check();
+          writer.add(states.batch(), states.executor(), partitioning);
+        });
+    writer.flush();
+  }
+
+  void close() {
+    file.close();
+    held.close();
+  }
+
+  private Chunk keep(Batch batch, int executor) {
+    return held.tryGrow(batch.byteSize()) ? Chunk.of(batch, executor) : file.write(batch, executor);
+  }
+}

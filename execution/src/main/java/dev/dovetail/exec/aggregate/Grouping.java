@@ -1,0 +1,87 @@
+package dev.dovetail.exec.aggregate;
+
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.spill.Buckets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows of a batch and the group of each: position {@code rows[i]} is in {@code groups[i]}.
+ *
+ * <p>With few groups, adding to a group's total in memory waits for the addition before it. The
+ * rows are then sorted by group once, and each function totals each group in a register.
+ */
+final class Grouping {
+  private static final int FEW_GROUPS = 16;
+
+  final int[] rows;
+  final int[] groups;
+  final int count;
+
+  /** How many groups there are, these rows' included. */
+  final int groupCount;
+
+  /** Whether these are all rows of the batch, so that every new group has one. */
+  final boolean isWhole;
+
+  private final boolean sorts;
+  private @Nullable Buckets byGroup;
+
+  /** The whole of a batch, to which {@code functions} functions will be applied. */
+  Grouping(int[] rows, int[] groups, int count, int groupCount, int functions) {
+    this(rows, groups, count, groupCount, true, functions > 2 && groupCount <= FEW_GROUPS);
+  }
+
+  private Grouping(
+      int[] rows, int[] groups, int count, int groupCount, boolean isWhole, boolean sorts) {
+    this.rows = rows;
+    this.groups = groups;
+    this.count = count;
+    this.groupCount = groupCount;
+    this.isWhole = isWhole;
+    this.sorts = sorts;
+  }
+
+  /** The rows by group, if that pays. */
+  @Nullable Buckets byGroup() {
+    if (byGroup == null && groupCount == 1) {
+      byGroup = new Buckets(rows, new int[] {0, count});
+    } else if (byGroup == null && sorts) {
+      byGroup = Buckets.of(rows, count, groups, groupCount);
+    }
+    return byGroup;
+  }
+
+  /** The rows at which a column is not NULL. */
+  Grouping whereNotNull(Vector column) {
+    boolean[] nulls = column.nulls();
+    if (nulls == null) {
+      return this;
+    }
+    int[] keptRows = new int[count];
+    int[] keptGroups = new int[count];
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      keptRows[kept] = rows[i];
+      keptGroups[kept] = groups[i];
+      kept += nulls[rows[i]] ? 0 : 1;
+    }
+    return kept == count
+        ? this
+        : new Grouping(keptRows, keptGroups, kept, groupCount, false, false);
+  }
+
+  /** The rows at which a boolean column is true. */
+  Grouping whereTrue(LongVector column) {
+    long[] values = column.values();
+    int[] keptRows = new int[count];
+    int[] keptGroups = new int[count];
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      keptRows[kept] = rows[i];
+      keptGroups[kept] = groups[i];
+      kept += (int) values[rows[i]] & 1;
+    }
+    return new Grouping(keptRows, keptGroups, kept, groupCount, false, false).whereNotNull(column);
+  }
+}

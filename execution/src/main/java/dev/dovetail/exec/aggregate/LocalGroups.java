@@ -1,0 +1,102 @@
+package dev.dovetail.exec.aggregate;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Sink;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.spill.Placed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's groups, with a table for each executor. When they outgrow their memory they are all
+ * written to partitions, and the thread starts afresh.
+ */
+final class LocalGroups implements Sink {
+  /** Putting fewer groups than this aside would not make the next attempt any smaller. */
+  private static final int MIN_SPILLED_GROUPS = 64;
+
+  private final Context context;
+  private final AggregateSpec spec;
+  private final Charge charge;
+  private final Supplier<@Nullable GroupPartitions> overflow;
+  private final Buffers buffers = new Buffers();
+  private final Map<Integer, Groups> byExecutor = new TreeMap<>();
+  private long bytes;
+  private long groups;
+
+  /** {@code overflow} gives the partitions to spill to, or null if the groups must stay. */
+  LocalGroups(
+      Context context,
+      AggregateSpec spec,
+      Reservation memory,
+      Supplier<@Nullable GroupPartitions> overflow) {
+    this.context = context;
+    this.spec = spec;
+    this.charge = new Charge(memory);
+    this.overflow = overflow;
+  }
+
+  /** How many groups are in memory. */
+  long size() {
+    return groups;
+  }
+
+  @Override
+  public void accept(Batch batch, int executor) {
+    update(executor, table -> table.add(batch, buffers));
+  }
+
+  /** Adds groups that were put aside, or that another thread has found. */
+  void merge(Placed states) {
+    context.check();
+    update(states.executor(), table -> table.merge(states.batch(), buffers));
+  }
+
+  /** Hands the state of every group over, a batch at a time, and forgets the groups. */
+  void moveTo(Consumer<Placed> receiver) {
+    byExecutor.forEach(
+        (executor, table) -> Slices.of(table.state(), executor).forEachRemaining(receiver));
+    clear();
+  }
+
+  /** The output rows, in one batch for each executor. */
+  List<Placed> results() {
+    List<Placed> results = new ArrayList<>();
+    byExecutor.forEach((executor, table) -> results.add(new Placed(table.result(), executor)));
+    byExecutor.clear();
+    return results;
+  }
+
+  void clear() {
+    byExecutor.clear();
+    charge.release();
+    bytes = 0;
+    groups = 0;
+  }
+
+  private void update(int executor, Consumer<Groups> change) {
+    Groups table = byExecutor.get(executor);
+    if (table == null) {
+      table = new Groups(spec);
+      byExecutor.put(executor, table);
+    } else {
+      bytes -= table.byteSize();
+      groups -= table.size();
+    }
+    change.accept(table);
+    bytes += table.byteSize();
+    groups += table.size();
+    if (!charge.covers(bytes) && groups >= MIN_SPILLED_GROUPS) {
+      GroupPartitions partitions = overflow.get();
+      if (partitions != null) {
+        partitions.take(this);
+      }
+    }
+  }
+}

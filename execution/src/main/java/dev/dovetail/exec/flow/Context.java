@@ -1,0 +1,153 @@
+package dev.dovetail.exec.flow;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.filter.AppliedFilter;
+import dev.dovetail.exec.filter.KeyFilter;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.profile.NodeProfile;
+import dev.dovetail.exec.spill.SpillFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.apache.calcite.DataContext;
+
+/** What one running operator may use: threads, memory, scratch files and its profile. */
+public final class Context {
+  /** A helper takes about as long to wake as this many rows take to handle. */
+  private static final int MIN_ROWS_PER_THREAD = 2 * Batch.TARGET_ROWS;
+
+  private final Query query;
+  private final Scope scope;
+  private final NodeProfile profile;
+
+  /** A context for the consumer of a query, which has no profile worth reading. */
+  public Context(Query query, Scope scope) {
+    this(query, scope, new NodeProfile(1));
+  }
+
+  private Context(Query query, Scope scope, NodeProfile profile) {
+    this.query = query;
+    this.scope = scope;
+    this.profile = profile;
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  public DataContext data() {
+    return query.data();
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  public NodeProfile profile() {
+    return profile;
+  }
+
+  /** Throws if the query has failed or was cancelled, or these rows are no longer wanted. */
+  public void check() {
+    scope.check();
+  }
+
+  /** This context in a scope of its own, which can be stopped and closed alone. */
+  public Context nested() {
+    return new Context(query, scope.child(), profile);
+  }
+
+  /** A flow that is made when it is first read, and frees all that it took when it ends. */
+  public Flow inOwnScope(Function<Context, Flow> run) {
+    return Flow.NONE.then(
+        () -> {
+          Context own = nested();
+          return run.apply(own).atEnd(own.scope::close);
+        });
+  }
+
+  /** Starts an input of this operator. */
+  public Flow start(Operator input) {
+    NodeProfile inputProfile = query.profiles().get(input.node());
+    Flow flow = input.start(new Context(query, scope, inputProfile));
+    return () -> {
+      scope.check();
+      Pipeline pipeline = flow.next();
+      if (pipeline == null) {
+        inputProfile.finish();
+      }
+      return pipeline;
+    };
+  }
+
+  /** Those of a leaf's runtime filters that were published, for one thread to apply. */
+  public List<AppliedFilter> filters(List<Source.FilterUse> uses) {
+    List<AppliedFilter> applied = new ArrayList<>();
+    for (Source.FilterUse use : uses) {
+      KeyFilter filter = query.filters().get(use.id());
+      if (filter != null) {
+        applied.add(new AppliedFilter(filter, use.column(), profile.filter(use.id())));
+      }
+    }
+    return applied;
+  }
+
+  /** An empty reservation, which is returned with the scope at the latest. */
+  public Reservation reserve() {
+    return scope.own(query.memory().reserve(profile::addMemory));
+  }
+
+  /** A scratch file, which is removed with the scope at the latest. */
+  public SpillFile spillFile() {
+    return scope.own(query.scratch().newFile(profile::addSpilled));
+  }
+
+  /** Runs tasks of this operator that handle {@code rows} rows in all, and waits for them. */
+  public void parallel(long rows, int tasks, IntConsumer task) {
+    subtasks(rows, tasks, index -> timed(() -> task.accept(index)));
+  }
+
+  /** As {@link #parallel}, for the parts of a task whose time is being counted already. */
+  public void subtasks(long rows, int tasks, IntConsumer task) {
+    Workers.run(scope, threadsFor(rows), tasks, task);
+  }
+
+  /** How many threads are worth waking for so many rows. */
+  public int threadsFor(long rows) {
+    return (int) Math.max(1, Math.min(query.threads(), rows / MIN_ROWS_PER_THREAD));
+  }
+
+  /** Counts work that is done outside a lane towards this operator's time. */
+  public void timed(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    profile.addNanos(System.nanoTime() - start);
+  }
+
+  /** Runs an input to its end, into one sink for each thread, and returns the sinks. */
+  public <S extends Sink> List<S> drain(Operator input, Supplier<S> newSink) {
+    List<S> sinks = new ArrayList<>();
+    Flow flow = start(input);
+    for (Pipeline next = flow.next(); next != null; next = flow.next()) {
+      Pipeline pipeline = next;
+      int lanes = Math.min(query.threads(), pipeline.width());
+      while (sinks.size() < lanes) {
+        sinks.add(newSink.get());
+      }
+      Workers.run(scope, lanes, lanes, lane -> drain(pipeline, sinks.get(lane)));
+    }
+    return sinks;
+  }
+
+  private void drain(Pipeline pipeline, Sink sink) {
+    try (Lane lane = pipeline.enumerator()) {
+      while (lane.moveNext()) {
+        if (lane.current().size() > 0) {
+          timed(() -> sink.accept(lane.current(), lane.executor()));
+        }
+      }
+    }
+  }
+}

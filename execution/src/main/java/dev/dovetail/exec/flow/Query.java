@@ -1,0 +1,29 @@
+package dev.dovetail.exec.flow;
+
+import dev.dovetail.exec.filter.KeyFilter;
+import dev.dovetail.exec.memory.QueryMemory;
+import dev.dovetail.exec.profile.NodeProfile;
+import dev.dovetail.exec.spill.Scratch;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.calcite.DataContext;
+
+/**
+ * What all operators of one running query share in one process.
+ *
+ * @param profiles by node number
+ * @param filters the runtime filters that have been published, by id
+ * @param scannedRows how many rows the leaves have read
+ */
+public record Query(
+    DataContext data,
+    int threads,
+    int executors,
+    QueryMemory memory,
+    Scratch scratch,
+    Exchanges exchanges,
+    List<Source> sources,
+    List<NodeProfile> profiles,
+    Map<Integer, KeyFilter> filters,
+    AtomicLong scannedRows) {}

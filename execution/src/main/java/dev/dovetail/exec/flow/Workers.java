@@ -1,0 +1,89 @@
+package dev.dovetail.exec.flow;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fixed pool of daemon threads that help all queries.
+ *
+ * <p>The thread that asks for a query's rows always works on it too, and never waits for a helper
+ * that has not started. So a query finishes even if the pool is busy for ever, and no number of
+ * queries, executors or nested runs can deadlock.
+ */
+public final class Workers {
+  private static final int POOL_SIZE = Math.max(4, Runtime.getRuntime().availableProcessors());
+
+  /** Helpers end within a morsel of each other, which is often less than a sleep and a wake-up. */
+  private static final long SPIN_NANOS = 50_000;
+
+  private static final ExecutorService POOL =
+      Executors.newFixedThreadPool(
+          POOL_SIZE,
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("dovetail-worker-%d").build());
+
+  private final int tasks;
+  private final IntConsumer task;
+  private final Scope scope;
+  private final AtomicInteger next = new AtomicInteger();
+  private final CountDownLatch unfinished;
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+  private Workers(Scope scope, int tasks, IntConsumer task) {
+    this.scope = scope;
+    this.tasks = tasks;
+    this.task = task;
+    this.unfinished = new CountDownLatch(tasks);
+  }
+
+  /**
+   * Runs tasks 0 to {@code tasks - 1} on up to {@code threads} threads, this one among them, and
+   * returns when none is running. A failure stops the whole query.
+   */
+  static void run(Scope scope, int threads, int tasks, IntConsumer task) {
+    Workers workers = new Workers(scope, tasks, task);
+    for (int helper = 1; helper < Math.min(threads, tasks); helper++) {
+      POOL.execute(workers::work);
+    }
+    workers.work();
+    workers.await();
+  }
+
+  static void submit(Runnable helper) {
+    POOL.execute(helper);
+  }
+
+  private void work() {
+    for (int index = next.getAndIncrement(); index < tasks; index = next.getAndIncrement()) {
+      try {
+        scope.check();
+        task.accept(index);
+      } catch (RuntimeException | Error e) {
+        failure.compareAndSet(null, e);
+        scope.fail(e);
+      } finally {
+        unfinished.countDown();
+      }
+    }
+  }
+
+  private void await() {
+    long start = System.nanoTime();
+    while (unfinished.getCount() > 0 && System.nanoTime() - start < SPIN_NANOS) {
+      Thread.onSpinWait();
+    }
+    Uninterruptibles.awaitUninterruptibly(unfinished);
+    Throwable thrown = failure.get();
+    if (thrown != null) {
+      scope.check();
+      Throwables.throwIfUnchecked(thrown);
+    }
+  }
+}

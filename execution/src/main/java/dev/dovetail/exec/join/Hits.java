@@ -1,0 +1,30 @@
+package dev.dovetail.exec.join;
+
+/** The probe rows of one batch whose code the build side has, each with its entry. Reused. */
+final class Hits {
+  int[] rows = new int[0];
+  int[] entries = new int[0];
+
+  /** Room for a directory's own use. */
+  int[] spare = new int[0];
+
+  int count;
+  private long[] codes = new long[0];
+
+  /** Empties the list, and makes room for {@code capacity} rows. */
+  void clear(int capacity) {
+    if (rows.length < capacity) {
+      rows = new int[capacity];
+      entries = new int[capacity];
+      spare = new int[capacity];
+    }
+    count = 0;
+  }
+
+  long[] codeBuffer(int capacity) {
+    if (codes.length < capacity) {
+      codes = new long[capacity];
+    }
+    return codes;
+  }
+}

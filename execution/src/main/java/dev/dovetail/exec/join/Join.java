@@ -1,0 +1,140 @@
+package dev.dovetail.exec.join;
+
+import com.google.common.collect.Lists;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.filter.KeyFilter;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Lane;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.planner.physical.JoinKey;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+
+/**
+ * Joins a streaming probe side to a build side.
+ *
+ * <p>The build side is read first, whole, and publishes its runtime filters; only then does
+ * anything in the probe side start. If it fits in memory it becomes one {@link JoinTable} for each
+ * executor, or one for all if it was broadcast, and a {@link Prober} runs in every lane of the
+ * probe side. If not, {@link SpilledJoin} runs the same tables and probers over parts of it.
+ *
+ * <p>A nested loop is the join without keys: all build rows then share the one empty key.
+ *
+ * @param partitioned whether each executor has its own share of the build side
+ */
+public record Join(
+    int node,
+    Operator probe,
+    Operator build,
+    JoinSpec spec,
+    boolean partitioned,
+    List<PublishedFilter> filters)
+    implements Operator {
+
+  /** The part of the join's memory that a runtime filter may take. */
+  private static final int FILTER_MEMORY_DIVISOR = 8;
+
+  /** A runtime filter on the key with an index. */
+  public record PublishedFilter(int id, int key) implements Serializable {}
+
+  @Override
+  public List<ColumnType> types() {
+    return spec.outputTypes();
+  }
+
+  @Override
+  public Flow start(Context context) {
+    return context.inOwnScope(this::run);
+  }
+
+  private Flow run(Context context) {
+    BuildSide side = BuildSide.read(context, spec, build);
+    if (side.rulesOutEveryRow()) {
+      return Flow.NONE;
+    }
+    List<Chunk> chunks = side.chunks();
+    long rows = Chunk.rows(chunks);
+    long filterBytes = side.memory().allowance() / FILTER_MEMORY_DIVISOR;
+    Reservation filterMemory = context.reserve();
+    IntConsumer publish = i -> publish(context, filters.get(i), chunks, filterBytes, filterMemory);
+    JoinPartitions spilled = side.spilled();
+    if (spilled != null) {
+      // A filter is worth reading the scratch file for only if it can have a byte for each key.
+      context.parallel(rows, rows <= filterBytes ? filters.size() : 0, publish);
+      return new SpilledJoin(context, spec, side.memory()).join(spilled, context.start(probe));
+    }
+    List<List<Chunk>> shares = shares(chunks, context.query().executors());
+    JoinTable[] tables = new JoinTable[shares.size()];
+    JoinTable empty = JoinTable.of(context, spec, List.of());
+    context.parallel(
+        rows,
+        tables.length + filters.size(),
+        task -> {
+          if (task >= tables.length) {
+            publish.accept(task - tables.length);
+          } else {
+            List<Chunk> share = shares.get(task);
+            tables[task] = share.isEmpty() ? empty : JoinTable.of(context, spec, share);
+          }
+        });
+    side.memory().close();
+    side.memory().grow(Arrays.stream(tables).mapToLong(JoinTable::byteSize).sum());
+    return context
+        .start(probe)
+        .map(lane -> probeLane(context, lane, tables))
+        .then(() -> BuildRows.of(context, spec, List.of(tables)));
+  }
+
+  private List<List<Chunk>> shares(List<Chunk> chunks, int executors) {
+    if (!partitioned) {
+      return List.of(chunks);
+    }
+    List<List<Chunk>> shares = new ArrayList<>();
+    for (int executor = 0; executor < executors; executor++) {
+      shares.add(new ArrayList<>());
+    }
+    chunks.forEach(chunk -> shares.get(chunk.read().executor()).add(chunk));
+    return shares;
+  }
+
+  private void publish(
+      Context context, PublishedFilter use, List<Chunk> chunks, long maxBytes, Reservation memory) {
+    JoinSpec.Key key = spec.keys().get(use.key());
+    List<Vector> keys =
+        Lists.transform(
+            chunks,
+            chunk -> {
+              context.check();
+              return chunk.read().batch().column(key.build());
+            });
+    KeyFilter filter =
+        KeyFilter.of(
+            spec.buildTypes().get(key.build()), keys, key.nulls() == JoinKey.Nulls.MATCH, maxBytes);
+    memory.grow(filter.byteSize());
+    Map<Integer, KeyFilter> published = context.query().filters();
+    published.put(use.id(), filter);
+    context.scope().own(() -> published.remove(use.id()));
+  }
+
+  private Lane probeLane(Context context, Lane input, JoinTable[] tables) {
+    return new ProbeLane(context, spec, input) {
+      @Override
+      boolean advance() {
+        Batch batch = pull();
+        if (batch != null && batch.size() > 0) {
+          prober.start(tables[partitioned ? input.keyOwner() : 0], batch);
+        }
+        return batch != null;
+      }
+    };
+  }
+}

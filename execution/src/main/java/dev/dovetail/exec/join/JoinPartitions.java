@@ -1,0 +1,135 @@
+package dev.dovetail.exec.join;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Lane;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.spill.Buckets;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.exec.spill.Partitioning;
+import dev.dovetail.exec.spill.Partitions;
+import dev.dovetail.exec.spill.SpillFile;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Both sides of a join in one scratch file, partitioned so that a row's candidates are all in the
+ * other side's partition of the same number.
+ *
+ * <p>An uncorrelated IN has only keys in which NULL is unknown. A row with such a NULL may be a
+ * candidate for rows of any partition: it is <em>wild</em>, and is kept apart.
+ */
+final class JoinPartitions implements AutoCloseable {
+  private final JoinSpec spec;
+  private final Partitioning partitioning;
+  private final long bufferBytes;
+  private final boolean hasWildRows;
+  private final Context context;
+  private final SpillFile file;
+  private final Reservation buffers;
+  private final Partitions build;
+  private final Partitions probe;
+
+  private JoinPartitions(
+      Context context, JoinSpec spec, Partitioning partitioning, long bufferBytes) {
+    this.context = context;
+    this.spec = spec;
+    this.partitioning = partitioning;
+    this.bufferBytes = bufferBytes;
+    this.hasWildRows = spec.definiteKeys().isEmpty() && !spec.keys().isEmpty();
+    this.file = context.spillFile();
+    this.buffers = context.reserve();
+    this.build = new Partitions(spec.buildTypes(), count() + 1, file::write, bufferBytes);
+    this.probe = new Partitions(spec.probeTypes(), count() + 1, file::write, bufferBytes);
+  }
+
+  /** The first level of partitions, for a join that may hold {@code allowance} bytes. */
+  static JoinPartitions first(Context context, JoinSpec spec, long allowance) {
+    long bufferBytes = Partitions.bufferBytes(allowance, context.query().threads());
+    int[] columns = JoinSpec.buildColumns(hashedKeys(spec));
+    return new JoinPartitions(context, spec, Partitioning.first(columns, bufferBytes), bufferBytes);
+  }
+
+  private static List<JoinSpec.Key> hashedKeys(JoinSpec spec) {
+    return spec.definiteKeys().isEmpty() ? spec.keys() : spec.definiteKeys();
+  }
+
+  /** Empty partitions of the next level, about {@code wanted} in number. */
+  JoinPartitions deeper(long wanted) {
+    return new JoinPartitions(context, spec, partitioning.deeper(wanted), bufferBytes);
+  }
+
+  boolean canGoDeeper() {
+    return !spec.keys().isEmpty() && !partitioning.isLastLevel();
+  }
+
+  /** The number of partitions, which is also the number under which wild rows are found. */
+  int count() {
+    return partitioning.count();
+  }
+
+  List<Chunk> buildChunks(int partition) {
+    return build.chunks(partition);
+  }
+
+  List<Chunk> probeChunks(int partition) {
+    return probe.chunks(partition);
+  }
+
+  List<Chunk> allBuildChunks() {
+    return IntStream.rangeClosed(0, count()).boxed().flatMap(p -> buildChunks(p).stream()).toList();
+  }
+
+  Writer buildWriter() {
+    return new Writer(build, partitioning);
+  }
+
+  Writer probeWriter() {
+    return new Writer(probe, partitioning.withKeys(JoinSpec.probeColumns(hashedKeys(spec))));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  /** Adds one thread's rows of one side. */
+  final class Writer {
+    private final Partitions.Writer out;
+    private final Partitioning by;
+
+    private Writer(Partitions side, Partitioning by) {
+      this.out = side.writer();
+      this.by = by;
+      buffers.grow(bufferBytes);
+    }
+
+    void add(Batch batch, int executor) {
+      addFrom(0, batch, executor);
+    }
+
+    /** Adds the rows of partitions {@code first} and above, and returns the others. */
+    Batch addFrom(int first, Batch batch, int executor) {
+      Batch tame = hasWildRows ? Nulls.absent(batch, by.keys()) : batch;
+      if (tame.size() < batch.size()) {
+        Nulls.byPattern(batch, by.keys())
+            .forEach(
+                (pattern, rows) ->
+                    out.add(count(), pattern.isEmpty() ? Lane.EMPTY : rows, executor));
+      }
+      Buckets buckets = by.split(tame);
+      for (int partition = first; partition < count(); partition++) {
+        out.add(
+            partition, batch.select(buckets.rows(partition), buckets.size(partition)), executor);
+      }
+      int others = buckets.starts()[first];
+      return others == 0 ? Lane.EMPTY : batch.gather(buckets.positions(), others);
+    }
+
+    /** Writes what is buffered. Nothing is added after this. */
+    void flush() {
+      out.flush();
+      buffers.shrink(bufferBytes);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.dovetail.exec.join;
+
+import com.google.common.primitives.Ints;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.VectorBuilder;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.exec.spill.Placed;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Build rows in memory: one long vector for each column, and an index of their keys. */
+final class JoinTable {
+  /** No column of a table that costs this much is too long for an array. */
+  static final long MAX_COST = 3L << 30;
+
+  /** The most that indexing a row takes, while the index is being built. */
+  private static final int INDEX_BYTES_PER_ROW = 48;
+
+  private static final int BYTES_PER_CHUNK = 256;
+
+  /** Rows {@code from} up to {@code to}, which came from one executor. */
+  record Segment(int from, int to, int executor) {}
+
+  final Batch rows;
+  final KeyIndex index;
+  final List<Segment> segments;
+
+  /** Which rows have matched. Threads only ever set a flag, so they need not agree on who does. */
+  final boolean[] matched;
+
+  final @Nullable UnknownMatches unknownMatches;
+
+  private JoinTable(
+      Context context, JoinSpec spec, Batch rows, KeyIndex index, List<Segment> segments) {
+    this.rows = rows;
+    this.index = index;
+    this.segments = segments;
+    this.matched = new boolean[spec.kind().tracksBuildRows() ? rows.size() : 0];
+    this.unknownMatches =
+        spec.definiteKeys().size() == spec.keys().size()
+            ? null
+            : new UnknownMatches(context, spec, rows);
+  }
+
+  /** The memory that making a table takes for a chunk: the chunk, its copy and its index. */
+  static long cost(Chunk chunk) {
+    return 2 * chunk.bytes() + (long) INDEX_BYTES_PER_ROW * chunk.rows() + BYTES_PER_CHUNK;
+  }
+
+  static long cost(List<Chunk> chunks) {
+    return chunks.stream().mapToLong(JoinTable::cost).sum();
+  }
+
+  /** Reads chunks into a table. The keys are indexed while other threads copy the other columns. */
+  static JoinTable of(Context context, JoinSpec spec, List<Chunk> chunks) {
+    int size = Math.toIntExact(Chunk.rows(chunks));
+    Placed[] parts = new Placed[chunks.size()];
+    boolean onDisk = size > 0 && !(chunks.get(0) instanceof Chunk.Held);
+    context.subtasks(onDisk ? size : 0, parts.length, i -> parts[i] = chunks.get(i).read());
+
+    int[] keyColumns = Arrays.stream(JoinSpec.buildColumns(spec.keys())).distinct().toArray();
+    Vector[] columns = new Vector[spec.buildTypes().size()];
+    int[] payload =
+        IntStream.range(0, columns.length).filter(c -> !Ints.contains(keyColumns, c)).toArray();
+    IntConsumer copy = c -> columns[c] = concatenate(spec.buildTypes().get(c), parts, c, size);
+    Batch rows = new Batch(columns, size);
+    KeyIndex[] index = new KeyIndex[1];
+    context.subtasks(
+        size,
+        1 + payload.length,
+        task -> {
+          if (task > 0) {
+            copy.accept(payload[task - 1]);
+          } else {
+            Arrays.stream(keyColumns).forEach(copy);
+            index[0] = new KeyIndex(context, rows, spec.keys(), spec.needsOnlyKeys());
+          }
+        });
+    return new JoinTable(context, spec, rows, index[0], segments(parts));
+  }
+
+  long byteSize() {
+    return rows.byteSize() + index.byteSize() + matched.length;
+  }
+
+  private static Vector concatenate(ColumnType type, Placed[] parts, int column, int size) {
+    if (parts.length == 1) {
+      return parts[0].batch().column(column);
+    }
+    VectorBuilder builder = VectorBuilder.of(type, size);
+    for (Placed part : parts) {
+      builder.append(part.batch().column(column), null, part.batch().size());
+    }
+    return builder.build();
+  }
+
+  /** Cuts the rows into pieces of about a batch. */
+  private static List<Segment> segments(Placed[] parts) {
+    List<Segment> segments = new ArrayList<>();
+    int from = 0;
+    int to = 0;
+    for (int i = 0; i < parts.length; i++) {
+      to += parts[i].batch().size();
+      if (i + 1 == parts.length
+          || parts[i + 1].executor() != parts[i].executor()
+          || to - from >= Batch.TARGET_ROWS) {
+        segments.add(new Segment(from, to, parts[i].executor()));
+        from = to;
+      }
+    }
+    return segments;
+  }
+}

@@ -1,0 +1,175 @@
+package dev.dovetail.exec.join;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Keys;
+import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.planner.physical.JoinKey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the build rows that have a probe row's keys.
+ *
+ * <p>A {@link KeyCoder} makes a code of the keys, and a {@link Directory} gives the code's entry.
+ * The rows of a code that has several lie side by side, as in Birler et al., "Simple, efficient,
+ * and robust hash tables for join processing", 2024, so that a common key costs its own matches a
+ * sequential read and other keys nothing:
+ *
+ * <pre>
+ * entry -3 ---------+
+ *                   v
+ * runs: | - | ... | 2 | row | row | 3 | row | row | row | ...
+ * </pre>
+ */
+final class KeyIndex {
+  private final int[] probeColumns;
+
+  /** The keys in which a NULL finds nothing. */
+  private final int[] strictKeys;
+
+  private final Vector[] keys;
+  private final KeyCoder coder;
+  private final Directory directory;
+  private final int[] runs;
+
+  /** Whether different keys share a code, so that every pair must be compared. */
+  private final boolean mixed;
+
+  /**
+   * Indexes the selected rows of {@code build}.
+   *
+   * @param firstOnly whether one row for each key is enough
+   */
+  KeyIndex(Context context, Batch build, List<JoinSpec.Key> on, boolean firstOnly) {
+    Batch all = build.project(JoinSpec.buildColumns(on));
+    probeColumns = JoinSpec.probeColumns(on);
+    keys = all.columns();
+    strictKeys =
+        IntStream.range(0, keys.length)
+            .filter(k -> on.get(k).nulls() != JoinKey.Nulls.MATCH || keys[k].nulls() == null)
+            .toArray();
+    coder = new KeyCoder(keys, strictKeys.length < keys.length);
+
+    Batch indexed = Nulls.absent(all, strictKeys);
+    int count = indexed.size();
+    int[] rows = Selections.orAll(indexed.selection(), count);
+    long[] codes = coder.codes(indexed, long[]::new);
+    int[] leaders = new int[count];
+    directory = Directory.of(context, codes, count);
+    directory.insert(codes, rows, count, leaders);
+    context.check();
+
+    boolean unique = Arrays.equals(leaders, 0, count, rows, 0, count);
+    mixed = !unique && !coder.isExact() && differ(rows, leaders);
+    runs = unique || (firstOnly && !mixed) ? new int[0] : link(rows, leaders);
+  }
+
+  /** Whether every entry is a single row. */
+  boolean isUnique() {
+    return runs.length == 0;
+  }
+
+  /** How many rows an entry has. */
+  int length(int entry) {
+    return entry > 0 ? 1 : runs[-entry];
+  }
+
+  int firstRow(int entry) {
+    return entry > 0 ? entry - 1 : runs[1 - entry];
+  }
+
+  /**
+   * Copies {@code count} of an entry's rows, from the {@code from}th, to {@code out} at an index.
+   */
+  void copyRows(int entry, int from, int count, int[] out, int at) {
+    if (entry > 0) {
+      out[at] = entry - 1;
+      return;
+    }
+    int start = 1 - entry + from;
+    for (int i = 0; i < count; i++) {
+      out[at + i] = runs[start + i];
+    }
+  }
+
+  /** Finds the entries of the selected rows of a probe batch. */
+  void lookUp(Batch probe, Hits hits) {
+    Batch rows = coder.codable(Nulls.absent(probe.project(probeColumns), strictKeys));
+    int count = rows.size();
+    hits.clear(count);
+    directory.lookUp(
+        coder.codes(rows, hits::codeBuffer),
+        Selections.orAll(rows.selection(), count),
+        count,
+        hits);
+    if (!coder.isExact() && !mixed) {
+      verify(rows.columns(), hits);
+    }
+  }
+
+  /** Whether the rows of a hit's entry all have the probe row's keys. */
+  boolean hitsAreMatches() {
+    return !mixed;
+  }
+
+  /** Keeps the pairs whose keys are equal, if a hit does not prove that. */
+  void retainEqual(Batch probe, Pairs pairs) {
+    for (int k = 0; mixed && k < keys.length; k++) {
+      pairs.count =
+          Keys.retainEqual(
+              probe.column(probeColumns[k]), pairs.probe, keys[k], pairs.build, pairs.count);
+    }
+  }
+
+  long byteSize() {
+    return directory.byteSize() + (long) Integer.BYTES * runs.length;
+  }
+
+  private void verify(Vector[] probeKeys, Hits hits) {
+    int kept = 0;
+    for (int i = 0; i < hits.count; i++) {
+      int row = hits.rows[i];
+      int entry = hits.entries[i];
+      hits.rows[kept] = row;
+      hits.entries[kept] = entry;
+      kept += Keys.equal(probeKeys, row, keys, firstRow(entry)) ? 1 : 0;
+    }
+    hits.count = kept;
+  }
+
+  private boolean differ(int[] rows, int[] leaders) {
+    for (int i = 0; i < leaders.length; i++) {
+      if (leaders[i] != rows[i] && !Keys.equal(keys, rows[i], keys, leaders[i])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Lays out the runs, and points the directory at them. */
+  private int[] link(int[] rows, int[] leaders) {
+    int[] entryOfLeader = new int[rows[leaders.length - 1] + 1];
+    for (int leader : leaders) {
+      entryOfLeader[leader]++;
+    }
+    int size = 1;
+    for (int row = 0; row < entryOfLeader.length; row++) {
+      int length = entryOfLeader[row];
+      entryOfLeader[row] = length > 1 ? -size : row + 1;
+      size += length > 1 ? length + 1 : 0;
+    }
+    int[] linked = new int[size];
+    for (int i = 0; i < leaders.length; i++) {
+      int entry = entryOfLeader[leaders[i]];
+      if (entry < 0) {
+        int length = ++linked[-entry];
+        linked[length - entry] = rows[i];
+      }
+    }
+    directory.relink(entryOfLeader);
+    return linked;
+  }
+}

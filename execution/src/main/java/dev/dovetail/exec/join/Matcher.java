@@ -1,0 +1,155 @@
+package dev.dovetail.exec.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.planner.physical.JoinKind;
+import org.jspecify.annotations.Nullable;
+
+/** Decides for one thread which rows match, for the joins that need not list the pairs. */
+final class Matcher {
+  // A probe row's mark. Their order makes the three-valued OR a maximum.
+  static final byte FALSE = 0;
+  static final byte UNKNOWN = 1;
+  static final byte TRUE = 2;
+
+  private final Context context;
+  private final JoinSpec spec;
+  private final Expression.@Nullable Filter residual;
+  private final Expression.@Nullable Evaluator comparison;
+  private final Hits hits = new Hits();
+  private final Pairs pairs = new Pairs();
+
+  Matcher(Context context, JoinSpec spec) {
+    this.context = context;
+    this.spec = spec;
+    this.residual =
+        spec.residual() == null ? null : spec.residual().condition().filter(context.data());
+    this.comparison =
+        spec.comparison() == null ? null : spec.comparison().condition().evaluator(context.data());
+  }
+
+  /** Keeps the pairs that are candidates: those with equal keys that pass the residual. */
+  void retainCandidates(JoinTable table, KeyIndex index, Batch probe, Pairs tested) {
+    index.retainEqual(probe, tested);
+    if (residual != null && tested.count > 0) {
+      tested.retain(
+          residual.apply(requireNonNull(spec.residual()).inputs(probe, table.rows, tested)));
+    }
+  }
+
+  /** Raises the mark, by position, of each probe row to what this table's rows make it. */
+  void markProbeRows(JoinTable table, Batch probe, byte[] marks) {
+    mark(table, table.index, probe, marks, TRUE);
+    if (table.unknownMatches != null) {
+      table.unknownMatches.forEach(
+          probe, (index, rows) -> mark(table, index, rows, marks, UNKNOWN));
+    }
+  }
+
+  /** Flags the build rows that any of the probe rows matches. */
+  void markBuildRows(JoinTable table, Batch probe) {
+    KeyIndex index = table.index;
+    boolean[] matched = table.matched;
+    boolean runsMatchWhole = residual == null && index.hitsAreMatches();
+    index.lookUp(probe, hits);
+    pairs.clear(Batch.TARGET_ROWS);
+    for (int i = 0; i < hits.count; i++) {
+      int entry = hits.entries[i];
+      if (runsMatchWhole && matched[index.firstRow(entry)]) {
+        continue;
+      }
+      int length = index.length(entry);
+      for (int from = 0; from < length; ) {
+        int taken = Math.min(length - from, Batch.TARGET_ROWS - pairs.count);
+        pairs.add(hits.rows[i], index, entry, from, taken);
+        from += taken;
+        if (pairs.count == Batch.TARGET_ROWS) {
+          flagPairs(table, probe);
+        }
+      }
+    }
+    flagPairs(table, probe);
+  }
+
+  private void flagPairs(JoinTable table, Batch probe) {
+    context.check();
+    boolean[] matched = table.matched;
+    int open = 0;
+    for (int i = 0; i < pairs.count; i++) {
+      int row = pairs.build[i];
+      pairs.probe[open] = pairs.probe[i];
+      pairs.build[open] = row;
+      open += matched[row] ? 0 : 1;
+    }
+    pairs.count = open;
+    retainCandidates(table, table.index, probe, pairs);
+    for (int i = 0; i < pairs.count; i++) {
+      matched[pairs.build[i]] = true;
+    }
+    pairs.count = 0;
+  }
+
+  /**
+   * Raises marks to {@code value}, or to the comparison's. Candidates are tried in rounds, a few
+   * for each row, and a row leaves as soon as its mark is settled.
+   */
+  private void mark(JoinTable table, KeyIndex index, Batch probe, byte[] marks, byte value) {
+    index.lookUp(probe, hits);
+    if (spec.needsOnlyKeys() && index.hitsAreMatches()) {
+      for (int i = 0; i < hits.count; i++) {
+        raise(marks, hits.rows[i], value);
+      }
+      return;
+    }
+    byte settled = spec.kind() == JoinKind.NULL_AWARE_LEFT_ANTI ? UNKNOWN : value;
+    for (int from = 0; dropSettled(index, marks, settled, from) > 0; ) {
+      context.check();
+      // No more than have been tried already, since the first few often settle it.
+      int step = Math.max(1, Math.min(from, Batch.TARGET_ROWS / hits.count));
+      pairs.clear(step * hits.count);
+      for (int i = 0; i < hits.count; i++) {
+        int entry = hits.entries[i];
+        pairs.add(hits.rows[i], index, entry, from, Math.min(step, index.length(entry) - from));
+      }
+      from += step;
+      retainCandidates(table, index, probe, pairs);
+      if (comparison == null) {
+        for (int i = 0; i < pairs.count; i++) {
+          raise(marks, pairs.probe[i], value);
+        }
+      } else if (pairs.count > 0) {
+        Batch inputs = requireNonNull(spec.comparison()).inputs(probe, table.rows, pairs);
+        raiseTo((LongVector) comparison.evaluate(inputs), marks);
+      }
+    }
+  }
+
+  private void raiseTo(LongVector compared, byte[] marks) {
+    long[] values = compared.values();
+    for (int i = 0; i < pairs.count; i++) {
+      raise(marks, pairs.probe[i], compared.isNull(i) ? UNKNOWN : values[i] != 0 ? TRUE : FALSE);
+    }
+  }
+
+  /** Keeps the hits whose mark is open and that have more than {@code tried} candidates. */
+  private int dropSettled(KeyIndex index, byte[] marks, byte settled, int tried) {
+    int kept = 0;
+    for (int i = 0; i < hits.count; i++) {
+      int row = hits.rows[i];
+      int entry = hits.entries[i];
+      hits.rows[kept] = row;
+      hits.entries[kept] = entry;
+      kept += marks[row] < settled && index.length(entry) > tried ? 1 : 0;
+    }
+    hits.count = kept;
+    return kept;
+  }
+
+  private static void raise(byte[] marks, int row, byte value) {
+    marks[row] = (byte) Math.max(marks[row], value);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.dovetail.exec.join;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Vector;
+
+/** Some pairs of a probe row and a build row. Reused. */
+final class Pairs {
+  int[] probe = new int[0];
+  int[] build = new int[0];
+  int count;
+
+  /** Empties the list, and makes room for {@code capacity} pairs. */
+  void clear(int capacity) {
+    if (probe.length < capacity) {
+      probe = new int[capacity];
+      build = new int[capacity];
+    }
+    count = 0;
+  }
+
+  /** Takes the one row of each hit's entry. */
+  void setSingles(Hits hits) {
+    clear(hits.count);
+    count = hits.count;
+    System.arraycopy(hits.rows, 0, probe, 0, count);
+    int[] entries = hits.entries;
+    int[] rows = build;
+    for (int i = 0; i < count; i++) {
+      rows[i] = entries[i] - 1;
+    }
+  }
+
+  /** Pairs a probe row with {@code length} of an entry's rows, from the {@code from}th. */
+  void add(int probeRow, KeyIndex index, int entry, int from, int length) {
+    index.copyRows(entry, from, length, build, count);
+    for (int i = 0; i < length; i++) {
+      probe[count + i] = probeRow;
+    }
+    count += length;
+  }
+
+  /** Keeps the pairs that a filtered {@link #gather} still has. */
+  void retain(Batch passed) {
+    int[] kept = passed.selection();
+    count = passed.size();
+    for (int i = 0; kept != null && i < count; i++) {
+      probe[i] = probe[kept[i]];
+      build[i] = build[kept[i]];
+    }
+  }
+
+  /** A row for each pair, with some columns of each side. */
+  Batch gather(Vector[] probeColumns, Vector[] buildColumns) {
+    Vector[] columns = new Vector[probeColumns.length + buildColumns.length];
+    for (int i = 0; i < probeColumns.length; i++) {
+      columns[i] = probeColumns[i].gather(probe, count);
+    }
+    for (int i = 0; i < buildColumns.length; i++) {
+      columns[probeColumns.length + i] = buildColumns[i].gather(build, count);
+    }
+    return new Batch(columns, count);
+  }
+}

@@ -1,0 +1,190 @@
+package dev.dovetail.exec.join;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Lane;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins probe batches to a table, for one thread. However many matches a batch has, they come out a
+ * batch at a time. Last come the probe rows that are put out alone, by their marks.
+ */
+final class Prober {
+  private final JoinSpec spec;
+  private final Matcher matcher;
+  private final Hits hits = new Hits();
+  private final Pairs pairs = new Pairs();
+  private final boolean outputsPairs;
+  private final boolean tracksProbeRows;
+  private byte[] ownMarks = new byte[0];
+
+  private @Nullable JoinTable table;
+  private Batch probe = Lane.EMPTY;
+  private byte[] marks = ownMarks;
+  private boolean owesProbeRows;
+
+  // The next pair to put out: a hit, and an index into its entry's rows.
+  private int nextHit;
+  private int nextRow;
+
+  Prober(Context context, JoinSpec spec) {
+    this.spec = spec;
+    this.matcher = new Matcher(context, spec);
+    this.outputsPairs = spec.outputsPairs();
+    this.tracksProbeRows = spec.tracksProbeRows();
+  }
+
+  /** Starts on a batch that has rows, all of whose candidates are in this table. */
+  void start(JoinTable whole, Batch batch) {
+    if (tracksProbeRows) {
+      int end = batch.position(batch.size() - 1) + 1;
+      if (ownMarks.length < end) {
+        ownMarks = new byte[end];
+      }
+      Arrays.fill(ownMarks, batch.position(0), end, Matcher.FALSE);
+    }
+    start(whole, batch, ownMarks, true);
+  }
+
+  /**
+   * Starts on a batch that meets its candidates in several tables.
+   *
+   * @param carried the rows' marks so far, by position
+   */
+  void start(JoinTable block, Batch batch, byte[] carried, boolean isLastBlock) {
+    table = block;
+    probe = batch;
+    marks = carried;
+    owesProbeRows = isLastBlock && tracksProbeRows;
+    nextHit = 0;
+    nextRow = 0;
+    hits.count = 0;
+    if (outputsPairs) {
+      block.index.lookUp(batch, hits);
+    } else if (tracksProbeRows) {
+      matcher.markProbeRows(block, batch, carried);
+    } else {
+      matcher.markBuildRows(block, batch);
+    }
+  }
+
+  /** The next output for the current batch, which may be empty; or null if there is no more. */
+  @Nullable Batch next() {
+    if (table != null && nextHit < hits.count) {
+      return nextPairs(table);
+    } else if (owesProbeRows) {
+      owesProbeRows = false;
+      return probeRows();
+    }
+    return null;
+  }
+
+  private Batch nextPairs(JoinTable from) {
+    KeyIndex index = from.index;
+    if (index.isUnique()) {
+      pairs.setSingles(hits);
+      nextHit = hits.count;
+    } else {
+      expand(index);
+    }
+    matcher.retainCandidates(from, index, probe, pairs);
+    for (int i = 0; tracksProbeRows && i < pairs.count; i++) {
+      marks[pairs.probe[i]] = Matcher.TRUE;
+    }
+    for (int i = 0; from.matched.length > 0 && i < pairs.count; i++) {
+      // Reading first keeps threads from fighting over the cache lines of popular rows.
+      if (!from.matched[pairs.build[i]]) {
+        from.matched[pairs.build[i]] = true;
+      }
+    }
+    if (pairs.count == 0) {
+      return Lane.EMPTY;
+    }
+    Vector[] probeColumns = probe.columns(spec.probeOutputs());
+    Vector[] buildColumns = from.rows.columns(spec.buildOutputs());
+    if (index.isUnique() && pairs.count == probe.size() && probe.selection() == null) {
+      return beside(probeColumns, pairs.gather(new Vector[0], buildColumns).columns(), pairs.count);
+    } else if (index.isUnique() && buildColumns.length == 0) {
+      return new Batch(probeColumns, Arrays.copyOf(pairs.probe, pairs.count), pairs.count);
+    }
+    return pairs.gather(probeColumns, buildColumns);
+  }
+
+  private void expand(KeyIndex index) {
+    pairs.clear(Batch.TARGET_ROWS);
+    int hit = nextHit;
+    int from = nextRow;
+    while (hit < hits.count && pairs.count < Batch.TARGET_ROWS) {
+      int entry = hits.entries[hit];
+      int remaining = index.length(entry) - from;
+      int taken = Math.min(remaining, Batch.TARGET_ROWS - pairs.count);
+      pairs.add(hits.rows[hit], index, entry, from, taken);
+      if (taken == remaining) {
+        hit++;
+        from = 0;
+      } else {
+        from += taken;
+      }
+    }
+    nextHit = hit;
+    nextRow = from;
+  }
+
+  private Batch probeRows() {
+    Batch rows = probe.project(spec.probeOutputs());
+    return switch (spec.kind()) {
+      case LEFT_SEMI -> marked(rows, Matcher.TRUE);
+      case LEFT_ANTI, NULL_AWARE_LEFT_ANTI -> marked(rows, Matcher.FALSE);
+      case LEFT_MARK -> beside(rows.dense().columns(), new Vector[] {markColumn()}, rows.size());
+      default -> {
+        Batch unmatched = marked(rows, Matcher.FALSE);
+        int size = unmatched.size();
+        yield size == 0
+            ? Lane.EMPTY
+            : beside(
+                unmatched.dense().columns(),
+                nulls(spec.buildTypes(), spec.buildOutputs(), size),
+                size);
+      }
+    };
+  }
+
+  private Batch marked(Batch rows, byte wanted) {
+    int[] positions = Selections.orAll(rows.selection(), rows.size());
+    int[] kept = new int[rows.size()];
+    int count = 0;
+    for (int i = 0; i < kept.length; i++) {
+      kept[count] = positions[i];
+      count += ((marks[positions[i]] ^ wanted) - 1) >>> 31;
+    }
+    return count == kept.length ? rows : rows.select(kept, count);
+  }
+
+  private Vector markColumn() {
+    long[] values = new long[probe.size()];
+    boolean[] unknown = new boolean[values.length];
+    for (int i = 0; i < values.length; i++) {
+      byte mark = marks[probe.position(i)];
+      values[i] = mark == Matcher.TRUE ? 1 : 0;
+      unknown[i] = mark == Matcher.UNKNOWN;
+    }
+    return new LongVector(values, unknown, values.length);
+  }
+
+  /** Columns of NULLs, to pad the rows of an outer join. */
+  static Vector[] nulls(List<ColumnType> types, int[] columns, int size) {
+    return Arrays.stream(columns).mapToObj(c -> types.get(c).nulls(size)).toArray(Vector[]::new);
+  }
+
+  static Batch beside(Vector[] left, Vector[] right, int size) {
+    Vector[] columns = Arrays.copyOf(left, left.length + right.length);
+    System.arraycopy(right, 0, columns, left.length, right.length);
+    return new Batch(columns, size);
+  }
+}

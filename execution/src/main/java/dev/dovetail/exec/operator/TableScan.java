@@ -1,0 +1,121 @@
+package dev.dovetail.exec.operator;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Lane;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Pipeline;
+import dev.dovetail.exec.flow.ReadAhead;
+import dev.dovetail.exec.flow.Source;
+import dev.dovetail.exec.table.ColumnarTable;
+import dev.dovetail.exec.table.Scan;
+import dev.dovetail.exec.table.ScanReader;
+import dev.dovetail.exec.table.Split;
+import dev.dovetail.exec.table.SplitSource;
+import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.stats.ExactRowCount;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.calcite.schema.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Scans a table. Its splits are the morsels, and are dealt to the executors in turn. */
+public final class TableScan implements Source {
+  private final Scan scan;
+  private final Table table;
+
+  public TableScan(PhysicalScan node) {
+    this.scan = Scan.of(node);
+    this.table = node.getTable().unwrapOrThrow(Table.class);
+  }
+
+  /** How many rows the table holds, if it knows. */
+  public OptionalLong rowCount() {
+    return table instanceof ExactRowCount counted
+        ? OptionalLong.of(counted.exactRowCount())
+        : OptionalLong.empty();
+  }
+
+  @Override
+  public Flow start(Context context, List<Operator> inputs, List<FilterUse> filters) {
+    return Flow.of(
+        () -> {
+          SplitSource splits =
+              table instanceof ColumnarTable
+                  ? context.scope().own(scan.open(context.data()))
+                  : readAhead(context);
+          AtomicInteger dealt = new AtomicInteger();
+          return new Pipeline(
+              context.threadsFor(rowCount().orElse(Long.MAX_VALUE)),
+              () -> new ScanLane(context, splits, dealt, filters));
+        });
+  }
+
+  private SplitSource readAhead(Context context) {
+    ReadAhead<Split> ahead =
+        ReadAhead.start(
+            context,
+            (data, consumer) -> {
+              try (SplitSource splits = context.scope().own(scan.open(data))) {
+                for (Split split = splits.next(); split != null; split = splits.next()) {
+                  consumer.accept(split);
+                }
+              }
+            });
+    return new SplitSource() {
+      @Override
+      public @Nullable Split next() {
+        return ahead.next();
+      }
+
+      @Override
+      public void close() {
+        ahead.close();
+      }
+    };
+  }
+
+  /** One thread's share of the scan. */
+  private final class ScanLane extends Lane {
+    private final ScanReader reader;
+    private long counted;
+
+    ScanLane(Context context, SplitSource splits, AtomicInteger dealt, List<FilterUse> uses) {
+      super(context);
+      SplitSource dealing =
+          new SplitSource() {
+            @Override
+            public @Nullable Split next() {
+              context.check();
+              Split split = splits.next();
+              if (split != null) {
+                moveTo(Math.floorMod(dealt.getAndIncrement(), context.query().executors()));
+              }
+              return split;
+            }
+
+            @Override
+            public void close() {
+              splits.close();
+            }
+          };
+      reader = scan.reader(dealing, context.filters(uses), context.data());
+    }
+
+    @Override
+    protected @Nullable Batch produce() {
+      Batch batch = reader.next();
+      context.query().scannedRows().addAndGet(reader.rowsRead() - counted);
+      counted = reader.rowsRead();
+      return batch;
+    }
+
+    @Override
+    public void close() {
+      super.close();
+      reader.close();
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The leaves, and the operators that keep no rows. Start at {@link
+ * dev.dovetail.exec.operator.TableScan}.
+ */
+@NullMarked
+package dev.dovetail.exec.operator;
+
+import org.jspecify.annotations.NullMarked;

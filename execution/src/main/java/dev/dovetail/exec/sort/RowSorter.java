@@ -1,0 +1,179 @@
+package dev.dovetail.exec.sort;
+
+import com.google.common.primitives.Ints;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ObjectVector;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.WideVector;
+import dev.dovetail.exec.flow.Context;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the order of the rows of one batch. It is stable.
+ *
+ * <p>Rows are radix-sorted by a long that stands for their first key. Each run of rows that tie is
+ * then sorted in the same way by the next bytes of that key, if it is text, or by the next key.
+ */
+final class RowSorter {
+  private static final int MAX_INSERTION_ROWS = 48;
+  private static final int MIN_ROWS_FOR_WIDE_DIGITS = 1 << 14;
+  private static final int NARROW_DIGIT_BITS = 8;
+  private static final int WIDE_DIGIT_BITS = 11;
+
+  /** Texts that agree in this many bytes are compared whole, which bounds the recursion. */
+  private static final int MAX_SKIPPED_BYTES = 20 * SortKey.PREFIX_BYTES;
+
+  private final Context context;
+  private final List<SortKey> keys;
+  private final Batch batch;
+  private final int wanted;
+  private final int[] order;
+  private final long[] prefixes;
+  private final int[] spareOrder;
+  private final long[] sparePrefixes;
+
+  private RowSorter(Context context, List<SortKey> keys, Batch batch, int wanted) {
+    this.context = context;
+    this.keys = keys;
+    this.batch = batch;
+    this.wanted = wanted;
+    this.order = IntStream.range(0, batch.size()).toArray();
+    this.prefixes = new long[order.length];
+    this.spareOrder = new int[order.length];
+    this.sparePrefixes = new long[order.length];
+  }
+
+  /** The positions of a batch without a selection, of which the first {@code wanted} are sorted. */
+  static int[] order(Context context, List<SortKey> keys, Batch batch, int wanted) {
+    RowSorter sorter = new RowSorter(context, keys, batch, wanted);
+    sorter.sort(0, batch.size(), 0);
+    return sorter.order;
+  }
+
+  /** Sorts a range of rows that tie in the keys before {@code k}. */
+  private void sort(int from, int to, int k) {
+    if (to - from < 2 || k == keys.size() || from >= wanted) {
+      return;
+    }
+    SortKey key = keys.get(k);
+    boolean[] nulls = batch.column(key.column()).nulls();
+    if (nulls == null) {
+      sortValues(from, to, k, 0);
+      return;
+    }
+    int middle = from;
+    int later = 0;
+    for (int i = from; i < to; i++) {
+      int row = order[i];
+      if (nulls[row] == key.nullsFirst()) {
+        order[middle++] = row;
+      } else {
+        spareOrder[later++] = row;
+      }
+    }
+    System.arraycopy(spareOrder, 0, order, middle, later);
+    if (key.nullsFirst()) {
+      sort(from, middle, k + 1);
+      sortValues(middle, to, k, 0);
+    } else {
+      sortValues(from, middle, k, 0);
+      sort(middle, to, k + 1);
+    }
+  }
+
+  private void sortValues(int from, int to, int k, int skip) {
+    if (to - from < 2 || from >= wanted) {
+      return;
+    }
+    SortKey key = keys.get(k);
+    Vector values = batch.column(key.column());
+    if (values instanceof WideVector
+        || values instanceof ObjectVector
+        || skip > MAX_SKIPPED_BYTES) {
+      sortByComparing(from, to, keys.subList(k, keys.size()));
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      prefixes[i] = key.prefix(values, order[i], skip);
+    }
+    if (to - from <= MAX_INSERTION_ROWS) {
+      insertionSort(from, to);
+    } else {
+      radixSort(from, to);
+    }
+    if (k + 1 == keys.size() && !(values instanceof TextVector)) {
+      return;
+    }
+    int next = skip + SortKey.PREFIX_BYTES;
+    for (int start = from, end = from; start < to; start = end) {
+      while (end < to && prefixes[end] == prefixes[start]) {
+        end++;
+      }
+      if (end - start > 1
+          && values instanceof TextVector text
+          && text.entries().byteLength(text.entry(order[start])) >= next) {
+        sortValues(start, end, k, next);
+      } else {
+        sort(start, end, k + 1);
+      }
+    }
+  }
+
+  private void sortByComparing(int from, int to, List<SortKey> remaining) {
+    context.check();
+    Ints.asList(order)
+        .subList(from, to)
+        .sort((a, b) -> SortKey.compare(remaining, batch, a, batch, b));
+  }
+
+  private void insertionSort(int from, int to) {
+    for (int i = from + 1; i < to; i++) {
+      long prefix = prefixes[i];
+      int row = order[i];
+      int at = i;
+      for (; at > from && prefixes[at - 1] > prefix; at--) {
+        prefixes[at] = prefixes[at - 1];
+        order[at] = order[at - 1];
+      }
+      prefixes[at] = prefix;
+      order[at] = row;
+    }
+  }
+
+  /** Least significant digit first, over only the bits in which the prefixes differ. */
+  private void radixSort(int from, int to) {
+    long varying = 0;
+    boolean sorted = true;
+    for (int i = from + 1; i < to; i++) {
+      varying |= prefixes[i] ^ prefixes[from];
+      sorted &= prefixes[i - 1] <= prefixes[i];
+    }
+    int bits = to - from < MIN_ROWS_FOR_WIDE_DIGITS ? NARROW_DIGIT_BITS : WIDE_DIGIT_BITS;
+    int mask = (1 << bits) - 1;
+    while (!sorted && varying != 0) {
+      context.check();
+      int shift = Long.numberOfTrailingZeros(varying);
+      varying &= ~((long) mask << shift);
+      int[] starts = new int[mask + 2];
+      for (int i = from; i < to; i++) {
+        starts[digit(prefixes[i], shift, mask) + 1]++;
+      }
+      for (int digit = 0; digit <= mask; digit++) {
+        starts[digit + 1] += starts[digit];
+      }
+      for (int i = from; i < to; i++) {
+        int at = starts[digit(prefixes[i], shift, mask)]++;
+        sparePrefixes[at] = prefixes[i];
+        spareOrder[at] = order[i];
+      }
+      System.arraycopy(sparePrefixes, 0, prefixes, from, to - from);
+      System.arraycopy(spareOrder, 0, order, from, to - from);
+    }
+  }
+
+  private static int digit(long prefix, int shift, int mask) {
+    return (int) ((prefix ^ Long.MIN_VALUE) >>> shift) & mask;
+  }
+}

@@ -1,0 +1,114 @@
+package dev.dovetail.exec.sort;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Lane;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Pipeline;
+import dev.dovetail.exec.memory.Reservation;
+import dev.dovetail.exec.operator.RowRange;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.exec.spill.SpillFile;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts rows, and puts them out in one lane on the first executor.
+ *
+ * <p>Each thread sorts what it reads into runs, which are merged as the consumer pulls. If there
+ * are too many on disk to hold a chunk of each, some are merged into longer ones first. The
+ * executors of one process sort together, since a gather would merge their rows next.
+ *
+ * @param range which of the sorted rows are put out
+ */
+public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
+    implements Operator {
+  private static final int MAX_MERGED_RUNS = 128;
+  private static final int MIN_CHUNK_BYTES = 8 << 10;
+
+  @Override
+  public List<ColumnType> types() {
+    return input.types();
+  }
+
+  @Override
+  public Flow start(Context context) {
+    return context.inOwnScope(this::run);
+  }
+
+  private Flow run(Context context) {
+    long wanted = range.end(context.data());
+    if (wanted == 0) {
+      return Flow.NONE;
+    }
+    Reservation memory = context.reserve();
+    SpillFile file = context.spillFile();
+    long chunkBytes = Math.max(MIN_CHUNK_BYTES, memory.allowance() / MAX_MERGED_RUNS / 8);
+    List<RunWriter> writers =
+        context.drain(input, () -> new RunWriter(context, this, wanted, memory, file, chunkBytes));
+    boolean spilled = writers.stream().anyMatch(RunWriter::hasSpilled);
+    long rows = writers.stream().mapToLong(RunWriter::pendingRows).sum();
+    context.parallel(rows, writers.size(), i -> writers.get(i).writeRun(spilled));
+    Deque<List<Chunk>> runs = new ArrayDeque<>();
+    writers.forEach(writer -> runs.addAll(writer.runs()));
+    if (spilled) {
+      int fanIn = (int) Math.max(2, Math.min(MAX_MERGED_RUNS, memory.allowance() / chunkBytes / 2));
+      memory.grow(Math.min(fanIn, runs.size()) * chunkBytes);
+      context.timed(() -> shorten(context, runs, fanIn, file));
+    }
+    Merger merger = new Merger(keys, types(), List.copyOf(runs));
+    return Flow.of(
+        () ->
+            new Pipeline(
+                1, () -> new MergeLane(context, merger, range.start(context.data()), wanted)));
+  }
+
+  /** Merges runs until there are no more than {@code fanIn}. */
+  private void shorten(Context context, Deque<List<Chunk>> runs, int fanIn, SpillFile file) {
+    while (runs.size() > fanIn) {
+      int count = Math.min(fanIn, runs.size() - fanIn + 1);
+      List<List<Chunk>> inputs = Stream.generate(runs::remove).limit(count).toList();
+      int chunkRows = inputs.stream().mapToInt(run -> run.get(0).rows()).max().orElseThrow();
+      Merger merger = new Merger(keys, types(), inputs);
+      List<Chunk> merged = new ArrayList<>();
+      for (Batch batch = merger.next(chunkRows); batch != null; batch = merger.next(chunkRows)) {
+        context.check();
+        merged.add(file.write(batch, 0));
+      }
+      runs.add(merged);
+    }
+  }
+
+  /** The one lane of the output. */
+  private static final class MergeLane extends Lane {
+    private final Merger merger;
+    private final long start;
+    private final long end;
+    private long seen;
+
+    MergeLane(Context context, Merger merger, long start, long end) {
+      super(context);
+      this.merger = merger;
+      this.start = start;
+      this.end = end;
+    }
+
+    @Override
+    protected @Nullable Batch produce() {
+      boolean skipping = seen < start;
+      int rows = (int) Math.min((skipping ? start : end) - seen, Batch.TARGET_ROWS);
+      Batch batch = rows == 0 ? null : merger.next(rows);
+      if (batch == null) {
+        return null;
+      }
+      seen += batch.size();
+      return skipping ? EMPTY : batch;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.dovetail.exec.spill;
+
+import dev.dovetail.exec.batch.Batch;
+import java.util.List;
+
+/** One batch that was put aside, in memory or on disk. It can be read any number of times. */
+public interface Chunk {
+  int rows();
+
+  /** About how much heap the batch takes once it is read. */
+  long bytes();
+
+  /** Returns the rows, without a selection. */
+  Placed read();
+
+  static long rows(List<Chunk> chunks) {
+    return chunks.stream().mapToLong(Chunk::rows).sum();
+  }
+
+  /** A chunk in memory, of a compact batch. */
+  static Chunk of(Batch batch, int executor) {
+    return new Held(new Placed(batch, executor), batch.size(), batch.byteSize());
+  }
+
+  /** A chunk in memory. */
+  record Held(Placed read, int rows, long bytes) implements Chunk {}
+}
