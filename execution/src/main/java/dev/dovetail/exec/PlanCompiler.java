@@ -223,11 +223,7 @@ final class PlanCompiler {
 
   private Operator aggregate(PhysicalAggregate node, List<ColumnType> types) {
     ImmutableBitSet.Builder needed = ImmutableBitSet.builder().addAll(node.keys());
-    for (AggregateCall call : node.calls()) {
-      needed
-          .addAll(call.getArgList())
-          .addAll(call.hasFilter() ? List.of(call.filterArg) : List.of());
-    }
+    node.calls().forEach(call -> needed.addAll(call.getArgList()));
     Narrowed input = narrowed(node.input(0), needed.build());
     ImmutableBitSet columns = input.columns();
     List<AggregateSpec.Call> calls = new ArrayList<>();
@@ -236,7 +232,6 @@ final class PlanCompiler {
           new AggregateSpec.Call(
               call.getAggregation().getKind(),
               call.getArgList().isEmpty() ? -1 : columns.indexOf(call.getArgList().get(0)),
-              call.hasFilter() ? columns.indexOf(call.filterArg) : -1,
               types.get(node.keys().size() + calls.size())));
     }
     int[] keys = node.keys().stream().mapToInt(columns::indexOf).toArray();

@@ -17,10 +17,8 @@ public record AggregateSpec(List<ColumnType> inputTypes, int[] keys, List<Call> 
    * One aggregate function.
    *
    * @param argument an input column, or -1 for none
-   * @param filter a boolean input column, or -1 for none
    */
-  public record Call(SqlKind function, int argument, int filter, ColumnType type)
-      implements Serializable {}
+  public record Call(SqlKind function, int argument, ColumnType type) implements Serializable {}
 
   List<ColumnType> keyTypes() {
     return Arrays.stream(keys).mapToObj(inputTypes::get).toList();

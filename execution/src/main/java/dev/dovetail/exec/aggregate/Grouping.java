@@ -1,6 +1,5 @@
 package dev.dovetail.exec.aggregate;
 
-import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.spill.Buckets;
 import org.jspecify.annotations.Nullable;
@@ -69,19 +68,5 @@ final class Grouping {
     return kept == count
         ? this
         : new Grouping(keptRows, keptGroups, kept, groupCount, false, false);
-  }
-
-  /** The rows at which a boolean column is true. */
-  Grouping whereTrue(LongVector column) {
-    long[] values = column.values();
-    int[] keptRows = new int[count];
-    int[] keptGroups = new int[count];
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-      keptRows[kept] = rows[i];
-      keptGroups[kept] = groups[i];
-      kept += (int) values[rows[i]] & 1;
-    }
-    return new Grouping(keptRows, keptGroups, kept, groupCount, false, false).whereNotNull(column);
   }
 }

@@ -37,9 +37,7 @@ final class Groups {
     for (int i = 0; i < accumulators.length; i++) {
       AggregateSpec.Call call = spec.calls().get(i);
       Vector values = call.argument() < 0 ? NO_ARGUMENT : batch.column(call.argument());
-      Grouping rows =
-          call.filter() < 0 ? all : all.whereTrue((LongVector) batch.column(call.filter()));
-      accumulators[i].add(values, rows.whereNotNull(values));
+      accumulators[i].add(values, all.whereNotNull(values));
     }
   }
 
