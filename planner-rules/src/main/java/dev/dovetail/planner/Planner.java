@@ -4,6 +4,7 @@ import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.foreign.Adapters;
 import dev.dovetail.planner.implement.Finisher;
 import dev.dovetail.planner.implement.Implementor;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.order.JoinOrderer;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.rewrite.ColumnTrimmer;
@@ -21,22 +22,30 @@ public final class Planner {
   private Planner() {}
 
   /**
-   * Plans a query.
+   * Plans a query, in Dovetail's own nodes.
    *
    * @param logical as converted from SQL, with its subqueries in place. The result has its columns,
    *     but not always their names, and may find that one cannot be NULL.
    */
   public static PlannedQuery plan(RelNode logical, PlannerContext context) {
-    Placements placements = context.newPlacements(false);
+    Placements placements = context.newPlacements();
     JoinOrderer orderer = context.newOrderer(placements);
-    RelNode pushed = Adapters.pushDown(pushDown(Subqueries.toJoins(logical)));
-    RelNode ordered = orderer.order(ColumnTrimmer.trim(pushed));
+    RelNode ordered = orderer.order(ColumnTrimmer.trim(Adapters.pushDown(pushDown(logical))));
     PhysicalNode root =
         Finisher.finish(new Implementor(placements).implementAll(ordered), context.options());
-    return new PlannedQuery(root, Warnings.of(logical, root), orderer.choices());
+    return new PlannedQuery(
+        root, context.report(Warnings.of(logical, ordered, placements)), orderer.choices());
   }
 
-  static RelNode pushDown(RelNode plan) {
-    return PredicatePushDown.pushDown(Normalizer.normalize(plan));
+  /** The steps up to join order, for a host that does the rest. The row type stays as it is. */
+  static RelNode order(RelNode logical, PlannerContext context) {
+    Placements placements = context.newPlacements();
+    RelNode ordered = context.newOrderer(placements).order(ColumnTrimmer.trim(pushDown(logical)));
+    context.report(Warnings.of(logical, ordered, placements));
+    return Nodes.convert(ordered, logical.getRowType());
+  }
+
+  private static RelNode pushDown(RelNode logical) {
+    return PredicatePushDown.pushDown(Normalizer.normalize(Subqueries.toJoins(logical)));
   }
 }

@@ -4,43 +4,35 @@ import dev.dovetail.cost.CostModel;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.distribute.JoinCapabilities;
 import dev.dovetail.planner.distribute.JoinDecider;
+import dev.dovetail.planner.distribute.NodeFactory;
 import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.order.JoinOrderer;
 import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.StatisticsSource;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** All that planning depends on besides the query. Immutable. */
 public final class PlannerContext {
-  public static final PlannerContext DEFAULT =
-      new PlannerContext(
-          Options.DEFAULT,
-          StatisticsSource.DEFAULT,
-          SampleEvaluator.DEFAULT,
-          CostModel.DEFAULT,
-          JoinCapabilities.ALL,
-          () -> {});
+  public static final PlannerContext DEFAULT = new PlannerContext(new Settings());
 
-  private final Options options;
-  private final StatisticsSource statistics;
-  private final SampleEvaluator evaluator;
-  private final CostModel costModel;
-  private final JoinCapabilities capabilities;
-  private final Runnable cancelCheck;
+  private final Settings settings;
 
-  private PlannerContext(
-      Options options,
-      StatisticsSource statistics,
-      SampleEvaluator evaluator,
-      CostModel costModel,
-      JoinCapabilities capabilities,
-      Runnable cancelCheck) {
-    this.options = options;
-    this.statistics = statistics;
-    this.evaluator = evaluator;
-    this.costModel = costModel;
-    this.capabilities = capabilities;
-    this.cancelCheck = cancelCheck;
+  /** Changed only on a copy that no context holds yet. */
+  private static final class Settings {
+    Options options = Options.DEFAULT;
+    StatisticsSource statistics = StatisticsSource.DEFAULT;
+    SampleEvaluator evaluator = SampleEvaluator.DEFAULT;
+    CostModel costModel = CostModel.DEFAULT;
+    JoinCapabilities capabilities = JoinCapabilities.ALL;
+    NodeFactory nodeFactory = NodeFactory.PHYSICAL;
+    Consumer<String> warningListener = warning -> {};
+    Runnable cancelCheck = () -> {};
+  }
+
+  private PlannerContext(Settings settings) {
+    this.settings = settings;
   }
 
   /** These options, and the default for all else. */
@@ -49,45 +41,82 @@ public final class PlannerContext {
   }
 
   public Options options() {
-    return options;
+    return settings.options;
   }
 
-  public PlannerContext withOptions(Options value) {
-    return new PlannerContext(value, statistics, evaluator, costModel, capabilities, cancelCheck);
+  public PlannerContext withOptions(Options options) {
+    return with(copy -> copy.options = options);
   }
 
   /** Where statistics come from. By default each table is asked. */
-  public PlannerContext withStatistics(StatisticsSource value) {
-    return new PlannerContext(options, value, evaluator, costModel, capabilities, cancelCheck);
+  public PlannerContext withStatistics(StatisticsSource statistics) {
+    return with(copy -> copy.statistics = statistics);
   }
 
   /** What runs unusual predicates on row samples. By default nothing does. */
-  public PlannerContext withEvaluator(SampleEvaluator value) {
-    return new PlannerContext(options, statistics, value, costModel, capabilities, cancelCheck);
+  public PlannerContext withEvaluator(SampleEvaluator evaluator) {
+    return with(copy -> copy.evaluator = evaluator);
   }
 
-  public PlannerContext withCostModel(CostModel value) {
-    return new PlannerContext(options, statistics, evaluator, value, capabilities, cancelCheck);
+  public PlannerContext withCostModel(CostModel costModel) {
+    return with(copy -> copy.costModel = costModel);
   }
 
   /** The joins that the engine can run. By default it can run all. */
-  public PlannerContext withCapabilities(JoinCapabilities value) {
-    return new PlannerContext(options, statistics, evaluator, costModel, value, cancelCheck);
+  public PlannerContext withCapabilities(JoinCapabilities capabilities) {
+    return with(copy -> copy.capabilities = capabilities);
+  }
+
+  /**
+   * Plans for a host's own engine: rules and programs make its nodes, and its {@link
+   * PartitionedTable}s are taken at their word.
+   */
+  public PlannerContext withNodeFactory(NodeFactory nodeFactory) {
+    return with(copy -> copy.nodeFactory = nodeFactory);
+  }
+
+  /** Hears of each hint that was not obeyed, and of tables joined without a row count. */
+  public PlannerContext withWarningListener(Consumer<String> listener) {
+    return with(copy -> copy.warningListener = listener);
   }
 
   /** Something that is run often while planning, and throws to stop it. */
-  public PlannerContext withCancelCheck(Runnable value) {
-    return new PlannerContext(options, statistics, evaluator, costModel, capabilities, value);
+  public PlannerContext withCancelCheck(Runnable cancelCheck) {
+    return with(copy -> copy.cancelCheck = cancelCheck);
   }
 
-  Placements newPlacements(boolean forHost) {
+  private PlannerContext with(Consumer<Settings> change) {
+    Settings copy = new Settings();
+    copy.options = settings.options;
+    copy.statistics = settings.statistics;
+    copy.evaluator = settings.evaluator;
+    copy.costModel = settings.costModel;
+    copy.capabilities = settings.capabilities;
+    copy.nodeFactory = settings.nodeFactory;
+    copy.warningListener = settings.warningListener;
+    copy.cancelCheck = settings.cancelCheck;
+    change.accept(copy);
+    return new PlannerContext(copy);
+  }
+
+  NodeFactory nodeFactory() {
+    return settings.nodeFactory;
+  }
+
+  List<String> report(List<String> warnings) {
+    warnings.forEach(settings.warningListener);
+    return warnings;
+  }
+
+  /** Starts the estimates and decisions for one plan. */
+  Placements newPlacements() {
     return new Placements(
-        new Estimator(statistics, evaluator),
-        new JoinDecider(options, costModel, capabilities),
-        forHost);
+        new Estimator(settings.statistics, settings.evaluator),
+        new JoinDecider(settings.options, settings.costModel, settings.capabilities),
+        settings.nodeFactory != NodeFactory.PHYSICAL);
   }
 
   JoinOrderer newOrderer(Placements placements) {
-    return new JoinOrderer(placements, options, cancelCheck);
+    return new JoinOrderer(placements, settings.options, settings.cancelCheck);
   }
 }

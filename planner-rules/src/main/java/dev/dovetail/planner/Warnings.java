@@ -1,40 +1,45 @@
 package dev.dovetail.planner;
 
+import dev.dovetail.planner.distribute.Placements;
+import dev.dovetail.planner.foreign.SourceQuery;
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.physical.JoinDecision;
-import dev.dovetail.planner.physical.PhysicalJoin;
-import dev.dovetail.planner.physical.PhysicalNode;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 
-/** Compares a finished plan with its query, so that no hint is lost in silence. */
+/** Compares an ordered plan with its query, so that no hint is lost in silence. */
 final class Warnings {
+  private final Placements placements;
   private final Set<String> unknownTables = new LinkedHashSet<>();
   private final List<JoinHint> unused = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
 
-  private Warnings() {}
+  private Warnings(Placements placements) {
+    this.placements = placements;
+  }
 
-  static List<String> of(RelNode logical, PhysicalNode root) {
-    Warnings found = new Warnings();
+  static List<String> of(RelNode logical, RelNode ordered, Placements placements) {
+    Warnings found = new Warnings(placements);
     found.collectHints(logical);
-    found.inspect(root, false);
+    found.inspect(ordered, false);
     for (JoinHint hint : found.unused) {
       found.warnings.add(
           "The hint " + hint.text() + " was not used: its input is the build side of no join");
     }
     if (!found.unknownTables.isEmpty()) {
       found.warnings.add(
-          "Joins were planned without the size of "
+          "Joins were planned without a row count for "
               + String.join(", ", found.unknownTables)
-              + ": a row count is missing, so see COMPUTE STATS");
+              + ": see COMPUTE STATS");
     }
     return List.copyOf(found.warnings);
   }
@@ -52,18 +57,19 @@ final class Warnings {
     node.getInputs().forEach(this::collectHints);
   }
 
-  private void inspect(PhysicalNode node, boolean joined) {
-    if (node instanceof PhysicalJoin join) {
-      join.spec().decision().hint().ifPresent(hint -> check(hint, join.spec().decision()));
-    } else if (joined && node.size().rows().isEmpty()) {
-      RelOptTable table = node.getTable();
-      if (table != null) {
-        unknownTables.add(String.join(".", table.getQualifiedName()));
-      }
+  private void inspect(RelNode node, boolean joined) {
+    boolean ordered = node instanceof Join join && OrderedJoin.of(join).isPresent();
+    if (ordered) {
+      JoinDecision decision = placements.plan((Join) node).spec().decision();
+      decision.hint().ifPresent(hint -> check(hint, decision));
+    } else if (node instanceof SourceQuery query) {
+      query.scans().forEach(scan -> inspect(scan, joined));
+    } else if (node instanceof TableScan scan
+        && joined
+        && !placements.estimator().estimate(scan).known()) {
+      unknownTables.add(String.join(".", scan.getTable().getQualifiedName()));
     }
-    for (int i = 0; i < node.getInputs().size(); i++) {
-      inspect(node.input(i), joined || node instanceof PhysicalJoin);
-    }
+    node.getInputs().forEach(input -> inspect(input, joined || ordered));
   }
 
   private void check(JoinHint hint, JoinDecision decision) {

@@ -28,6 +28,10 @@ public record JoinPlan(Input probe, Input build, PhysicalJoin.Spec spec, Placeme
     }
   }
 
+  public JoinPlan withPlacementUsed(boolean used) {
+    return new JoinPlan(probe, build, spec.withPlacementUsed(used), output);
+  }
+
   /**
    * Makes the join and its exchanges, over the logical join's inputs in the factory's convention.
    */

@@ -36,6 +36,9 @@ public interface NodeFactory {
   /** Makes an exchange. Only a HASH exchange has keys. */
   RelNode exchange(RelNode input, PhysicalExchange.Kind kind, List<Integer> keys, Size size);
 
-  /** Makes a join, of row type {@code spec.rowType()}, over inputs that have their exchanges. */
+  /**
+   * Makes a join, of row type {@code spec.rowType()}, over inputs that have their exchanges. Its
+   * digest must tell apart specifications that differ, in {@code placementUsed} too.
+   */
   RelNode join(RelNode probe, RelNode build, PhysicalJoin.Spec spec);
 }

@@ -2,6 +2,7 @@ package dev.dovetail.planner.distribute;
 
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
+import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.physical.Size;
@@ -43,6 +44,14 @@ public final class Placements {
 
   public JoinDecider decider() {
     return decider;
+  }
+
+  /** Takes over the estimates that ordering has stamped on a plan's joins. */
+  public void recall(RelNode plan) {
+    plan.getInputs().forEach(this::recall);
+    if (plan instanceof Join join) {
+      OrderedJoin.of(join).ifPresent(stamp -> estimator.remember(join, stamp.rows()));
+    }
   }
 
   public Size size(RelNode node) {

@@ -59,7 +59,7 @@ public final class Implementor {
   }
 
   /** The logical nodes that must be implemented before this one. A scan takes in its filter. */
-  public static List<RelNode> inputsOf(RelNode node) {
+  private static List<RelNode> inputsOf(RelNode node) {
     if (scanBelow(node) != null) {
       return List.of();
     }
@@ -67,7 +67,7 @@ public final class Implementor {
   }
 
   /** Implements one node, given the physical forms of its {@link #inputsOf}. */
-  public RelNode implement(RelNode node, List<RelNode> inputs) {
+  private RelNode implement(RelNode node, List<RelNode> inputs) {
     Size size = placements.size(node);
     TableScan scan = scanBelow(node);
     if (scan != null) {
@@ -160,9 +160,9 @@ public final class Implementor {
   }
 
   /** Brings a node's rows to the first executor, unless they are there. */
-  public PhysicalNode gather(RelNode logical, RelNode physical) {
-    return physical instanceof PhysicalNode done && placements.of(logical).gathered()
-        ? done
+  private PhysicalNode gather(RelNode logical, RelNode physical) {
+    return placements.of(logical).gathered()
+        ? (PhysicalNode) physical
         : new PhysicalExchange(
             physical, PhysicalExchange.Kind.UNPARTITIONED, List.of(), placements.size(logical));
   }

@@ -38,6 +38,17 @@ public abstract sealed class PhysicalJoin extends PhysicalNode
       runtimeFilters = List.copyOf(runtimeFilters);
     }
 
+    public JoinOperator operator() {
+      if (condition.keys().isEmpty()) {
+        return JoinOperator.NESTED_LOOP;
+      } else if (kind == JoinKind.NULL_AWARE_LEFT_ANTI) {
+        return JoinOperator.NULL_AWARE_ANTI;
+      }
+      return decision.distribution() == JoinDistribution.BROADCAST
+          ? JoinOperator.BROADCAST_HASH
+          : JoinOperator.SHUFFLE_HASH;
+    }
+
     public Spec withRuntimeFilters(List<RuntimeFilter> filters) {
       return new Spec(kind, condition, decision, filters, placementUsed, rowType, size);
     }
@@ -56,14 +67,12 @@ public abstract sealed class PhysicalJoin extends PhysicalNode
 
   /** The operator that a specification calls for. */
   public static PhysicalJoin of(RelNode probe, RelNode build, Spec spec) {
-    if (spec.condition().keys().isEmpty()) {
-      return new NestedLoopJoin(probe, build, spec);
-    } else if (spec.kind() == JoinKind.NULL_AWARE_LEFT_ANTI) {
-      return new NullAwareAntiJoin(probe, build, spec);
-    }
-    return spec.decision().distribution() == JoinDistribution.BROADCAST
-        ? new BroadcastHashJoin(probe, build, spec)
-        : new ShuffleHashJoin(probe, build, spec);
+    return switch (spec.operator()) {
+      case BROADCAST_HASH -> new BroadcastHashJoin(probe, build, spec);
+      case SHUFFLE_HASH -> new ShuffleHashJoin(probe, build, spec);
+      case NULL_AWARE_ANTI -> new NullAwareAntiJoin(probe, build, spec);
+      case NESTED_LOOP -> new NestedLoopJoin(probe, build, spec);
+    };
   }
 
   public final PhysicalNode probe() {
@@ -104,6 +113,7 @@ public abstract sealed class PhysicalJoin extends PhysicalNode
         .itemIf("keys", condition.keys(), !condition.keys().isEmpty())
         .itemIf("residual", condition.residual(), condition.residual() != null)
         .itemIf("comparison", condition.comparison(), condition.comparison() != null)
-        .itemIf("runtimeFilters", spec.runtimeFilters(), !spec.runtimeFilters().isEmpty());
+        .itemIf("runtimeFilters", spec.runtimeFilters(), !spec.runtimeFilters().isEmpty())
+        .itemIf("placementUsed", true, spec.placementUsed());
   }
 }

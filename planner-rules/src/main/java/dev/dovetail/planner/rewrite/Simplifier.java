@@ -98,7 +98,8 @@ final class Simplifier extends RexShuttle {
         }
       }
     }
-    return isAnd ? Expressions.and(rex, kept) : Expressions.or(rex, kept);
+    List<RexNode> gathered = InLists.gather(rex, isAnd, kept);
+    return isAnd ? Expressions.and(rex, gathered) : Expressions.or(rex, gathered);
   }
 
   private RexNode negate(RexNode node) {

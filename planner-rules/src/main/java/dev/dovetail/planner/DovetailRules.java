@@ -1,0 +1,75 @@
+package dev.dovetail.planner;
+
+import com.google.common.collect.ImmutableList;
+import dev.dovetail.planner.physical.JoinOperator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalJoin;
+
+/**
+ * Dovetail's planning as rules, for a host's Hep or Volcano planner. They keep no state.
+ *
+ * <p>Each constant has the default context. {@link #all} and {@link #distribution} give the rules
+ * another, as does {@code rule.config.withContext(context).toRule()}.
+ */
+public final class DovetailRules {
+  /** Replaces the subqueries and correlations at and below a node by joins. */
+  public static final SubqueryToJoinRule SUBQUERY_TO_JOIN =
+      new SubqueryToJoinRule(
+          RuleConfig.of("SubqueryToJoinRule", RelNode.class, SubqueryToJoinRule::new));
+
+  /** Orders the joins at and below a node. */
+  public static final JoinOrderRule JOIN_ORDER =
+      new JoinOrderRule(RuleConfig.of("JoinOrderRule", RelNode.class, JoinOrderRule::new));
+
+  /** Makes the hash joins that are to broadcast. */
+  public static final JoinDistributionRule BROADCAST_HASH_JOIN =
+      distributionRule("BroadcastHashJoinRule", JoinOperator.BROADCAST_HASH);
+
+  /** Makes the hash joins that are to be partitioned. */
+  public static final JoinDistributionRule SHUFFLE_HASH_JOIN =
+      distributionRule("ShuffleHashJoinRule", JoinOperator.SHUFFLE_HASH);
+
+  /** Makes the joins for NOT IN over columns that may be NULL. */
+  public static final JoinDistributionRule NULL_AWARE_ANTI_JOIN =
+      distributionRule("NullAwareAntiJoinRule", JoinOperator.NULL_AWARE_ANTI);
+
+  /** Makes the joins that have no equality. */
+  public static final JoinDistributionRule NESTED_LOOP_JOIN =
+      distributionRule("NestedLoopJoinRule", JoinOperator.NESTED_LOOP);
+
+  /** Moves computed join keys into projections, as the distribution rules need. */
+  public static final JoinKeyRule JOIN_KEYS =
+      new JoinKeyRule(RuleConfig.of("JoinKeyRule", LogicalJoin.class, JoinKeyRule::new));
+
+  private DovetailRules() {}
+
+  /** Every rule. */
+  public static List<RelOptRule> all(PlannerContext context) {
+    return ImmutableList.<RelOptRule>builder()
+        .add(SUBQUERY_TO_JOIN, JOIN_ORDER.config.withContext(context).toRule())
+        .addAll(distribution(context))
+        .build();
+  }
+
+  /** The rules that turn logical joins, as they stand, into the context's nodes. */
+  public static List<RelOptRule> distribution(PlannerContext context) {
+    return Stream.of(
+            JOIN_KEYS,
+            BROADCAST_HASH_JOIN,
+            SHUFFLE_HASH_JOIN,
+            NULL_AWARE_ANTI_JOIN,
+            NESTED_LOOP_JOIN)
+        .map(rule -> rule.config.withContext(context).toRule())
+        .toList();
+  }
+
+  private static JoinDistributionRule distributionRule(String name, JoinOperator operator) {
+    return new JoinDistributionRule(
+        RuleConfig.of(
+            name, LogicalJoin.class, config -> new JoinDistributionRule(config, operator)),
+        operator);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.dovetail.planner;
+
+import dev.dovetail.planner.distribute.JoinDecider;
+import dev.dovetail.planner.distribute.JoinKeys;
+import dev.dovetail.planner.distribute.JoinPlan;
+import dev.dovetail.planner.distribute.Placements;
+import dev.dovetail.planner.logical.Opaque;
+import dev.dovetail.planner.physical.JoinDistribution;
+import dev.dovetail.planner.physical.JoinOperator;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.plan.RelOptRuleCall;
+import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+
+/**
+ * Turns a logical join into one physical operator and its exchanges, if that is the operator that
+ * {@link JoinDecider} chooses for it.
+ *
+ * <p>A join may do without an exchange because a join below has placed its rows. Volcano must then
+ * not put another plan in that one's place. So the rule makes the lower join itself, marked {@code
+ * placementUsed}: no other rule makes that node, and it has no rivals. This needs no distribution
+ * trait, only that the host's filters and projections leave rows where they are.
+ */
+public final class JoinDistributionRule extends RelRule<RuleConfig> {
+  private final JoinOperator operator;
+
+  JoinDistributionRule(RuleConfig config, JoinOperator operator) {
+    super(config);
+    this.operator = operator;
+  }
+
+  static boolean canPlan(Join join) {
+    return !Opaque.is(join) && !SubqueryToJoinRule.hasSubquery(join);
+  }
+
+  @Override
+  public boolean matches(RelOptRuleCall call) {
+    Join join = call.rel(0);
+    return canPlan(join) && JoinKeys.areColumns(join);
+  }
+
+  @Override
+  public void onMatch(RelOptRuleCall call) {
+    Subtree tree = new Subtree(call.rel(0));
+    Placements placements = config.context().newPlacements();
+    placements.recall(tree.root);
+    if (placements.plan((Join) tree.root).spec().operator() == operator) {
+      call.transformTo(join((Join) tree.root, false, tree, placements));
+    }
+  }
+
+  private RelNode join(Join join, boolean placementUsed, Subtree tree, Placements placements) {
+    JoinPlan plan = placements.plan(join).withPlacementUsed(placementUsed);
+    boolean needed =
+        placementUsed || plan.spec().decision().distribution() != JoinDistribution.BROADCAST;
+    List<RelNode> inputs = new ArrayList<>(join.getInputs());
+    for (JoinPlan.Input side : List.of(plan.probe(), plan.build())) {
+      RelNode input = inputs.get(side.ordinal());
+      boolean stays = needed && side.exchange().isEmpty();
+      inputs.set(
+          side.ordinal(), toHost(stays ? placed(input, tree, placements) : tree.holderOf(input)));
+    }
+    return plan.toNode(inputs, config.context().nodeFactory());
+  }
+
+  /** A node whose rows are sure to lie where {@code placements} says. */
+  private RelNode placed(RelNode node, Subtree tree, Placements placements) {
+    if (node instanceof Join join && canPlan(join) && JoinKeys.areColumns(join)) {
+      return join(join, true, tree, placements);
+    }
+    return node instanceof Project || node instanceof Filter
+        ? node.copy(node.getTraitSet(), List.of(placed(node.getInput(0), tree, placements)))
+        : tree.holderOf(node);
+  }
+
+  private RelNode toHost(RelNode node) {
+    return convert(node, config.context().nodeFactory().convention());
+  }
+}
