@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,20 @@ public record ColumnType(SqlTypeName name, int precision, int scale) implements 
   /** Returns the types of a row's fields. */
   public static List<ColumnType> ofFields(RelDataType rowType) {
     return rowType.getFieldList().stream().map(field -> of(field.getType())).toList();
+  }
+
+  /** Returns this type, which must not be a collection, row or interval, as Calcite's. */
+  public RelDataType toRelDataType(RelDataTypeFactory typeFactory, boolean nullable) {
+    RelDataType type;
+    if (name == SqlTypeName.DECIMAL) {
+      type = typeFactory.createSqlType(name, precision, scale);
+    } else {
+      type =
+          precision < 0
+              ? typeFactory.createSqlType(name)
+              : typeFactory.createSqlType(name, precision);
+    }
+    return typeFactory.createTypeWithNullability(type, nullable);
   }
 
   public Layout layout() {

@@ -5,7 +5,9 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rex.RexBuilder;
@@ -31,6 +33,12 @@ public final class Expression implements Serializable {
     Compiler compiler = new Compiler(rexBuilder, List.of(node));
     Kernel kernel = compiler.compile(node);
     return new Expression(kernel, compiler.hasGenerated());
+  }
+
+  /** Returns the cast of column 0 between two types, if a kernel does it. Numbers round half up. */
+  public static Optional<Expression> cast(ColumnType from, ColumnType to) {
+    return Optional.ofNullable(Casts.of(new Column(from, 0), to, RoundingMode.HALF_UP))
+        .map(kernel -> new Expression(kernel, false));
   }
 
   /** Returns whether some part has no kernel, so that a class is compiled when it first runs. */

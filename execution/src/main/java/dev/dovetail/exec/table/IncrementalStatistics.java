@@ -40,7 +40,10 @@ public final class IncrementalStatistics {
       Map<String, String> values,
       int threads,
       DataContext context) {
-    List<Integer> columns = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
+    List<ColumnType> types = ColumnType.ofFields(rowType);
+    List<Integer> columns =
+        StatisticsCollector.readable(
+            table, rowType, IntStream.range(0, types.size()).boxed().toList());
     if (!(table instanceof PartitionedTable partitioned)) {
       checkArgument(values.isEmpty(), "The table has no partitions");
       return new Update(StatisticsCollector.collect(table, rowType, columns, threads, context), 1);
@@ -52,7 +55,7 @@ public final class IncrementalStatistics {
                 .map(PartitionedTable.Partition::name)
                 .collect(Collectors.toSet());
     Map<String, Collected> updated = new TreeMap<>();
-    TableTotals all = new TableTotals(columns, ColumnType.ofFields(rowType));
+    TableTotals all = new TableTotals(columns, columns.stream().map(types::get).toList());
     int read = 0;
     for (PartitionedTable.Partition partition : partitioned.partitions()) {
       Collected collected = byPartition.get(partition.name());

@@ -40,11 +40,9 @@ public final class ScanReader implements AutoCloseable {
   public @Nullable Batch next() {
     while (true) {
       if (cursor == null) {
-        Split split = splits.next();
+        Split split = splits.next(this::skips);
         if (split == null) {
           return null;
-        } else if (skips(split)) {
-          continue;
         }
         cursor = split.open();
       }

@@ -3,12 +3,25 @@ package dev.dovetail.exec.table;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each split of one scan to one thread. Thread-safe. */
 public interface SplitSource extends AutoCloseable {
   /** Returns the next split, or null if there is none or the source is closed. */
   @Nullable Split next();
+
+  /**
+   * Returns the next split that a test does not rule out. The test may also be put to a run of
+   * splits as a whole, such as a file, which is then never opened.
+   */
+  default @Nullable Split next(Predicate<Split> skips) {
+    Split split = next();
+    while (split != null && skips.test(split)) {
+      split = next();
+    }
+    return split;
+  }
 
   /** Returns the share of the splits that were handed out, from 0 to 1, if that is known. */
   default OptionalDouble progress() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.stats.TableStatistics;
@@ -22,6 +23,7 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.schema.Table;
+import org.apache.calcite.sql.type.SqlTypeName;
 
 /**
  * Computes a table's statistics in one parallel pass. The result is the same for any number of
@@ -55,10 +57,11 @@ public final class StatisticsCollector {
   static TableTotals totals(
       Table table,
       RelDataType rowType,
-      List<Integer> columns,
+      List<Integer> wanted,
       int threads,
       DataContext context,
       long seed) {
+    List<Integer> columns = readable(table, rowType, wanted);
     Scan scan =
         Scan.of(table, rowType, columns, List.of(), new RexBuilder(new JavaTypeFactoryImpl()));
     ExecutorService pool =
@@ -85,6 +88,16 @@ public final class StatisticsCollector {
     } finally {
       pool.shutdownNow();
     }
+  }
+
+  /**
+   * Leaves out the columns of type ANY, which is how a connector shows those that it cannot read.
+   */
+  static List<Integer> readable(Table table, RelDataType rowType, List<Integer> columns) {
+    List<ColumnType> types = ColumnType.ofFields(rowType);
+    return columns.stream()
+        .filter(i -> !(table instanceof ColumnarTable) || types.get(i).name() != SqlTypeName.ANY)
+        .toList();
   }
 
   private TableTotals work() {

@@ -1,0 +1,45 @@
+package dev.dovetail.connector.file;
+
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.table.FileFormat;
+import dev.dovetail.exec.table.PartitionedTable;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+
+/** A format that reads single files, made into one that reads folders and partitions of them. */
+public abstract class BaseFileFormat implements FileFormat {
+  /** Returns the columns of a table that declares none. There is at least one file. */
+  protected abstract List<FileColumn> inferColumns(List<DataFile> files);
+
+  /**
+   * Prepares to read some columns of a file. The file may have others, among them those that its
+   * folders' names give.
+   *
+   * @throws DataException if the file does not have this format or these columns
+   */
+  protected abstract FileContents read(DataFile file, List<FileColumn> columns);
+
+  /** Returns whether {@link FileContents#rowCount} is exact. */
+  protected abstract boolean countsRows();
+
+  @Override
+  public final PartitionedTable open(Definition definition, RelDataTypeFactory typeFactory) {
+    FileListing listing = new FileListing(definition.location(), definition.root());
+    List<DataFile> files = listing.files();
+    List<FileColumn> declared = definition.columns().stream().map(FileColumn::of).toList();
+    if (declared.isEmpty() && files.isEmpty()) {
+      throw new DataException(
+          "There is no file in "
+              + definition.location()
+              + " to take the columns from; declare them");
+    }
+    Partitioning partitioning =
+        definition.partitionColumns().isEmpty()
+            ? Partitioning.infer(files, declared)
+            : new Partitioning(definition.partitionColumns().stream().map(FileColumn::of).toList());
+    List<FileColumn> columns = declared.isEmpty() ? inferColumns(files) : declared;
+    FileTable table = new FileTable(this, listing::files, new TableLayout(columns, partitioning));
+    table.check(files);
+    return table;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.dovetail.connector.file;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/** A column of a table of files. */
+public record FileColumn(String name, ColumnType type, boolean nullable) {
+  static FileColumn of(RelDataTypeField field) {
+    ColumnType type = ColumnType.of(field.getType());
+    boolean isPlain =
+        type.layout() == ColumnType.Layout.OBJECT
+            ? SqlTypeName.BINARY_TYPES.contains(type.name())
+            : !SqlTypeName.INTERVAL_TYPES.contains(type.name());
+    if (!isPlain) {
+      throw new DataException(
+          "Column "
+              + field.getName()
+              + " has type "
+              + type
+              + ", which a table of files cannot have");
+    }
+    return new FileColumn(field.getName(), type, field.getType().isNullable());
+  }
+}

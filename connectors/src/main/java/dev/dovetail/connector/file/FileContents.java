@@ -1,0 +1,17 @@
+package dev.dovetail.connector.file;
+
+import dev.dovetail.exec.table.ColumnarTable;
+import dev.dovetail.exec.table.Split;
+import java.util.List;
+
+/** What a format knows of one file. It is kept until the file changes, and shared by threads. */
+public interface FileContents {
+  /** Returns the number of rows, or an estimate if the format does not count them. */
+  long rowCount();
+
+  /**
+   * Cuts the file into splits for one scan. Columns are numbered as in the list that the file was
+   * opened with, and only those requested will be read.
+   */
+  List<? extends Split> splits(ColumnarTable.Request request);
+}

@@ -1,0 +1,113 @@
+package dev.dovetail.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.batch.DataException;
+import java.io.IOException;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Finds the files at a location, and refuses any that lies outside a root once links are resolved.
+ */
+record FileListing(Path location, Path root) {
+  /** Returns the files that there are now, ordered by their path. */
+  List<DataFile> files() {
+    try {
+      Path realRoot = realRoot();
+      // Whether something exists outside the root is not for the caller to learn.
+      Path existing = location.toAbsolutePath();
+      while (!Files.exists(existing)) {
+        existing = requireNonNull(existing.getParent());
+      }
+      inside(realRoot, existing, location);
+      if (!Files.exists(location)) {
+        throw new DataException("LOCATION " + location + " does not exist");
+      }
+      return walk(inside(realRoot, location, location), realRoot);
+    } catch (FileSystemLoopException e) {
+      throw new DataException("The link " + e.getFile() + " leads back to a folder above it", e);
+    } catch (IOException e) {
+      throw new DataException("Cannot list the files of " + location + ": " + e, e);
+    }
+  }
+
+  private Path realRoot() throws IOException {
+    if (!Files.exists(root)) {
+      throw new DataException("file_root " + root + " does not exist");
+    }
+    return root.toRealPath();
+  }
+
+  private List<DataFile> walk(Path start, Path realRoot) throws IOException {
+    Map<Path, DataFile> files = new TreeMap<>();
+    Files.walkFileTree(
+        start,
+        EnumSet.of(FileVisitOption.FOLLOW_LINKS),
+        Integer.MAX_VALUE,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
+              throws IOException {
+            if (!folder.equals(start) && isHidden(folder)) {
+              return FileVisitResult.SKIP_SUBTREE;
+            }
+            inside(realRoot, folder, folder);
+            return FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
+              throws IOException {
+            if (file.equals(start) || !isHidden(file)) {
+              // A link that leads nowhere is refused like one that leads outside.
+              Path real = attributes.isSymbolicLink() ? null : inside(realRoot, file, file);
+              if (real == null) {
+                throw outside(file);
+              } else if (!attributes.isRegularFile()) {
+                throw new DataException(file + " is not a regular file");
+              }
+              List<String> names = new ArrayList<>();
+              start.relativize(file).forEach(name -> names.add(name.toString()));
+              files.put(
+                  file,
+                  new DataFile(
+                      real,
+                      attributes.size(),
+                      attributes.lastModifiedTime(),
+                      List.copyOf(names.subList(0, names.size() - 1))));
+            }
+            return FileVisitResult.CONTINUE;
+          }
+        });
+    return List.copyOf(files.values());
+  }
+
+  /** Writers leave markers, checksums and unfinished work under such names. */
+  private static boolean isHidden(Path path) {
+    String name = String.valueOf(path.getFileName());
+    return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+  }
+
+  private Path inside(Path realRoot, Path path, Path shown) throws IOException {
+    Path real = path.toRealPath();
+    if (!real.startsWith(realRoot)) {
+      throw outside(shown);
+    }
+    return real;
+  }
+
+  private DataException outside(Path path) {
+    return new DataException(path + " does not lead to a file inside file_root, " + root);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.dovetail.connector.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.table.PartitionedTable;
+import dev.dovetail.exec.table.Scan;
+import dev.dovetail.exec.table.SplitSource;
+import dev.dovetail.stats.ExactRowCount;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of files. Each use lists them afresh; what was learnt of a file is kept until it changes.
+ */
+final class FileTable extends AbstractTable implements PartitionedTable, ScannableTable {
+  private final BaseFileFormat format;
+  private final Supplier<List<DataFile>> listing;
+  private final TableLayout layout;
+  private final Map<DataFile, FileContents> known = new ConcurrentHashMap<>();
+
+  FileTable(BaseFileFormat format, Supplier<List<DataFile>> listing, TableLayout layout) {
+    this.format = format;
+    this.listing = listing;
+    this.layout = layout;
+  }
+
+  /** Fails early if the folders, or the first file, do not fit the columns. */
+  void check(List<DataFile> files) {
+    files.forEach(layout.partitioning::values);
+    files.stream().limit(1).forEach(this::contents);
+  }
+
+  @Override
+  public RelDataType getRowType(RelDataTypeFactory typeFactory) {
+    RelDataTypeFactory.Builder row = typeFactory.builder();
+    layout.columns.forEach(
+        column ->
+            row.add(column.name(), column.type().toRelDataType(typeFactory, column.nullable())));
+    return row.build();
+  }
+
+  @Override
+  public String sourceName() {
+    return format.name();
+  }
+
+  @Override
+  public <C> @Nullable C unwrap(Class<C> wanted) {
+    return wanted == ExactRowCount.class && format.countsRows()
+        ? wanted.cast((ExactRowCount) this::rowCount)
+        : super.unwrap(wanted);
+  }
+
+  /**
+   * Calcite asks for this often, and mostly for the keys; so the files are looked at only for the
+   * count.
+   */
+  @Override
+  public Statistic getStatistic() {
+    return new Statistic() {
+      @Override
+      public Double getRowCount() {
+        return (double) rowCount();
+      }
+    };
+  }
+
+  @Override
+  public Enumerable<@Nullable Object[]> scan(DataContext context) {
+    return Scan.all(this, layout.columns.stream().map(FileColumn::type).toList()).rows(context);
+  }
+
+  @Override
+  public SplitSource splits(Request request) {
+    Request stored = layout.toStored(request);
+    return new FileSplits(files(), layout, file -> contents(file).splits(stored));
+  }
+
+  @Override
+  public List<Partition> partitions() {
+    return partitionsOf(files());
+  }
+
+  @Override
+  public List<Partition> partitions(Map<String, String> values) {
+    List<DataFile> matching = files().stream().filter(layout.partitioning.matcher(values)).toList();
+    if (matching.isEmpty()) {
+      throw new DataException("The table has no partition " + values);
+    }
+    return partitionsOf(matching);
+  }
+
+  private List<Partition> partitionsOf(List<DataFile> files) {
+    List<Partition> partitions = new ArrayList<>();
+    files.stream()
+        .collect(
+            Collectors.groupingBy(layout.partitioning::name, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (name, members) -> {
+              String versions =
+                  members.stream()
+                      .map(
+                          file ->
+                              file.path().getFileName() + " " + file.size() + " " + file.modified())
+                      .collect(Collectors.joining("\n"));
+              String version =
+                  Hashing.farmHashFingerprint64().hashString(versions, UTF_8).toString();
+              partitions.add(
+                  new Partition(name, version, new FileTable(format, () -> members, layout)));
+            });
+    return partitions;
+  }
+
+  private long rowCount() {
+    return files().stream().mapToLong(file -> contents(file).rowCount()).sum();
+  }
+
+  private List<DataFile> files() {
+    List<DataFile> files = listing.get();
+    known.keySet().retainAll(new HashSet<>(files));
+    return files;
+  }
+
+  private FileContents contents(DataFile file) {
+    return known.computeIfAbsent(file, unread -> format.read(unread, layout.stored));
+  }
+}

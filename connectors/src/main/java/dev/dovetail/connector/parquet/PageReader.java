@@ -1,0 +1,141 @@
+package dev.dovetail.connector.parquet;
+
+import com.google.common.io.CountingInputStream;
+import dev.dovetail.exec.batch.DataException;
+import io.airlift.compress.Decompressor;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import io.airlift.compress.zstd.ZstdDecompressor;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.zip.CRC32;
+import java.util.zip.GZIPInputStream;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the pages of one column chunk. Only one page is in memory at a time, and one whose body is
+ * not asked for is never read.
+ */
+final class PageReader {
+  private static final int MAX_PAGE_BYTES = 1 << 30;
+  private static final int HEADER_BUFFER_BYTES = 512;
+
+  private final FileChannel channel;
+  private final CompressionCodec codec;
+  private final Buffers buffers;
+  private long nextHeader;
+  private long body;
+
+  /** Space for one column's pages, which a scan passes on from one row group to the next. */
+  static final class Buffers {
+    private byte[] stored = new byte[0];
+    private byte[] plain = new byte[0];
+    private @Nullable Decompressor zstd;
+  }
+
+  PageReader(FileChannel channel, ColumnMetaData chunk, Buffers buffers) {
+    this.channel = channel;
+    this.codec = chunk.getCodec();
+    this.buffers = buffers;
+    long dictionary = chunk.getDictionary_page_offset();
+    this.nextHeader =
+        dictionary > 0
+            ? Math.min(dictionary, chunk.getData_page_offset())
+            : chunk.getData_page_offset();
+  }
+
+  /** Moves to the next page. */
+  PageHeader next() throws IOException {
+    CountingInputStream in =
+        new CountingInputStream(
+            new BufferedInputStream(
+                Channels.newInputStream(channel.position(nextHeader)), HEADER_BUFFER_BYTES));
+    PageHeader header = Util.readPageHeader(in);
+    body = nextHeader + in.getCount();
+    nextHeader = body + header.getCompressed_page_size();
+    Bytes.check(
+        header.getCompressed_page_size() >= 0
+            && header.getUncompressed_page_size() >= 0
+            && nextHeader <= channel.size(),
+        "a page's size is wrong");
+    if (header.getUncompressed_page_size() > MAX_PAGE_BYTES
+        || header.getCompressed_page_size() > MAX_PAGE_BYTES) {
+      throw new DataException("a page is larger than 1GB");
+    }
+    return header;
+  }
+
+  /** Returns the current page's bytes, which the next call overwrites. */
+  Page read(PageHeader header) throws IOException {
+    int storedSize = header.getCompressed_page_size();
+    buffers.stored = withRoom(buffers.stored, storedSize);
+    byte[] stored = buffers.stored;
+    Bytes.readFully(channel, body, stored, storedSize);
+    if (header.isSetCrc()) {
+      CRC32 crc = new CRC32();
+      crc.update(stored, 0, storedSize);
+      Bytes.check((int) crc.getValue() == header.getCrc(), "a page's checksum is wrong");
+    }
+    // In a page of version 2 the levels come first, and are never compressed.
+    DataPageHeaderV2 v2 = header.getData_page_header_v2();
+    int levels =
+        v2 == null
+            ? 0
+            : v2.getRepetition_levels_byte_length() + v2.getDefinition_levels_byte_length();
+    if (codec == CompressionCodec.UNCOMPRESSED
+        || levels == storedSize
+        || (v2 != null && !v2.isIs_compressed())) {
+      return new Page(stored, 0, storedSize);
+    }
+    int size = header.getUncompressed_page_size();
+    buffers.plain = withRoom(buffers.plain, size);
+    System.arraycopy(stored, 0, buffers.plain, 0, levels);
+    Bytes.check(
+        decompress(levels, storedSize - levels, size - levels) == size - levels,
+        "a page decompresses to the wrong size");
+    return new Page(buffers.plain, 0, size);
+  }
+
+  private int decompress(int offset, int storedSize, int size) throws IOException {
+    if (codec == CompressionCodec.GZIP) {
+      try (InputStream in =
+          new GZIPInputStream(
+              new ByteArrayInputStream(buffers.stored, offset, storedSize),
+              Math.max(storedSize, 1))) {
+        // Reading on to the end has the checksum tested.
+        return in.readNBytes(buffers.plain, offset, size + 1);
+      }
+    }
+    Decompressor decompressor =
+        switch (codec) {
+          case SNAPPY -> new SnappyDecompressor();
+          case LZ4_RAW -> new Lz4Decompressor();
+          case ZSTD -> {
+            buffers.zstd = buffers.zstd == null ? new ZstdDecompressor() : buffers.zstd;
+            yield buffers.zstd;
+          }
+          default ->
+              throw new DataException(
+                  "its compression, "
+                      + codec
+                      + ", is not supported; SNAPPY, ZSTD, GZIP and LZ4_RAW are");
+        };
+    return decompressor.decompress(buffers.stored, offset, storedSize, buffers.plain, offset, size);
+  }
+
+  private static byte[] withRoom(byte[] buffer, int size) {
+    // Pages of a column are about equal, so a little slack spares most reallocation.
+    return buffer.length >= size + Bytes.PADDING
+        ? buffer
+        : new byte[size + size / 8 + Bytes.PADDING];
+  }
+}

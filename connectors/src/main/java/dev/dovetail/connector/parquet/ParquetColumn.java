@@ -1,0 +1,280 @@
+package dev.dovetail.connector.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DoubleVector;
+import dev.dovetail.exec.batch.LongBuilder;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.TextEntries;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.calcite.avatica.util.DateTimeUtils;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.TimeUnit;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** A top-level column of a file: its SQL type, and how stored values become values of that type. */
+final class ParquetColumn {
+  private static final int MAX_DIGITS = 38;
+  private static final int UNSIGNED_LONG_DIGITS = 20;
+  private static final int MILLISECOND_DIGITS = 3;
+  private static final int INT96_BYTES = 12;
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+  private static final long MICROS_PER_MILLI = 1000;
+  private static final long NANOS_PER_MILLI = 1_000_000;
+  private static final ColumnType TIMESTAMP =
+      new ColumnType(SqlTypeName.TIMESTAMP, MILLISECOND_DIGITS, 0);
+
+  /** Which chunk of a row group holds the column. */
+  final int chunk;
+
+  private final SchemaElement element;
+  private final LogicalType logical;
+  private final @Nullable Reading reading;
+
+  private record Reading(ColumnType type, UnaryOperator<Vector> conversion) {
+    static Reading asStored(SqlTypeName name) {
+      return new Reading(ColumnType.of(name), UnaryOperator.identity());
+    }
+
+    /** Changes each stored number in place. */
+    static Reading mapped(ColumnType type, LongUnaryOperator change) {
+      return new Reading(
+          type,
+          stored -> {
+            long[] values = ((LongVector) stored).values();
+            Arrays.setAll(values, i -> change.applyAsLong(values[i]));
+            return stored;
+          });
+    }
+
+    /** Makes an object of each stored value. */
+    static Reading boxed(ColumnType type, BiFunction<Vector, Integer, Object> value) {
+      return new Reading(
+          type,
+          stored ->
+              type.vectorOf(
+                  IntStream.range(0, stored.length())
+                      .mapToObj(i -> value.apply(stored, i))
+                      .toList()));
+    }
+  }
+
+  ParquetColumn(SchemaElement element, int chunk) {
+    this.element = element;
+    this.chunk = chunk;
+    this.logical = element.isSetLogicalType() ? element.getLogicalType() : new LogicalType();
+    this.reading = isNested() ? null : reading();
+  }
+
+  String name() {
+    return element.getName();
+  }
+
+  /** Returns the column's SQL type, or ANY if it cannot be read. */
+  ColumnType type() {
+    return reading == null ? ColumnType.of(SqlTypeName.ANY) : reading.type;
+  }
+
+  /** Returns why the column cannot be read, or null if it can. */
+  @Nullable String obstacle() {
+    if (reading != null) {
+      return null;
+    }
+    return isNested()
+        ? "lists, maps and structs are not supported"
+        : "its type "
+            + (logical.isSet() ? logical.getFieldValue() : element.getConverted_type())
+            + " is not supported";
+  }
+
+  boolean isOptional() {
+    return element.getRepetition_type() != FieldRepetitionType.REQUIRED;
+  }
+
+  Type storedType() {
+    return element.getType();
+  }
+
+  /** Returns the bytes of a stored value, for the types whose values all have as many. */
+  int storedWidth() {
+    return switch (storedType()) {
+      case INT32, FLOAT -> Integer.BYTES;
+      case INT64, DOUBLE -> Long.BYTES;
+      case INT96 -> INT96_BYTES;
+      default -> element.getType_length();
+    };
+  }
+
+  /** Converts what a {@link ValueDecoder} gave, which is not to be used again. */
+  Vector convert(Vector stored) {
+    return requireNonNull(reading).conversion.apply(stored);
+  }
+
+  /** Returns this column as text, for the writers that do not mark their strings. */
+  ParquetColumn asText() {
+    return new ParquetColumn(element.deepCopy().setConverted_type(ConvertedType.UTF8), chunk);
+  }
+
+  private boolean isNested() {
+    return !element.isSetType() || element.getRepetition_type() == FieldRepetitionType.REPEATED;
+  }
+
+  private boolean is(ConvertedType converted) {
+    return element.getConverted_type() == converted;
+  }
+
+  private @Nullable Reading reading() {
+    if (logical.isSetDECIMAL()) {
+      return decimal(logical.getDECIMAL().getPrecision(), logical.getDECIMAL().getScale());
+    } else if (is(ConvertedType.DECIMAL)) {
+      return decimal(element.getPrecision(), element.getScale());
+    }
+    return switch (storedType()) {
+      case BOOLEAN -> Reading.asStored(SqlTypeName.BOOLEAN);
+      case INT32, INT64 -> integer();
+      case INT96 -> new Reading(TIMESTAMP, ParquetColumn::julianTimestamps);
+      case FLOAT -> new Reading(ColumnType.of(SqlTypeName.REAL), stored -> doubles(stored, true));
+      case DOUBLE -> new Reading(ColumnType.DOUBLE, stored -> doubles(stored, false));
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> bytes();
+    };
+  }
+
+  private Reading integer() {
+    if (logical.isSetDATE() || is(ConvertedType.DATE)) {
+      return Reading.asStored(SqlTypeName.DATE);
+    } else if (logical.isSetTIMESTAMP()
+        || is(ConvertedType.TIMESTAMP_MILLIS)
+        || is(ConvertedType.TIMESTAMP_MICROS)) {
+      return millis(TIMESTAMP, logical.isSetTIMESTAMP() ? logical.getTIMESTAMP().getUnit() : null);
+    } else if (logical.isSetTIME()
+        || is(ConvertedType.TIME_MILLIS)
+        || is(ConvertedType.TIME_MICROS)) {
+      return millis(
+          new ColumnType(SqlTypeName.TIME, MILLISECOND_DIGITS, 0),
+          logical.isSetTIME() ? logical.getTIME().getUnit() : null);
+    }
+    boolean isLong = storedType() == Type.INT64;
+    boolean isUnsigned =
+        logical.isSetINTEGER()
+            ? !logical.getINTEGER().isIsSigned()
+            : is(ConvertedType.UINT_32) || is(ConvertedType.UINT_64);
+    if (!isUnsigned) {
+      return Reading.asStored(isLong ? SqlTypeName.BIGINT : SqlTypeName.INTEGER);
+    }
+    return isLong
+        ? Reading.boxed(
+            new ColumnType(SqlTypeName.DECIMAL, UNSIGNED_LONG_DIGITS, 0),
+            (stored, i) -> new BigDecimal(Long.toUnsignedString(((LongVector) stored).values()[i])))
+        : Reading.mapped(ColumnType.BIGINT, value -> Integer.toUnsignedLong((int) value));
+  }
+
+  private Reading millis(ColumnType type, @Nullable TimeUnit unit) {
+    if (unit != null && unit.isSetNANOS()) {
+      return Reading.mapped(type, nanos -> Math.floorDiv(nanos, NANOS_PER_MILLI));
+    }
+    boolean isMicros =
+        unit == null
+            ? is(ConvertedType.TIMESTAMP_MICROS) || is(ConvertedType.TIME_MICROS)
+            : unit.isSetMICROS();
+    return isMicros
+        ? Reading.mapped(type, micros -> Math.floorDiv(micros, MICROS_PER_MILLI))
+        : new Reading(type, UnaryOperator.identity());
+  }
+
+  private @Nullable Reading bytes() {
+    if (logical.isSetSTRING()
+        || logical.isSetENUM()
+        || logical.isSetJSON()
+        || is(ConvertedType.UTF8)
+        || is(ConvertedType.ENUM)
+        || is(ConvertedType.JSON)) {
+      return Reading.asStored(SqlTypeName.VARCHAR);
+    } else if (logical.isSetUUID()) {
+      return Reading.boxed(
+          ColumnType.VARCHAR,
+          (stored, i) -> {
+            ByteBuffer halves = ByteBuffer.wrap(bytesAt(stored, i));
+            return new UUID(halves.getLong(), halves.getLong());
+          });
+    }
+    return logical.isSetFLOAT16() || is(ConvertedType.INTERVAL)
+        ? null
+        : Reading.boxed(ColumnType.of(SqlTypeName.VARBINARY), ParquetColumn::bytesAt);
+  }
+
+  private static @Nullable Reading decimal(int precision, int scale) {
+    if (precision < 1 || precision > MAX_DIGITS || scale < 0 || scale > precision) {
+      return null;
+    }
+    ColumnType type = new ColumnType(SqlTypeName.DECIMAL, precision, scale);
+    return new Reading(
+        type,
+        stored -> stored instanceof TextVector text ? bigEndian(text.entries(), type) : stored);
+  }
+
+  private static Vector bigEndian(TextEntries stored, ColumnType type) {
+    byte[] bytes = stored.bytes();
+    LongBuilder values = new LongBuilder(type, stored.size());
+    for (int i = 0; i < stored.size(); i++) {
+      int from = stored.offsets()[i];
+      int to = stored.offsets()[i + 1];
+      long value = from < to ? bytes[from] >> 7 : 0;
+      boolean fits = true;
+      for (int at = from; at < to; at++) {
+        long shifted = value << Byte.SIZE;
+        fits &= shifted >> Byte.SIZE == value;
+        value = shifted | (bytes[at] & 0xFF);
+      }
+      if (fits) {
+        values.appendLong(value);
+      } else {
+        values.appendUnscaled(new BigInteger(bytes, from, to - from));
+      }
+    }
+    return values.build();
+  }
+
+  private static Vector doubles(Vector stored, boolean isFloat) {
+    long[] bits = ((LongVector) stored).values();
+    double[] values = new double[stored.length()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = isFloat ? Float.intBitsToFloat((int) bits[i]) : Double.longBitsToDouble(bits[i]);
+    }
+    return new DoubleVector(values, null, values.length);
+  }
+
+  /** INT96 is the nanosecond of the day, then the Julian day. */
+  private static Vector julianTimestamps(Vector stored) {
+    byte[] bytes = ((TextVector) stored).entries().bytes();
+    long[] millis = new long[stored.length()];
+    for (int i = 0; i < millis.length; i++) {
+      long day = Bytes.intAt(bytes, i * INT96_BYTES + Long.BYTES) - JULIAN_DAY_OF_EPOCH;
+      millis[i] =
+          day * DateTimeUtils.MILLIS_PER_DAY
+              + Math.floorDiv(Bytes.longAt(bytes, i * INT96_BYTES), NANOS_PER_MILLI);
+    }
+    return LongVector.of(millis);
+  }
+
+  private static byte[] bytesAt(Vector stored, int position) {
+    TextEntries entries = ((TextVector) stored).entries();
+    return Arrays.copyOfRange(
+        entries.bytes(), entries.offsets()[position], entries.offsets()[position + 1]);
+  }
+}

@@ -1,0 +1,168 @@
+package dev.dovetail.connector.parquet;
+
+import dev.dovetail.connector.file.DataFile;
+import dev.dovetail.connector.file.FileColumn;
+import dev.dovetail.connector.file.FileContents;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.table.ColumnarTable;
+import dev.dovetail.exec.table.Split;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+
+/** One Parquet file, read as some columns of a table. Each row group is a split. */
+final class ParquetFile implements FileContents {
+  private final DataFile file;
+  private final List<ColumnMapping> mappings;
+  private final List<Group> groups;
+
+  /** A row group: for each of the table's columns, where its pages are and what bounds it has. */
+  private record Group(long rowCount, List<ColumnChunk> chunks, List<Bounds> bounds) {}
+
+  ParquetFile(DataFile file, List<FileColumn> columns) {
+    Footer footer = Footer.read(file);
+    this.file = file;
+    try {
+      this.mappings =
+          columns.stream().map(column -> ColumnMapping.of(column, footer.columns())).toList();
+      this.groups =
+          footer.metadata().getRow_groups().stream()
+              .map(group -> group(group, footer.metadata().isSetColumn_orders()))
+              .toList();
+    } catch (RuntimeException e) {
+      throw Bytes.failure(file, "", e);
+    }
+  }
+
+  private Group group(RowGroup group, boolean isOrdered) {
+    List<ColumnChunk> chunks = new ArrayList<>();
+    List<Bounds> bounds = new ArrayList<>();
+    for (ColumnMapping mapping : mappings) {
+      ColumnChunk chunk = group.getColumns().get(mapping.source().chunk);
+      if (chunk.isSetCrypto_metadata()
+          || (chunk.isSetFile_path() && !chunk.getFile_path().isEmpty())) {
+        throw new DataException(
+            "its column "
+                + mapping.source().name()
+                + " is encrypted or lies in another file, which is not supported");
+      }
+      Bytes.check(
+          mapping.source().obstacle() != null
+              || chunk.getMeta_data().getNum_values() == group.getNum_rows(),
+          "a column and its row group differ in length");
+      chunks.add(chunk);
+      bounds.add(mapping.bounds(chunk.getMeta_data(), isOrdered));
+    }
+    return new Group(group.getNum_rows(), chunks, bounds);
+  }
+
+  @Override
+  public long rowCount() {
+    return groups.stream().mapToLong(Group::rowCount).sum();
+  }
+
+  @Override
+  public List<? extends Split> splits(ColumnarTable.Request request) {
+    for (int column : request.columns()) {
+      String obstacle = mappings.get(column).source().obstacle();
+      if (obstacle != null) {
+        throw failure(column, new DataException(obstacle + "; select only the other columns"));
+      }
+    }
+    Deque<PageReader.Buffers[]> spare = new ConcurrentLinkedDeque<>();
+    return groups.stream()
+        .map(
+            group ->
+                new Split() {
+                  @Override
+                  public long rowCount() {
+                    return group.rowCount;
+                  }
+
+                  @Override
+                  public Bounds bounds(int column) {
+                    return group.bounds.get(column);
+                  }
+
+                  @Override
+                  public Cursor open() {
+                    return new GroupCursor(group, spare);
+                  }
+                })
+        .toList();
+  }
+
+  private DataException failure(int column, Exception cause) {
+    return Bytes.failure(file, "column " + mappings.get(column).source().name() + " of ", cause);
+  }
+
+  /**
+   * Reads a row group. A column, and the file itself, is opened only when it is first asked for.
+   */
+  private final class GroupCursor implements Split.Cursor {
+    private final Group group;
+    private final Deque<PageReader.Buffers[]> spare;
+    private final PageReader.Buffers[] buffers;
+    private final ChunkReader[] readers = new ChunkReader[mappings.size()];
+    private @Nullable FileChannel channel;
+    private long firstRow;
+    private int size;
+
+    GroupCursor(Group group, Deque<PageReader.Buffers[]> spare) {
+      this.group = group;
+      this.spare = spare;
+      PageReader.Buffers[] used = spare.poll();
+      this.buffers =
+          used != null
+              ? used
+              : Stream.generate(PageReader.Buffers::new)
+                  .limit(mappings.size())
+                  .toArray(PageReader.Buffers[]::new);
+    }
+
+    @Override
+    public int advance() {
+      firstRow += size;
+      size = (int) Math.min(group.rowCount - firstRow, Batch.TARGET_ROWS);
+      return size;
+    }
+
+    @Override
+    public Vector column(int column, int @Nullable [] rows, int count) {
+      ColumnMapping mapping = mappings.get(column);
+      try {
+        if (readers[column] == null) {
+          channel = channel == null ? file.open() : channel;
+          PageReader pages =
+              new PageReader(channel, group.chunks.get(column).getMeta_data(), buffers[column]);
+          readers[column] = new ChunkReader(pages, mapping.source(), group.rowCount);
+        }
+        return mapping.convert(readers[column].read(firstRow, size));
+      } catch (IOException | RuntimeException e) {
+        throw failure(column, e);
+      }
+    }
+
+    @Override
+    public void close() {
+      spare.push(buffers);
+      try {
+        if (channel != null) {
+          channel.close();
+        }
+      } catch (IOException e) {
+        throw Bytes.failure(file, "", e);
+      }
+    }
+  }
+}

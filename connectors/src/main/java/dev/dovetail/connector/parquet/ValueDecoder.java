@@ -1,0 +1,183 @@
+package dev.dovetail.connector.parquet;
+
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.TextBuilder;
+import dev.dovetail.exec.batch.TextEntries;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
+
+/**
+ * Reads the values of one page that does not use a dictionary, as they are stored: numbers (for
+ * floating point, their bits) in a {@link LongVector}, and strings of bytes in a {@link
+ * TextVector}.
+ */
+interface ValueDecoder {
+  /** Returns the next values, in arrays of their own. */
+  Vector read(int count);
+
+  /** Returns the decoder for a page of at most {@code limit} values. */
+  static ValueDecoder of(Encoding encoding, ParquetColumn column, Page page, int limit) {
+    Type type = column.storedType();
+    return switch (encoding) {
+      case PLAIN -> plain(column, page);
+      case RLE -> booleanRuns(page);
+      case DELTA_BINARY_PACKED ->
+          pieces(LongVector.of(DeltaDecoder.readAll(page, limit, type == Type.INT32)));
+      case DELTA_LENGTH_BYTE_ARRAY -> lengthsThenBytes(page, limit);
+      case DELTA_BYTE_ARRAY -> sharedPrefixes(page, limit);
+      case BYTE_STREAM_SPLIT -> plain(column, interleave(page, column.storedWidth()));
+      default -> throw new DataException("its encoding " + encoding + " is not supported");
+    };
+  }
+
+  static ValueDecoder plain(ParquetColumn column, Page page) {
+    return switch (column.storedType()) {
+      case BOOLEAN -> bits(page);
+      case INT32, FLOAT -> count -> ints(page, count);
+      case INT64, DOUBLE -> count -> longs(page, count);
+      case BYTE_ARRAY -> count -> strings(page, count);
+      case INT96, FIXED_LEN_BYTE_ARRAY -> count -> fixedStrings(page, count, column.storedWidth());
+    };
+  }
+
+  private static Vector ints(Page page, int count) {
+    int start = page.take((long) Integer.BYTES * count);
+    long[] values = new long[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = Bytes.intAt(page.bytes, start + Integer.BYTES * i);
+    }
+    return LongVector.of(values);
+  }
+
+  private static Vector longs(Page page, int count) {
+    int start = page.take((long) Long.BYTES * count);
+    long[] values = new long[count];
+    ByteBuffer.wrap(page.bytes, start, Long.BYTES * count)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(values);
+    return LongVector.of(values);
+  }
+
+  private static Vector strings(Page page, int count) {
+    int start = page.position;
+    Bytes.check(count <= page.remaining() / Integer.BYTES, "a page is shorter than its values");
+    int[] offsets = new int[count + 1];
+    for (int i = 0; i < count; i++) {
+      int length = page.readInt();
+      page.take(length);
+      offsets[i + 1] = offsets[i] + length;
+    }
+    byte[] bytes = new byte[offsets[count]];
+    for (int i = 0; i < count; i++) {
+      System.arraycopy(
+          page.bytes,
+          start + Integer.BYTES * (i + 1) + offsets[i],
+          bytes,
+          offsets[i],
+          offsets[i + 1] - offsets[i]);
+    }
+    return text(bytes, offsets);
+  }
+
+  private static Vector fixedStrings(Page page, int count, int width) {
+    int start = page.take((long) width * count);
+    int[] offsets = new int[count + 1];
+    Arrays.setAll(offsets, i -> i * width);
+    return text(Arrays.copyOfRange(page.bytes, start, page.position), offsets);
+  }
+
+  static TextVector text(byte[] bytes, int[] offsets) {
+    return new TextVector(
+        TextEntries.of(bytes, offsets, offsets.length - 1), null, null, offsets.length - 1);
+  }
+
+  private static ValueDecoder bits(Page page) {
+    long[] next = {(long) page.position * Byte.SIZE};
+    return count -> {
+      long first = next[0];
+      next[0] += count;
+      Bytes.check(next[0] <= (long) page.end * Byte.SIZE, "a page is shorter than its values");
+      long[] values = new long[count];
+      Arrays.setAll(values, i -> (page.bytes[(int) ((first + i) >>> 3)] >> ((first + i) & 7)) & 1);
+      return LongVector.of(values);
+    };
+  }
+
+  private static ValueDecoder booleanRuns(Page page) {
+    RunDecoder runs = new RunDecoder(page.slice(page.readInt()), 1);
+    return count -> {
+      int[] values = new int[count];
+      runs.read(values, count);
+      return LongVector.of(Arrays.stream(values).mapToLong(value -> value & 1).toArray());
+    };
+  }
+
+  /** Hands out, in pieces, values that were decoded all at once. */
+  private static ValueDecoder pieces(LongVector all) {
+    int[] next = {0};
+    return count -> {
+      Bytes.check(count <= all.length() - next[0], "a page is shorter than its values");
+      next[0] += count;
+      return LongVector.of(Arrays.copyOfRange(all.values(), next[0] - count, next[0]));
+    };
+  }
+
+  private static ValueDecoder lengthsThenBytes(Page page, int limit) {
+    ValueDecoder lengths = pieces(LongVector.of(DeltaDecoder.readAll(page, limit, true)));
+    return count -> {
+      long[] sizes = ((LongVector) lengths.read(count)).values();
+      int start = page.position;
+      int[] offsets = new int[count + 1];
+      for (int i = 0; i < count; i++) {
+        page.take(sizes[i]);
+        offsets[i + 1] = page.position - start;
+      }
+      return text(Arrays.copyOfRange(page.bytes, start, page.position), offsets);
+    };
+  }
+
+  /** Each string is some of the start of the one before, and then a suffix. */
+  private static ValueDecoder sharedPrefixes(Page page, int limit) {
+    ValueDecoder prefixLengths = pieces(LongVector.of(DeltaDecoder.readAll(page, limit, true)));
+    ValueDecoder suffixes = lengthsThenBytes(page, limit);
+    ByteArrayOutputStream previous = new ByteArrayOutputStream();
+    return count -> {
+      long[] shared = ((LongVector) prefixLengths.read(count)).values();
+      TextEntries rest = ((TextVector) suffixes.read(count)).entries();
+      TextBuilder strings = new TextBuilder(count);
+      byte[] current = previous.toByteArray();
+      int length = current.length;
+      for (int i = 0; i < count; i++) {
+        Bytes.check(shared[i] >= 0 && shared[i] <= length, "a prefix is longer than its string");
+        length = (int) shared[i] + rest.byteLength(i);
+        current = current.length < length ? Arrays.copyOf(current, 2 * length) : current;
+        System.arraycopy(
+            rest.bytes(), rest.offsets()[i], current, (int) shared[i], rest.byteLength(i));
+        strings.appendBytes(current, 0, length);
+      }
+      previous.reset();
+      previous.write(current, 0, length);
+      return strings.build();
+    };
+  }
+
+  /** Turns one stream for each byte of the values back into plain values. */
+  private static Page interleave(Page page, int width) {
+    int count = page.remaining() / width;
+    byte[] bytes = new byte[page.remaining() + Bytes.PADDING];
+    for (int stream = 0; stream < width; stream++) {
+      for (int i = 0; i < count; i++) {
+        bytes[i * width + stream] = page.bytes[page.position + stream * count + i];
+      }
+    }
+    return new Page(bytes, 0, count * width);
+  }
+}
