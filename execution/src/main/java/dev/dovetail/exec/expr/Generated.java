@@ -65,9 +65,20 @@ final class Generated extends RowFunction {
 
   private final String source;
 
-  private Generated(ColumnType type, List<Kernel> operands, Dependence dependence, String source) {
-    super(type, operands, dependence);
-    this.source = source;
+  /**
+   * Generates all of an expression, in which {@code $n} is operand {@code n}, of the given row
+   * type.
+   */
+  Generated(
+      RexNode node,
+      RelDataType rowType,
+      List<Kernel> operands,
+      Dependence dependence,
+      JavaTypeFactory types) {
+    super(ColumnType.of(node.getType()), operands, dependence);
+    RexProgramBuilder program = new RexProgramBuilder(rowType, new RexBuilder(types));
+    program.addProject(node, "result");
+    this.source = source(program.getProgram(), types);
   }
 
   static Kernel of(RexNode node, Function<RexNode, Kernel> compiler, RexBuilder rexBuilder) {
@@ -77,13 +88,7 @@ final class Generated extends RowFunction {
             : new JavaTypeFactoryImpl(rexBuilder.getTypeFactory().getTypeSystem());
     Inputs inputs = new Inputs(compiler, types);
     RexNode call = inputs.replaceOperands(node);
-    RexProgramBuilder program = new RexProgramBuilder(inputs.rowType.build(), rexBuilder);
-    program.addProject(call, "result");
-    return new Generated(
-        ColumnType.of(node.getType()),
-        inputs.kernels,
-        inputs.dependence,
-        source(program.getProgram(), types));
+    return new Generated(call, inputs.rowType.build(), inputs.kernels, inputs.dependence, types);
   }
 
   @Override

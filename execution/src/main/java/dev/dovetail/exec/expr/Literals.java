@@ -1,7 +1,10 @@
 package dev.dovetail.exec.expr;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.ColumnType;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.Collections;
 import org.apache.calcite.avatica.util.ByteString;
@@ -10,6 +13,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.DateString;
 import org.apache.calcite.util.TimeString;
 import org.apache.calcite.util.TimestampString;
@@ -24,11 +28,16 @@ final class Literals {
     if (literal.isNull()) {
       return new Constant.Literal(type, null);
     }
+    if (type.name() == SqlTypeName.REAL) {
+      // Calcite folds a cast to REAL into the literal without looking at its range.
+      Kernel number = new Constant.Literal(ColumnType.DOUBLE, literal.getValueAs(Double.class));
+      return Compiler.fold(requireNonNull(Casts.of(number, type, RoundingMode.HALF_UP)));
+    }
     Class<?> form =
         switch (type.name()) {
           case BOOLEAN -> Boolean.class;
           case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL -> BigDecimal.class;
-          case REAL, FLOAT, DOUBLE -> Double.class;
+          case FLOAT, DOUBLE -> Double.class;
           case CHAR, VARCHAR -> String.class;
           case BINARY, VARBINARY -> ByteString.class;
           case DATE, TIME, TIME_WITH_LOCAL_TIME_ZONE -> Integer.class;
