@@ -101,6 +101,14 @@ public final class DovetailParser extends SqlParserImpl {
     return source.text(first, last);
   }
 
+  /** The token after one that was consumed or looked at. */
+  public Token after(Token earlier) {
+    if (earlier.next == null) {
+      earlier.next = source.getNextToken();
+    }
+    return earlier.next;
+  }
+
   /** Whether a token is a word of SQL, reserved or not. */
   public static boolean isKeyword(Token token) {
     return TokenSource.isKeyword(token);

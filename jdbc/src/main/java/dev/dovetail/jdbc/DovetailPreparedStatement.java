@@ -1,0 +1,146 @@
+package dev.dovetail.jdbc;
+
+import dev.dovetail.jdbc.command.Command;
+import dev.dovetail.jdbc.session.Execution;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.avatica.AvaticaPreparedStatement;
+import org.apache.calcite.avatica.AvaticaSite;
+import org.apache.calcite.avatica.Meta;
+import org.apache.calcite.avatica.remote.TypedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that is checked when it is prepared, and planned at each execution: with the values
+ * of its parameters, and the options and statistics of that moment.
+ */
+final class DovetailPreparedStatement extends AvaticaPreparedStatement {
+  private final StatementRunner runner;
+  private final Function<Execution, Command> parser;
+
+  private DovetailPreparedStatement(
+      DovetailConnection connection,
+      Meta.Signature signature,
+      Function<Execution, Command> parser,
+      int type,
+      int concurrency,
+      int holdability)
+      throws SQLException {
+    super(connection, null, signature, type, concurrency, holdability);
+    this.parser = parser;
+    runner = new StatementRunner(this, connection.session());
+  }
+
+  static DovetailPreparedStatement prepare(
+      DovetailConnection connection,
+      String sql,
+      Function<Execution, Command> parser,
+      int type,
+      int concurrency,
+      int holdability)
+      throws SQLException {
+    Meta.Signature signature;
+    try (Execution execution = connection.session().begin(null, 0)) {
+      Errors.Work<Command.Shape> describe =
+          () -> execution.call(() -> parser.apply(execution).describe(execution));
+      signature = Signatures.of(sql, Errors.guard(describe), connection.getTypeFactory());
+    }
+    synchronized (connection) {
+      return new DovetailPreparedStatement(
+          connection, signature, parser, type, concurrency, holdability);
+    }
+  }
+
+  private long run(List<TypedValue> values) throws SQLException {
+    checkOpen();
+    updateCount = -1;
+    StatementRunner.Outcome outcome =
+        runner.run(getSignature().sql, parser, Parameters.toLiterals(values));
+    openResultSet = outcome.resultSet();
+    updateCount = outcome.updateCount();
+    return updateCount;
+  }
+
+  @Override
+  public boolean execute() throws SQLException {
+    return run(getParameterValues()) < 0;
+  }
+
+  @Override
+  public ResultSet executeQuery() throws SQLException {
+    if (!execute()) {
+      throw new SQLException("The statement did not return a result set.");
+    }
+    return openResultSet;
+  }
+
+  @Override
+  public long executeLargeUpdate() throws SQLException {
+    return run(getParameterValues());
+  }
+
+  @Override
+  public long[] executeLargeBatch() throws SQLException {
+    try {
+      return StatementRunner.runBatch(parameterValueBatch, this::run);
+    } finally {
+      parameterValueBatch.clear();
+    }
+  }
+
+  /** Avatica ignores streams and large objects; the value set before must not stand in for one. */
+  @Override
+  protected AvaticaSite getSite(int index) throws SQLException {
+    AvaticaSite site = super.getSite(index);
+    slots[index - 1] = null;
+    return site;
+  }
+
+  @Override
+  public void setNull(int index, int sqlType, String typeName) throws SQLException {
+    setNull(index, sqlType);
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value, int sqlType, int scale)
+      throws SQLException {
+    setObject(index, value, sqlType);
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value) throws SQLException {
+    TypedValue time = Parameters.ofJavaTime(value);
+    super.setObject(index, time == null ? value : null);
+    if (time != null) {
+      slots[index - 1] = time;
+    }
+  }
+
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+  public void cancel() throws SQLException {
+    checkOpen();
+    runner.cancel();
+  }
+
+  @Override
+  protected void close_() {
+    runner.cancel();
+    ((DovetailConnection) connection).forget(super::close_);
+  }
+
+  @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
+    checkOpen();
+    return runner.warnings();
+  }
+
+  @Override
+  public void clearWarnings() throws SQLException {
+    checkOpen();
+    runner.clearWarnings();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.dovetail.jdbc;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.avatica.ColumnMetaData.Rep;
+import org.apache.calcite.avatica.remote.TypedValue;
+import org.apache.calcite.avatica.util.ByteString;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.DateString;
+import org.apache.calcite.util.TimeString;
+import org.apache.calcite.util.TimestampString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns parameter values into literals of their own types, so that {@code i = ?} with 1.5 means
+ * what {@code i = 1.5} does. They are nodes of the parse tree, never text.
+ */
+final class Parameters {
+  private static final SqlParserPos POS = SqlParserPos.ZERO;
+  private static final int MILLISECOND_DIGITS = 3;
+
+  private Parameters() {}
+
+  /** Avatica does not know the {@code java.time} classes; null for a value of any other. */
+  static @Nullable TypedValue ofJavaTime(@Nullable Object value) {
+    if (value instanceof LocalDate date) {
+      return TypedValue.ofLocal(Rep.JAVA_SQL_DATE, Math.toIntExact(date.toEpochDay()));
+    }
+    if (value instanceof LocalTime time) {
+      return TypedValue.ofLocal(Rep.JAVA_SQL_TIME, time.get(ChronoField.MILLI_OF_DAY));
+    }
+    if (value instanceof LocalDateTime moment) {
+      return TypedValue.ofLocal(
+          Rep.JAVA_SQL_TIMESTAMP, moment.toInstant(ZoneOffset.UTC).toEpochMilli());
+    }
+    return null;
+  }
+
+  static List<SqlNode> toLiterals(List<TypedValue> values) throws SQLException {
+    List<SqlNode> literals = new ArrayList<>();
+    for (TypedValue value : values) {
+      if (value == null) {
+        throw new SQLException(
+            "Parameter %d has no value (streams and large objects are not supported)."
+                .formatted(literals.size() + 1));
+      }
+      literals.add(Errors.guard(() -> literal(value.type, value.componentType, value.toLocal())));
+    }
+    return literals;
+  }
+
+  private static SqlNode literal(Rep type, @Nullable Rep elementType, @Nullable Object value) {
+    if (value == null) {
+      return SqlLiteral.createNull(POS);
+    }
+    if (value instanceof List<?> elements && elementType != null) {
+      return SqlStdOperatorTable.ARRAY_VALUE_CONSTRUCTOR.createCall(
+          POS, elements.stream().map(element -> literal(elementType, null, element)).toList());
+    }
+    if (value instanceof Number number) {
+      return number(type, number);
+    }
+    if (value instanceof Boolean truth) {
+      return SqlLiteral.createBoolean(truth, POS);
+    }
+    if (value instanceof ByteString bytes) {
+      return SqlLiteral.createBinaryString(bytes.getBytes(), POS);
+    }
+    if (value instanceof String || value instanceof Character) {
+      return SqlLiteral.createCharString(value.toString(), POS);
+    }
+    throw new IllegalArgumentException(
+        "A parameter cannot be of class " + value.getClass().getName() + ".");
+  }
+
+  private static SqlNode number(Rep type, Number value) {
+    return switch (type) {
+      case JAVA_SQL_DATE ->
+          SqlLiteral.createDate(DateString.fromDaysSinceEpoch(value.intValue()), POS);
+      case JAVA_SQL_TIME ->
+          SqlLiteral.createTime(
+              TimeString.fromMillisOfDay(value.intValue()), MILLISECOND_DIGITS, POS);
+      case JAVA_SQL_TIMESTAMP, JAVA_UTIL_DATE ->
+          SqlLiteral.createTimestamp(
+              SqlTypeName.TIMESTAMP,
+              TimestampString.fromMillisSinceEpoch(value.longValue()),
+              MILLISECOND_DIGITS,
+              POS);
+      case FLOAT, PRIMITIVE_FLOAT -> approximate(value, SqlTypeName.REAL);
+      case DOUBLE, PRIMITIVE_DOUBLE -> approximate(value, SqlTypeName.DOUBLE);
+      default -> exact(new BigDecimal(value.toString()));
+    };
+  }
+
+  private static SqlNode exact(BigDecimal value) {
+    var magnitude = SqlLiteral.createExactNumeric(value.abs().toPlainString(), POS);
+    return value.signum() < 0 ? SqlLiteral.createNegative(magnitude, POS) : magnitude;
+  }
+
+  /** As a cast from text, since NaN and the infinities have no literal. */
+  private static SqlNode approximate(Number value, SqlTypeName type) {
+    return SqlStdOperatorTable.CAST.createCall(
+        POS,
+        SqlLiteral.createCharString(value.toString(), POS),
+        new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, POS), POS));
+  }
+}

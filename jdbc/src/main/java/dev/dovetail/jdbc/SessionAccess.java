@@ -1,0 +1,44 @@
+package dev.dovetail.jdbc;
+
+import dev.dovetail.exec.Progress;
+import dev.dovetail.exec.profile.QueryProfile;
+import dev.dovetail.jdbc.session.Session;
+import dev.dovetail.planner.PlannedQuery;
+import java.util.Optional;
+import org.apache.calcite.schema.Schema;
+
+/**
+ * What a connection offers to tools beyond JDBC: {@code connection.unwrap(SessionAccess.class)}.
+ * Any thread may call it, also while a statement runs.
+ */
+public final class SessionAccess {
+  private final Session session;
+
+  SessionAccess(Session session) {
+    this.session = session;
+  }
+
+  /**
+   * Adds a schema to the root, and makes it the default. A table that unwraps to {@code
+   * TableStatistics}, as a generated one does, needs no COMPUTE STATS.
+   */
+  public void addDefaultSchema(String name, Schema schema) {
+    session.calcite().getRootSchema().add(name, schema);
+    session.useSchema(name);
+  }
+
+  /** How far the connection's latest query has come; empty unless it is running. */
+  public Optional<Progress> progress() {
+    return session.progress();
+  }
+
+  /** The plan of the latest query that ran. */
+  public Optional<PlannedQuery> lastPlan() {
+    return session.lastRun().map(Session.LastRun::plan);
+  }
+
+  /** What the nodes of {@link #lastPlan} did. */
+  public Optional<QueryProfile> lastProfile() {
+    return session.lastRun().map(Session.LastRun::profile);
+  }
+}

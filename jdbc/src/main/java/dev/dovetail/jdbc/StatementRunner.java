@@ -1,0 +1,121 @@
+package dev.dovetail.jdbc;
+
+import dev.dovetail.jdbc.command.Command;
+import dev.dovetail.jdbc.command.Result;
+import dev.dovetail.jdbc.session.Execution;
+import dev.dovetail.jdbc.session.Session;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.calcite.avatica.AvaticaResultSet;
+import org.apache.calcite.avatica.AvaticaStatement;
+import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
+
+/** What plain and prepared statements share: running a command, stopping it, and its warnings. */
+final class StatementRunner {
+  /**
+   * What a statement gave.
+   *
+   * @param updateCount -1 if there is a result set
+   */
+  record Outcome(@Nullable AvaticaResultSet resultSet, long updateCount) {}
+
+  /** Runs one entry of a batch, and returns its update count. */
+  interface BatchEntry<T> {
+    long run(T entry) throws SQLException;
+  }
+
+  private final AvaticaStatement statement;
+  private final Session session;
+  private volatile @Nullable Execution current;
+  private volatile List<String> warnings = List.of();
+
+  StatementRunner(AvaticaStatement statement, Session session) {
+    this.statement = statement;
+    this.session = session;
+  }
+
+  Outcome run(String sql, Function<Execution, Command> parser, List<SqlNode> parameters)
+      throws SQLException {
+    if (statement.getResultSet() instanceof DovetailResultSet previous) {
+      previous.release();
+    }
+    Execution execution = session.begin(parameters, statement.getQueryTimeout());
+    current = execution;
+    boolean streaming = false;
+    try {
+      Outcome outcome =
+          Errors.guard(
+              () ->
+                  outcome(
+                      sql,
+                      execution.call(() -> parser.apply(execution).run(execution)),
+                      execution));
+      streaming = outcome.resultSet != null;
+      return outcome;
+    } finally {
+      warnings = execution.warnings();
+      if (!streaming) {
+        execution.close();
+      }
+    }
+  }
+
+  private Outcome outcome(String sql, Result result, Execution execution) throws SQLException {
+    if (result instanceof Result.Rows rows) {
+      return new Outcome(DovetailResultSet.open(statement, sql, rows, execution), -1);
+    }
+    return new Outcome(null, ((Result.Count) result).rows());
+  }
+
+  static <T> long[] runBatch(List<T> entries, BatchEntry<T> action) throws SQLException {
+    long[] counts = new long[entries.size()];
+    for (int i = 0; i < counts.length; i++) {
+      try {
+        counts[i] = action.run(entries.get(i));
+        if (counts[i] < 0) {
+          throw new SQLException("A batch cannot hold a statement that returns rows.");
+        }
+      } catch (SQLException e) {
+        throw new BatchUpdateException(
+            e.getMessage(), e.getSQLState(), e.getErrorCode(), Arrays.copyOf(counts, i), e);
+      }
+    }
+    return counts;
+  }
+
+  /** Stops what is running now, from any thread. A later execution is not affected. */
+  void cancel() {
+    Execution execution = current;
+    if (execution != null) {
+      execution.cancel();
+    }
+  }
+
+  @Nullable SQLWarning warnings() {
+    return chain(warnings);
+  }
+
+  void clearWarnings() {
+    warnings = List.of();
+  }
+
+  static @Nullable SQLWarning chain(List<String> messages) {
+    SQLWarning first = null;
+    for (String message : messages) {
+      SQLWarning warning = new SQLWarning(message);
+      // SqlLine prints a warning's stack trace.
+      warning.setStackTrace(new StackTraceElement[0]);
+      if (first == null) {
+        first = warning;
+      } else {
+        first.setNextWarning(warning);
+      }
+    }
+    return first;
+  }
+}

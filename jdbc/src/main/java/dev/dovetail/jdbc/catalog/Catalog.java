@@ -1,0 +1,244 @@
+package dev.dovetail.jdbc.catalog;
+
+import dev.dovetail.exec.table.IncrementalStatistics;
+import dev.dovetail.exec.table.MemoryTable;
+import dev.dovetail.planner.sql.SqlView;
+import dev.dovetail.stats.StatisticsSource;
+import dev.dovetail.stats.TableStatistics;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that SQL has made on one connection, and the statistics of any table.
+ *
+ * <p>The objects live in the connection's Calcite schemas. With a folder, each change is written
+ * there first, and what other connections wrote is read before each statement. Statistics are kept
+ * under a table's name, since adapters make new table objects at will, and are ignored once that
+ * name has other columns.
+ */
+public final class Catalog implements StatisticsSource {
+  private final CalciteSchema root;
+  private final JavaTypeFactory typeFactory;
+  private final @Nullable Path fileRoot;
+  private final @Nullable CatalogFolder folder;
+  private final Map<List<String>, Entry> entries = new ConcurrentHashMap<>();
+  private final Map<List<String>, IncrementalStatistics> partitions = new ConcurrentHashMap<>();
+
+  public Catalog(
+      SchemaPlus root,
+      JavaTypeFactory typeFactory,
+      @Nullable Path fileRoot,
+      @Nullable Path folder) {
+    this.root = CalciteSchema.from(root);
+    this.typeFactory = typeFactory;
+    this.fileRoot = fileRoot;
+    this.folder = folder == null ? null : new CatalogFolder(folder, new EntryJson(typeFactory));
+    refresh();
+  }
+
+  /** Takes in what other connections have changed. */
+  public void refresh() {
+    if (folder != null) {
+      synchronized (this) {
+        apply(folder.readChanges());
+      }
+    }
+  }
+
+  private void apply(CatalogFolder.Changes changes) {
+    changes.removed().forEach(this::uninstall);
+    changes.written().stream()
+        .sorted(Comparator.comparing(entry -> entry.name().size()))
+        .forEach(this::install);
+  }
+
+  /** Runs checks and changes on an up-to-date catalog, which nobody else changes meanwhile. */
+  public synchronized <T> T change(Supplier<T> action) {
+    if (folder == null) {
+      return action.get();
+    }
+    return folder.locked(
+        () -> {
+          refresh();
+          return action.get();
+        });
+  }
+
+  /** Adds or replaces an entry, within {@link #change}. */
+  public void put(Entry entry) {
+    if (folder != null && !(entry.definition() instanceof Definition.Memory)) {
+      folder.write(entry);
+    }
+    install(entry);
+  }
+
+  /** Adds a table in memory, within {@link #change}. */
+  public void put(List<String> name, MemoryTable table) {
+    schemaOf(name).add(Util.last(name), table);
+    entries.put(name, Entry.of(name, new Definition.Memory(), table.getRowType(typeFactory)));
+  }
+
+  /** Drops an object, and all that is in it, within {@link #change}. */
+  public void remove(List<String> name, boolean isSchema) {
+    List<Entry> doomed =
+        entries.values().stream()
+            .filter(
+                entry ->
+                    entry.name().equals(name)
+                        ? isSchema(entry) == isSchema
+                        : isSchema && Util.startsWith(entry.name(), name))
+            .sorted(Comparator.comparing(entry -> -entry.name().size()))
+            .toList();
+    for (Entry entry : doomed) {
+      if (folder != null) {
+        folder.delete(entry.name());
+      }
+      entries.remove(entry.name());
+      partitions.remove(entry.name());
+    }
+    detach(name, isSchema);
+  }
+
+  private static boolean isSchema(Entry entry) {
+    return entry.definition() instanceof Definition.Schema;
+  }
+
+  private void install(Entry entry) {
+    List<String> name = entry.name();
+    Entry old = entries.put(name, entry);
+    if (old != null
+        && old.definition().equals(entry.definition())
+        && old.rowType().equals(entry.rowType())) {
+      return;
+    }
+    Definition definition = entry.definition();
+    if (definition instanceof Definition.Schema) {
+      schema(name);
+    } else if (definition instanceof Definition.View view) {
+      Table table = new SqlView(types -> entry.rowType(), view.sql(), view.schemaPath(), name);
+      schemaOf(name).add(Util.last(name), table);
+    } else if (definition instanceof Definition.Files
+        || definition instanceof Definition.Elsewhere) {
+      partitions.remove(name);
+      schemaOf(name).add(Util.last(name), new ExternalTable(entry, fileRoot, typeFactory));
+    }
+  }
+
+  /** Follows another connection's DROP, which knew nothing of this one's tables in memory. */
+  private void uninstall(List<String> name) {
+    Entry entry = entries.get(name);
+    if (entry == null || entry.definition() instanceof Definition.Memory) {
+      return;
+    }
+    entries.remove(name);
+    partitions.remove(name);
+    boolean holdsRows =
+        entries.values().stream()
+            .anyMatch(
+                other ->
+                    other.definition() instanceof Definition.Memory
+                        && Util.startsWith(other.name(), name));
+    if (!holdsRows && !(entry.definition() instanceof Definition.Adapter)) {
+      detach(name, isSchema(entry));
+    }
+  }
+
+  private void detach(List<String> name, boolean isSchema) {
+    CalciteSchema parent = root;
+    for (String part : Util.skipLast(name)) {
+      parent = parent == null ? null : parent.getSubSchema(part, true);
+    }
+    if (parent != null && isSchema) {
+      parent.removeSubSchema(Util.last(name));
+    } else if (parent != null && !parent.removeTable(Util.last(name))) {
+      parent.removeFunction(Util.last(name));
+    }
+  }
+
+  private CalciteSchema schemaOf(List<String> name) {
+    return schema(Util.skipLast(name));
+  }
+
+  /** The schema of a path. It is made if, say, the model that had it is not loaded this time. */
+  private CalciteSchema schema(List<String> path) {
+    CalciteSchema schema = root;
+    for (String part : path) {
+      CalciteSchema child = schema.getSubSchema(part, true);
+      schema = child == null ? schema.add(part, new AbstractSchema()) : child;
+    }
+    return schema;
+  }
+
+  /** A table's entry; one without statistics if nothing is kept for it. */
+  public Entry entry(RelOptTable table) {
+    Entry entry = entries.get(table.getQualifiedName());
+    boolean inMemory = table.unwrap(MemoryTable.class) != null;
+    if (entry != null
+        && inMemory == entry.definition() instanceof Definition.Memory
+        && sameColumns(entry.rowType(), table.getRowType())) {
+      return entry;
+    }
+    return Entry.of(
+        table.getQualifiedName(),
+        inMemory ? new Definition.Memory() : new Definition.Adapter(),
+        table.getRowType());
+  }
+
+  static boolean sameColumns(RelDataType left, RelDataType right) {
+    if (left.equals(right)) {
+      return true;
+    }
+    if (!left.getFieldNames().equals(right.getFieldNames())) {
+      return false;
+    }
+    for (RelDataTypeField field : left.getFieldList()) {
+      RelDataType other = right.getFieldList().get(field.getIndex()).getType();
+      if (field.getType().getSqlTypeName() != other.getSqlTypeName()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public TableStatistics statistics(RelOptTable table) {
+    Entry entry = entry(table);
+    return StatisticsSource.resolve(table, entry.declared(), entry.computed());
+  }
+
+  /** Whether this connection remembers a table's statistics partition by partition. */
+  public boolean hasPartitionStatistics(List<String> name) {
+    return partitions.containsKey(name);
+  }
+
+  public IncrementalStatistics partitionStatistics(List<String> name) {
+    return partitions.computeIfAbsent(name, key -> new IncrementalStatistics());
+  }
+
+  public void forgetPartitionStatistics(List<String> name) {
+    partitions.remove(name);
+  }
+
+  /** Lets go of the tables in memory, even if the application keeps the closed connection. */
+  public synchronized void close() {
+    for (Entry entry : entries.values()) {
+      if (entry.definition() instanceof Definition.Memory) {
+        detach(entry.name(), false);
+      }
+    }
+  }
+}

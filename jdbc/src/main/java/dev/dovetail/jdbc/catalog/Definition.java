@@ -1,0 +1,36 @@
+package dev.dovetail.jdbc.catalog;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+
+/** What kind of object a catalog entry is, and what is needed to make it again. */
+public sealed interface Definition {
+  /** A schema made by CREATE SCHEMA. */
+  record Schema() implements Definition {}
+
+  /** A table of an adapter or the application, of which only statistics are kept. */
+  record Adapter() implements Definition {}
+
+  /** A table in memory, which is gone with the connection and is never written to disk. */
+  record Memory() implements Definition {}
+
+  /** An external table without a LOCATION. */
+  record Elsewhere() implements Definition {}
+
+  /**
+   * An external table in files.
+   *
+   * @param columns as declared; none if they are taken from the files
+   * @param partitionColumns as declared; none if they are taken from the folders' names
+   */
+  record Files(String format, Path location, RelDataType columns, RelDataType partitionColumns)
+      implements Definition {}
+
+  /**
+   * A view.
+   *
+   * @param schemaPath the schema in which the query's names are looked for
+   */
+  record View(String sql, List<String> schemaPath) implements Definition {}
+}

@@ -1,0 +1,153 @@
+package dev.dovetail.jdbc.catalog;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dovetail.stats.TableStatistics;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.rel.externalize.RelJson;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.util.JsonBuilder;
+
+/** The catalog's file format, which {@code docs/catalog.md} describes. */
+final class EntryJson {
+  private static final int FORMAT_VERSION = 1;
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  private final JavaTypeFactory typeFactory;
+  private final RelJson relJson = RelJson.create().withJsonBuilder(new JsonBuilder());
+
+  EntryJson(JavaTypeFactory typeFactory) {
+    this.typeFactory = typeFactory;
+  }
+
+  String version() throws JsonProcessingException {
+    return print(MAPPER.createObjectNode().put("formatVersion", FORMAT_VERSION));
+  }
+
+  /** Parses a file, and refuses it unless it is of a version that this code knows. */
+  JsonNode checkVersion(String text, Path file) {
+    JsonNode root;
+    try {
+      root = MAPPER.readTree(text);
+    } catch (JsonProcessingException e) {
+      throw damaged(file, e.getOriginalMessage() + " at line " + e.getLocation().getLineNr());
+    }
+    int version = root.path("formatVersion").asInt();
+    if (version < 1) {
+      throw damaged(file, "it has no formatVersion");
+    }
+    if (version > FORMAT_VERSION) {
+      throw new IllegalStateException(
+          "The catalog file %s has format version %d, but this Dovetail reads only up to version %d."
+              .formatted(file, version, FORMAT_VERSION));
+    }
+    return root;
+  }
+
+  private static IllegalStateException damaged(Path file, String cause) {
+    return new IllegalStateException("The catalog file " + file + " is damaged: " + cause);
+  }
+
+  String write(Entry entry) throws JsonProcessingException {
+    ObjectNode root = MAPPER.createObjectNode().put("formatVersion", FORMAT_VERSION);
+    entry.name().forEach(root.putArray("name")::add);
+    Definition definition = entry.definition();
+    if (definition instanceof Definition.Schema) {
+      return print(root.put("kind", "schema"));
+    } else if (definition instanceof Definition.View view) {
+      root.put("kind", "view").put("sql", view.sql());
+      view.schemaPath().forEach(root.putArray("schemaPath")::add);
+    } else if (definition instanceof Definition.Files files) {
+      root.put("kind", "external")
+          .put("format", files.format())
+          .put("location", files.location().toString())
+          .put("declaredColumns", files.columns().getFieldCount())
+          .put("declaredPartitionColumns", files.partitionColumns().getFieldCount());
+    } else {
+      root.put("kind", definition instanceof Definition.Elsewhere ? "external" : "statistics");
+    }
+    ArrayNode columns = root.putArray("columns");
+    for (RelDataTypeField field : entry.rowType().getFieldList()) {
+      ObjectNode type = MAPPER.valueToTree(relJson.toJson(typeFactory.toSql(field.getType())));
+      columns.addObject().put("name", field.getName()).setAll(type);
+    }
+    StatisticsJson statistics = new StatisticsJson(entry.rowType());
+    if (!entry.declared().equals(TableStatistics.UNKNOWN)) {
+      statistics.write(entry.declared(), root.putObject("declared"));
+    }
+    if (!entry.computed().equals(TableStatistics.UNKNOWN)) {
+      statistics.write(entry.computed(), root.putObject("computed"));
+    }
+    return print(root);
+  }
+
+  /** With the same line ends on every system, since the files are meant to be checked in. */
+  private static String print(JsonNode root) throws JsonProcessingException {
+    DefaultPrettyPrinter printer =
+        new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("  ", "\n"));
+    return MAPPER.writer(printer).writeValueAsString(root) + "\n";
+  }
+
+  Entry read(String text, Path file) {
+    JsonNode root = checkVersion(text, file);
+    try {
+      RelDataTypeFactory.Builder columns = typeFactory.builder();
+      for (JsonNode column : root.path("columns")) {
+        Object type = MAPPER.convertValue(column, Object.class);
+        columns.add(column.required("name").asText(), relJson.toType(typeFactory, type));
+      }
+      RelDataType rowType = columns.build();
+      List<String> name = strings(root.required("name"));
+      if (name.isEmpty()) {
+        throw new IllegalArgumentException("its name is empty");
+      }
+      StatisticsJson statistics = new StatisticsJson(rowType);
+      return new Entry(
+          name,
+          definition(root, rowType.getFieldList()),
+          rowType,
+          statistics.read(root.path("declared")),
+          statistics.read(root.path("computed")));
+    } catch (RuntimeException e) {
+      throw damaged(file, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Definition definition(JsonNode root, List<RelDataTypeField> fields) {
+    String kind = root.required("kind").asText();
+    return switch (kind) {
+      case "schema" -> new Definition.Schema();
+      case "statistics" -> new Definition.Adapter();
+      case "view" ->
+          new Definition.View(root.required("sql").asText(), strings(root.path("schemaPath")));
+      case "external" -> root.has("location") ? files(root, fields) : new Definition.Elsewhere();
+      default -> throw new IllegalArgumentException("the kind '" + kind + "' is unknown");
+    };
+  }
+
+  /** Declared columns come first, and declared partition columns last. */
+  private Definition files(JsonNode root, List<RelDataTypeField> fields) {
+    int firstPartition = fields.size() - root.path("declaredPartitionColumns").asInt();
+    return new Definition.Files(
+        root.required("format").asText(),
+        Path.of(root.required("location").asText()),
+        typeFactory.createStructType(fields.subList(0, root.path("declaredColumns").asInt())),
+        typeFactory.createStructType(fields.subList(firstPartition, fields.size())));
+  }
+
+  private static List<String> strings(JsonNode array) {
+    List<String> strings = new ArrayList<>();
+    array.forEach(element -> strings.add(element.asText()));
+    return List.copyOf(strings);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.dovetail.jdbc.catalog;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.table.FileFormat;
+import dev.dovetail.exec.table.PartitionedTable;
+import dev.dovetail.exec.table.Scan;
+import dev.dovetail.exec.table.SplitSource;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.linq4j.Enumerable;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.schema.ScannableTable;
+import org.apache.calcite.schema.Statistic;
+import org.apache.calcite.schema.Statistics;
+import org.apache.calcite.schema.Wrapper;
+import org.apache.calcite.schema.impl.AbstractTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table made by CREATE EXTERNAL TABLE. Its files are opened when they are first needed, and
+ * planning does without them, so that a catalog can be planned against where its data is not.
+ */
+public final class ExternalTable extends AbstractTable implements PartitionedTable, ScannableTable {
+  private final String name;
+  private final RelDataType rowType;
+  private final Definition.@Nullable Files files;
+  private final @Nullable Path fileRoot;
+  private final RelDataTypeFactory typeFactory;
+  private @Nullable PartitionedTable opened;
+
+  ExternalTable(Entry entry, @Nullable Path fileRoot, RelDataTypeFactory typeFactory) {
+    name = String.join(".", entry.name());
+    rowType = entry.rowType();
+    files = entry.definition() instanceof Definition.Files definition ? definition : null;
+    this.fileRoot = fileRoot;
+    this.typeFactory = typeFactory;
+  }
+
+  /** Opens the files of a definition, if the connection allows that. */
+  public static PartitionedTable open(
+      Definition.Files files, @Nullable Path fileRoot, RelDataTypeFactory typeFactory) {
+    if (fileRoot == null) {
+      throw new DataException(
+          "SQL cannot read files unless the connection property file_root names the folder that"
+              + " holds them.");
+    }
+    FileFormat.Definition definition =
+        new FileFormat.Definition(
+            files.location(),
+            fileRoot,
+            files.columns().getFieldList(),
+            files.partitionColumns().getFieldList());
+    return FileFormat.named(files.format()).open(definition, typeFactory);
+  }
+
+  /** Saves opening the files a second time. */
+  public synchronized void adopt(PartitionedTable table) {
+    opened = table;
+  }
+
+  private synchronized PartitionedTable data() {
+    if (files == null) {
+      throw new DataException(
+          "The table " + name + " has no LOCATION: a query on it can be explained, but not run.");
+    }
+    if (opened == null) {
+      PartitionedTable table = open(files, fileRoot, typeFactory);
+      RelDataType found = table.getRowType(typeFactory);
+      if (!Catalog.sameColumns(found, rowType)) {
+        throw new DataException(
+            "The files of %s now have the columns %s, not %s. Create the table again."
+                .formatted(name, found.getFieldList(), rowType.getFieldList()));
+      }
+      opened = table;
+    }
+    return opened;
+  }
+
+  /** For planning: reading the table reports why there is no data. */
+  private Optional<PartitionedTable> dataIfAny() {
+    try {
+      return files == null ? Optional.empty() : Optional.of(data());
+    } catch (DataException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public <C> @Nullable C unwrap(Class<C> wanted) {
+    if (wanted.isInstance(this)) {
+      return wanted.cast(this);
+    }
+    // Calcite probes for its own interfaces all the time, and no file table has those.
+    if (!wanted.getName().startsWith("dev.dovetail.")) {
+      return null;
+    }
+    return dataIfAny().orElse(null) instanceof Wrapper data ? data.unwrap(wanted) : null;
+  }
+
+  @Override
+  public Statistic getStatistic() {
+    return dataIfAny().map(PartitionedTable::getStatistic).orElse(Statistics.UNKNOWN);
+  }
+
+  @Override
+  public RelDataType getRowType(RelDataTypeFactory factory) {
+    return rowType;
+  }
+
+  @Override
+  public String sourceName() {
+    return files == null ? "EXTERNAL" : files.format();
+  }
+
+  @Override
+  public SplitSource splits(Request request) {
+    return data().splits(request);
+  }
+
+  @Override
+  public List<Partition> partitions() {
+    return data().partitions();
+  }
+
+  @Override
+  public List<Partition> partitions(Map<String, String> values) {
+    return data().partitions(values);
+  }
+
+  @Override
+  public Enumerable<@Nullable Object[]> scan(DataContext context) {
+    return Scan.all(this, ColumnType.ofFields(rowType)).rows(context);
+  }
+}

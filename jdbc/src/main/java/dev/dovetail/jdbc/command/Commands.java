@@ -1,0 +1,119 @@
+package dev.dovetail.jdbc.command;
+
+import dev.dovetail.jdbc.session.Execution;
+import java.util.function.BiConsumer;
+import org.apache.calcite.rel.RelNode;
+import org.jspecify.annotations.Nullable;
+
+/** Tells statements apart by their first words. What is not Dovetail's own is Calcite's SQL. */
+public final class Commands {
+  private Commands() {}
+
+  /** Parses a whole statement; nothing takes effect until the command is run. */
+  public static Command parse(String sql, Execution execution) {
+    Words words = new Words(sql, execution.session().settings().sql().parserConfig());
+    if (words.atEnd()) {
+      throw new IllegalArgumentException("The statement is empty.");
+    }
+    Command own = parseOwn(words);
+    if (own == null) {
+      return QueryCommand.of(words.statement());
+    }
+    words.end();
+    return own;
+  }
+
+  /** A command that runs a plan that the application built. */
+  public static Command of(RelNode plan) {
+    return QueryCommand.of(plan);
+  }
+
+  private static @Nullable Command parseOwn(Words words) {
+    if (words.take("SET") || words.take("ALTER", "SESSION", "SET")) {
+      return OptionCommands.set(words);
+    } else if (words.take("UNSET")
+        || words.take("RESET")
+        || words.take("ALTER", "SESSION", "RESET")) {
+      return OptionCommands.unset(words);
+    } else if (!words.at("EXPLAIN", "PLAN") && words.take("EXPLAIN")) {
+      return PlanCommands.explain(words);
+    } else if (words.take("SUMMARY")) {
+      return PlanCommands::summary;
+    } else if (words.take("COMPUTE")) {
+      boolean incremental = words.take("INCREMENTAL");
+      words.expect("STATS");
+      return incremental
+          ? StatisticsCommands.computeIncrementally(words)
+          : StatisticsCommands.compute(words);
+    } else if (words.take("ANALYZE")) {
+      words.take("TABLE");
+      return StatisticsCommands.compute(words);
+    } else if (words.take("DROP", "STATS")) {
+      return StatisticsCommands.drop(words);
+    } else if (words.take("ALTER", "TABLE")) {
+      return StatisticsCommands.declare(words);
+    } else if (words.take("SHOW")) {
+      return show(words);
+    } else if (words.take("USE")) {
+      return SchemaCommands.use(words);
+    } else if (words.take("DESCRIBE") || words.take("DESC")) {
+      return SchemaCommands.describe(words);
+    } else if (words.hasForeignGrammar()) {
+      return null;
+    } else if (words.take("CREATE")) {
+      return create(words);
+    } else if (words.take("DROP")) {
+      String kind = words.oneOf("TABLE", "VIEW", "SCHEMA", "DATABASE", "STATS");
+      return kind.equals("TABLE") || kind.equals("VIEW")
+          ? TableCommands.drop(words, kind.equals("VIEW"))
+          : SchemaCommands.drop(words);
+    }
+    return null;
+  }
+
+  private static Command create(Words words) {
+    if (words.take("SCHEMA") || words.take("DATABASE")) {
+      return SchemaCommands.create(words);
+    }
+    boolean replace = words.take("OR", "REPLACE");
+    return switch (words.oneOf("TABLE", "VIEW", "EXTERNAL")) {
+      case "TABLE" -> TableCommands.createTable(words, replace);
+      case "VIEW" -> TableCommands.createView(words, replace);
+      default -> {
+        words.expect("TABLE");
+        yield TableCommands.createExternal(words, replace);
+      }
+    };
+  }
+
+  private static Command show(Words words) {
+    String what =
+        words.oneOf("TABLES", "SCHEMAS", "DATABASES", "SESSION", "TABLE", "COLUMN", "STATS");
+    return switch (what) {
+      case "TABLES" -> SchemaCommands.showTables(words);
+      case "SCHEMAS", "DATABASES" -> SchemaCommands.showSchemas(words);
+      case "SESSION" -> OptionCommands::list;
+      case "STATS" -> {
+        words.expect("FOR");
+        yield StatisticsReports.show(words, StatisticsReports::all);
+      }
+      default -> {
+        words.expect("STATS");
+        yield StatisticsReports.show(
+            words, what.equals("TABLE") ? StatisticsReports::table : StatisticsReports::columns);
+      }
+    };
+  }
+
+  /** A command that looks names up and changes the catalog, as one step. */
+  static Command changing(BiConsumer<Execution, Names> change) {
+    return execution ->
+        execution
+            .catalog()
+            .change(
+                () -> {
+                  change.accept(execution, new Names(execution));
+                  return Result.DONE;
+                });
+  }
+}

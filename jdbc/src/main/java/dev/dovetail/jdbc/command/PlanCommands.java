@@ -1,0 +1,122 @@
+package dev.dovetail.jdbc.command;
+
+import dev.dovetail.exec.QueryRun;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.profile.ProfileReport;
+import dev.dovetail.jdbc.session.Execution;
+import dev.dovetail.jdbc.session.Session;
+import dev.dovetail.planner.PlannedQuery;
+import dev.dovetail.planner.explain.PlanPrinter;
+import dev.dovetail.planner.sql.LogicalQuery;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableModify;
+import org.apache.calcite.sql.SqlExplain;
+
+/** EXPLAIN, SUMMARY and ADVISE. */
+final class PlanCommands {
+  private static final List<String> PLAN_COLUMN = List.of("PLAN");
+
+  private PlanCommands() {}
+
+  /** After EXPLAIN. */
+  static Command explain(Words words) {
+    boolean analyze = words.take("ANALYZE");
+    String format = words.take("(", "FORMAT") ? format(words) : "TEXT";
+    return report(
+        words.statement(),
+        PLAN_COLUMN,
+        (execution, query) -> {
+          PlannedQuery plan = execution.plan(QueryCommand.toPlan(query.rel()));
+          PlanPrinter printer = PlanPrinter.of(plan, execution.options().explainLevel());
+          if (analyze) {
+            printer = analyzed(printer, execution, plan, query);
+          }
+          List<String> lines =
+              switch (format) {
+                case "JSON" -> printer.json();
+                case "DOT" -> printer.dot();
+                default -> printer.text();
+              };
+          return lines.stream().map(List::of).toList();
+        });
+  }
+
+  private static String format(Words words) {
+    String format = words.oneOf("TEXT", "JSON", "DOT");
+    words.expect(")");
+    return format;
+  }
+
+  private static PlanPrinter analyzed(
+      PlanPrinter printer, Execution execution, PlannedQuery plan, LogicalQuery query) {
+    if (query.rel() instanceof TableModify) {
+      throw new IllegalArgumentException(
+          "EXPLAIN ANALYZE runs only queries, which change nothing.");
+    }
+    QueryRun run = execution.start(plan);
+    try (Enumerator<Batch> batches = run.batches().enumerator()) {
+      while (batches.moveNext()) {
+        execution.checkStopped();
+      }
+    }
+    return printer.withNotes(new ProfileReport(run.profile())::lines);
+  }
+
+  /** EXPLAIN PLAN FOR, with Calcite's options and in its layout. */
+  static Command explainAsCalcite(SqlExplain explain, List<String> warnings) {
+    return report(
+        new Words.Parsed(explain.getExplicandum(), warnings),
+        PLAN_COLUMN,
+        (execution, query) -> {
+          if (explain.getDepth() == SqlExplain.Depth.TYPE) {
+            return List.of(List.of(RelOptUtil.dumpType(query.rowType())));
+          }
+          RelNode plan =
+              explain.withImplementation()
+                  ? execution.plan(QueryCommand.toPlan(query.rel())).root()
+                  : query.rel();
+          return List.of(
+              List.of(
+                  RelOptUtil.dumpPlan("", plan, explain.getFormat(), explain.getDetailLevel())));
+        });
+  }
+
+  /** SUMMARY. */
+  static Result summary(Execution execution) {
+    ProfileReport report = new ProfileReport(lastRun(execution).profile());
+    return Result.Rows.ofText(execution, ProfileReport.SUMMARY_COLUMNS, report.summary());
+  }
+
+  private static Session.LastRun lastRun(Execution execution) {
+    return execution
+        .session()
+        .lastRun()
+        .orElseThrow(() -> new IllegalStateException("No query has run on this connection yet."));
+  }
+
+  /** A command that says something about a statement, as a table of text. */
+  private static Command report(
+      Words.Parsed statement,
+      List<String> columns,
+      BiFunction<Execution, LogicalQuery, List<List<String>>> rows) {
+    return new Command() {
+      @Override
+      public Result run(Execution execution) {
+        return Result.Rows.ofText(
+            execution, columns, rows.apply(execution, statement.translate(execution)));
+      }
+
+      @Override
+      public Shape describe(Execution execution) {
+        return new Shape(
+            Result.Rows.ofText(execution, columns, List.of()).shape().columns(),
+            List.of(),
+            statement.translate(execution).parameterTypes().getFieldList());
+      }
+    };
+  }
+}

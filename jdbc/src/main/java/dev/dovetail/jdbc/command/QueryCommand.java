@@ -1,0 +1,102 @@
+package dev.dovetail.jdbc.command;
+
+import dev.dovetail.exec.table.MemoryTable;
+import dev.dovetail.jdbc.session.Execution;
+import dev.dovetail.planner.logical.NativeTable;
+import dev.dovetail.planner.sql.LogicalQuery;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableModify;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlExplain;
+import org.apache.calcite.sql.SqlKind;
+import org.jspecify.annotations.Nullable;
+
+/** A query, INSERT, UPDATE, DELETE or MERGE. */
+final class QueryCommand implements Command {
+  private final Function<Execution, LogicalQuery> source;
+
+  private QueryCommand(Function<Execution, LogicalQuery> source) {
+    this.source = source;
+  }
+
+  /** The command for anything that Calcite's grammar, or the connection's own, has read. */
+  static Command of(Words.Parsed statement) {
+    if (statement.tree() instanceof SqlExplain explain) {
+      return PlanCommands.explainAsCalcite(explain, statement.warnings());
+    }
+    if (statement.tree().isA(SqlKind.DDL) && !statement.tree().isA(SqlKind.DML)) {
+      return execution -> {
+        execution
+            .session()
+            .settings()
+            .sql()
+            .parserConfig()
+            .parserFactory()
+            .getDdlExecutor()
+            .executeDdl(execution.session().calcite().createPrepareContext(), statement.tree());
+        return Result.DONE;
+      };
+    }
+    return new QueryCommand(statement::translate);
+  }
+
+  static Command of(RelNode plan) {
+    RelDataType noParameters = plan.getCluster().getTypeFactory().builder().build();
+    return new QueryCommand(
+        execution -> new LogicalQuery(plan, plan.getRowType(), noParameters, List.of(), List.of()));
+  }
+
+  @Override
+  public Shape describe(Execution execution) {
+    return shape(source.apply(execution));
+  }
+
+  private static Shape shape(LogicalQuery query) {
+    return new Shape(
+        query.rel() instanceof TableModify ? List.of() : query.rowType().getFieldList(),
+        query.origins(),
+        query.parameterTypes().getFieldList());
+  }
+
+  @Override
+  public Result run(Execution execution) {
+    LogicalQuery query = source.apply(execution);
+    Function<RelNode, Enumerator<@Nullable Object[]>> run =
+        rel -> execution.start(execution.plan(rel)).rows().enumerator();
+    if (!(query.rel() instanceof TableModify modify)) {
+      return new Result.Rows(shape(query), run.apply(query.rel()));
+    }
+    RelNode plan = toPlan(modify);
+    MemoryTable memory = modify.getTable().unwrap(MemoryTable.class);
+    if (memory != null) {
+      return new Result.Count(Inserts.append(execution, plan, memory));
+    }
+    try (Enumerator<@Nullable Object[]> count = run.apply(plan)) {
+      return new Result.Count(
+          count.moveNext() ? ((Number) Objects.requireNonNull(count.current()[0])).longValue() : 0);
+    }
+  }
+
+  /** What the planner is given for a statement: for an INSERT into memory, only the new rows. */
+  static RelNode toPlan(RelNode statement) {
+    if (!(statement instanceof TableModify modify)
+        || modify.getTable().unwrap(NativeTable.class) == null) {
+      return statement;
+    }
+    String name = Names.text(modify.getTable().getQualifiedName());
+    if (modify.getTable().unwrap(MemoryTable.class) == null) {
+      throw new IllegalArgumentException(
+          "'" + name + "' is an external table, which is read-only.");
+    }
+    if (!modify.isInsert()) {
+      throw new IllegalArgumentException(
+          "%s is not supported on '%s': a table in memory only takes INSERT. Use CREATE OR REPLACE TABLE ... AS."
+              .formatted(modify.getOperation(), name));
+    }
+    return modify.getInput();
+  }
+}

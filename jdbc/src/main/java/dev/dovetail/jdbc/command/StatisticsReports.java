@@ -1,0 +1,137 @@
+package dev.dovetail.jdbc.command;
+
+import dev.dovetail.estimate.Estimator;
+import dev.dovetail.jdbc.catalog.Definition;
+import dev.dovetail.jdbc.catalog.ValueText;
+import dev.dovetail.jdbc.session.Execution;
+import dev.dovetail.planner.logical.NativeTable;
+import dev.dovetail.planner.options.Sizes;
+import dev.dovetail.stats.ColumnStatistics;
+import dev.dovetail.stats.SampleEvaluator;
+import dev.dovetail.stats.TableStatistics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalTableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** The statistics that the planner would use, in Impala's layouts (unknown is -1) and Trino's. */
+final class StatisticsReports {
+  private static final long UNKNOWN = -1;
+
+  /** One of the layouts. */
+  interface Layout {
+    Result of(Execution execution, RelOptTable table, TableStatistics statistics);
+  }
+
+  private StatisticsReports() {}
+
+  /** After the words that choose a layout. */
+  static Command show(Words words, Layout layout) {
+    List<String> name = words.qualifiedName();
+    return execution -> {
+      RelOptTable table = StatisticsCommands.table(new Names(execution), name);
+      return layout.of(execution, table, execution.catalog().statistics(table));
+    };
+  }
+
+  /** SHOW TABLE STATS. */
+  static Result table(Execution execution, RelOptTable table, TableStatistics statistics) {
+    RelDataType rowType =
+        execution
+            .typeFactory()
+            .builder()
+            .add("#Rows", SqlTypeName.BIGINT)
+            .add("Size", SqlTypeName.VARCHAR)
+            .add("Format", SqlTypeName.VARCHAR)
+            .add("Location", SqlTypeName.VARCHAR)
+            .build();
+    RelNode scan = LogicalTableScan.create(execution.newTranslator().cluster(), table, List.of());
+    double width =
+        new Estimator(execution.catalog(), SampleEvaluator.DEFAULT).estimate(scan).rowBytes();
+    OptionalDouble rows = statistics.rowCount();
+    Definition definition = execution.catalog().entry(table).definition();
+    @Nullable Object[] row = {
+      count(rows),
+      rows.isPresent() ? Sizes.format(rows.getAsDouble() * width) : "unknown",
+      table.maybeUnwrap(NativeTable.class).map(NativeTable::sourceName).orElse("ADAPTER"),
+      definition instanceof Definition.Files files ? files.location().toString() : ""
+    };
+    return Result.Rows.of(rowType, List.<@Nullable Object[]>of(row));
+  }
+
+  /** SHOW COLUMN STATS. */
+  static Result columns(Execution execution, RelOptTable table, TableStatistics statistics) {
+    RelDataType rowType =
+        execution
+            .typeFactory()
+            .builder()
+            .add("Column", SqlTypeName.VARCHAR)
+            .add("Type", SqlTypeName.VARCHAR)
+            .add("#Distinct Values", SqlTypeName.BIGINT)
+            .add("#Nulls", SqlTypeName.BIGINT)
+            .add("Max Size", SqlTypeName.BIGINT)
+            .add("Avg Size", SqlTypeName.DOUBLE)
+            .build();
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    for (RelDataTypeField field : table.getRowType().getFieldList()) {
+      ColumnStatistics column = statistics.column(field.getIndex());
+      rows.add(
+          new Object[] {
+            field.getName(),
+            execution.typeFactory().toSql(field.getType()).toString(),
+            count(column.distinctValues()),
+            count(column.nulls()),
+            count(column.maxSize()),
+            column.averageSize().orElse((double) UNKNOWN)
+          });
+    }
+    return Result.Rows.of(rowType, rows);
+  }
+
+  private static long count(OptionalDouble figure) {
+    return figure.isPresent() ? Math.round(figure.getAsDouble()) : UNKNOWN;
+  }
+
+  /** SHOW STATS FOR: a row for each column, and a last one with the row count. */
+  static Result all(Execution execution, RelOptTable table, TableStatistics statistics) {
+    RelDataType rowType =
+        execution
+            .typeFactory()
+            .builder()
+            .add("column_name", SqlTypeName.VARCHAR)
+            .add("data_size", SqlTypeName.DOUBLE)
+            .add("distinct_values_count", SqlTypeName.DOUBLE)
+            .add("nulls_fraction", SqlTypeName.DOUBLE)
+            .add("row_count", SqlTypeName.DOUBLE)
+            .add("low_value", SqlTypeName.VARCHAR)
+            .add("high_value", SqlTypeName.VARCHAR)
+            .build();
+    double total = statistics.rowCount().orElse(Double.NaN);
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    for (RelDataTypeField field : table.getRowType().getFieldList()) {
+      ColumnStatistics column = statistics.column(field.getIndex());
+      rows.add(
+          new @Nullable Object[] {
+            field.getName(),
+            known(column.averageSize().orElse(Double.NaN) * (total - column.nulls().orElse(0))),
+            known(column.distinctValues().orElse(Double.NaN)),
+            known(column.nulls().orElse(Double.NaN) / total),
+            null,
+            column.low() == null ? null : ValueText.format(column.low(), field.getType()),
+            column.high() == null ? null : ValueText.format(column.high(), field.getType())
+          });
+    }
+    rows.add(new @Nullable Object[] {null, null, null, null, known(total), null, null});
+    return Result.Rows.of(execution.typeFactory().createTypeWithNullability(rowType, true), rows);
+  }
+
+  private static @Nullable Double known(double figure) {
+    return Double.isFinite(figure) ? figure : null;
+  }
+}

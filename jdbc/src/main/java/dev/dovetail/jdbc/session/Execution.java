@@ -1,0 +1,208 @@
+package dev.dovetail.jdbc.session;
+
+import dev.dovetail.exec.Executor;
+import dev.dovetail.exec.QueryRun;
+import dev.dovetail.exec.expr.KernelExecutor;
+import dev.dovetail.exec.expr.KernelSampleEvaluator;
+import dev.dovetail.jdbc.catalog.Catalog;
+import dev.dovetail.planner.PlannedQuery;
+import dev.dovetail.planner.Planner;
+import dev.dovetail.planner.PlannerContext;
+import dev.dovetail.planner.options.Options;
+import dev.dovetail.planner.sql.LogicalQuery;
+import dev.dovetail.planner.sql.SqlTranslator;
+import dev.dovetail.planner.sql.SqlTrees;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.calcite.DataContext;
+import org.apache.calcite.adapter.java.JavaTypeFactory;
+import org.apache.calcite.jdbc.CalcitePrepare;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.linq4j.QueryProvider;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement from its start until its last row: it translates, plans and runs queries under the
+ * options of that moment, and collects their warnings. Any thread may cancel or close it.
+ */
+public final class Execution implements AutoCloseable {
+  private final Session session;
+  private final Options options;
+  private final @Nullable List<SqlNode> parameters;
+  private final StopSignal stop;
+  private final Set<String> warnings = new CopyOnWriteArraySet<>();
+  private final Queue<QueryRun> runs = new ConcurrentLinkedQueue<>();
+
+  Execution(Session session, @Nullable List<SqlNode> parameters, StopSignal stop) {
+    this.session = session;
+    this.options = session.options();
+    this.parameters = parameters;
+    this.stop = stop;
+  }
+
+  /** Does the statement's work, on an up-to-date catalog. */
+  public <T> T call(Supplier<T> work) {
+    catalog().refresh();
+    // Adapters and view macros look for this on their thread.
+    CalcitePrepare.Context context = session.calcite().createPrepareContext();
+    CalcitePrepare.Dummy.push(context);
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      throw explain(e);
+    } finally {
+      CalcitePrepare.Dummy.pop(context);
+    }
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Options options() {
+    return options;
+  }
+
+  public Catalog catalog() {
+    return session.catalog();
+  }
+
+  public JavaTypeFactory typeFactory() {
+    return session.calcite().getTypeFactory();
+  }
+
+  /** The full name of the default schema, which is empty for the root. */
+  public List<String> defaultSchema() {
+    return currentSchema().path(null);
+  }
+
+  private CalciteSchema currentSchema() {
+    CalcitePrepare.Context context = session.calcite().createPrepareContext();
+    CalciteSchema schema =
+        SqlValidatorUtil.getSchema(
+            context.getRootSchema(),
+            context.getDefaultSchemaPath(),
+            SqlNameMatchers.withCaseSensitive(session.settings().sql().config().caseSensitive()));
+    return schema == null ? context.getRootSchema() : schema;
+  }
+
+  /** A translator that sees the schemas as they are now. */
+  public SqlTranslator newTranslator() {
+    SqlTranslator translator =
+        new SqlTranslator(
+            currentSchema().plus(), typeFactory(), session.settings().sql(), stop::check);
+    translator.cluster().getPlanner().setExecutor(KernelExecutor.INSTANCE);
+    return translator;
+  }
+
+  /** Validates and converts a statement, with the values of its parameters if it is being run. */
+  public LogicalQuery translate(SqlNode statement, List<String> parserWarnings) {
+    SqlNode bound =
+        parameters == null || parameters.isEmpty()
+            ? statement
+            : SqlTrees.bind(statement, parameters);
+    LogicalQuery query = newTranslator().translate(bound, parserWarnings);
+    if (parameters != null && query.parameterTypes().getFieldCount() > 0) {
+      throw new IllegalArgumentException("A statement with parameters (?) must be prepared.");
+    }
+    warnings.addAll(query.warnings());
+    return query;
+  }
+
+  public PlannerContext plannerContext(RelNode logical) {
+    return PlannerContext.of(options)
+        .withStatistics(catalog())
+        .withEvaluator(new KernelSampleEvaluator(logical.getCluster().getRexBuilder()))
+        .withCancelCheck(stop::check);
+  }
+
+  /** Plans a query. The plan has all of the statement's warnings so far. */
+  public PlannedQuery plan(RelNode logical) {
+    PlannedQuery plan = Planner.plan(logical, plannerContext(logical)).withWarnings(warnings());
+    warnings.addAll(plan.warnings());
+    return plan;
+  }
+
+  /** Starts a run, which ends with this execution at the latest. */
+  public QueryRun start(PlannedQuery plan) {
+    QueryRun run =
+        Executor.start(plan.root(), dataContext(), options, session.settings().scratchDir());
+    runs.add(run);
+    session.started(run, new Session.LastRun(plan, run.profile(), options));
+    stop.onStop(run::cancel);
+    return run;
+  }
+
+  /** What tables and functions may ask of the statement, as under {@code jdbc:calcite:}. */
+  public DataContext dataContext() {
+    DataContext stock = session.calcite().createPrepareContext().getDataContext();
+    return new DataContext() {
+      @Override
+      public @Nullable Object get(String name) {
+        if (name.equals(Variable.CANCEL_FLAG.camelName)) {
+          return stop.flag();
+        }
+        return name.equals(Variable.TIMEOUT.camelName) && stop.timeoutSeconds() > 0
+            ? (Object) TimeUnit.SECONDS.toMillis(stop.timeoutSeconds())
+            : stock.get(name);
+      }
+
+      @Override
+      public @Nullable SchemaPlus getRootSchema() {
+        return stock.getRootSchema();
+      }
+
+      @Override
+      public JavaTypeFactory getTypeFactory() {
+        return stock.getTypeFactory();
+      }
+
+      @Override
+      public QueryProvider getQueryProvider() {
+        return stock.getQueryProvider();
+      }
+    };
+  }
+
+  public void warn(String message) {
+    warnings.add(message);
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  public void cancel() {
+    stop.cancel();
+  }
+
+  /** Throws if the statement was cancelled or has run out of time. */
+  public void checkStopped() {
+    stop.check();
+  }
+
+  /** The exception to report for a failure: stopping makes sources fail in all manner of ways. */
+  public RuntimeException explain(RuntimeException failure) {
+    stop.check();
+    return failure;
+  }
+
+  @Override
+  public void close() {
+    stop.close();
+    for (QueryRun run = runs.poll(); run != null; run = runs.poll()) {
+      session.ended(run);
+      run.close();
+    }
+  }
+}
