@@ -64,6 +64,11 @@ final class AggregateLifter {
     return groups.withOutputs(outputs).withShape(Shape.PADDED);
   }
 
+  Lifted distinct(Lifted input) {
+    ImmutableBitSet all = ImmutableBitSet.range(input.outputs().size());
+    return group(partition(input, all, List.of()), List.of(all), List.of());
+  }
+
   private static boolean isNullOrZeroWhenEmpty(AggregateCall call) {
     return call.getType().isNullable() || ZERO_WHEN_EMPTY.contains(call.getAggregation().getKind());
   }

@@ -40,7 +40,8 @@ final class JoinLifter {
     Lifted right = binder.unpad(rightInput);
     return switch (join.getJoinType()) {
       case INNER -> inner(left, right);
-      case LEFT, SEMI, ANTI, LEFT_MARK -> preserveLeft(left, right);
+      case SEMI -> semi(left, right);
+      case LEFT, ANTI, LEFT_MARK -> preserveLeft(left, right);
       case RIGHT -> preserveRight(left, right);
       case FULL -> full(left, right);
       default -> throw new CannotUnnest();
@@ -63,6 +64,43 @@ final class JoinLifter {
             single ? Shape.AT_MOST_ONE : Shape.MANY),
         Nodes.concat(
             Expressions.shift(right.predicates(), offset), lifted.getOrDefault(true, List.of())));
+  }
+
+  /**
+   * A semi join on equalities is an inner join with the distinct right values. That form spares a
+   * left input without correlation from being paired with the whole domain.
+   */
+  private Lifted semi(Lifted left, Lifted right) {
+    if (!left.predicates().isEmpty() || right.predicates().isEmpty()) {
+      return preserveLeft(left, right);
+    }
+    int offset = Nodes.width(left.rel());
+    List<Key> keys = new ArrayList<>();
+    for (RexNode conjunct : condition(left, right, offset)) {
+      Key key =
+          Key.of(
+              conjunct,
+              value -> Expressions.inputs(value).nextSetBit(0) >= offset,
+              value -> Expressions.inputs(value).length() <= offset);
+      if (key == null || correlation.isReadBy(conjunct)) {
+        return preserveLeft(left, right);
+      }
+      keys.add(key);
+    }
+    if (keys.isEmpty()) {
+      return preserveLeft(left, right);
+    }
+    List<RexNode> values = Expressions.shift(keys.stream().map(Key::inner).toList(), -offset);
+    Lifted distinct = new AggregateLifter(binder, expressions).distinct(right.withOutputs(values));
+    List<RexNode> match = new ArrayList<>();
+    for (Key key : keys) {
+      match.add(key.on(expressions, RexUtil.shift(distinct.outputs().get(match.size()), offset)));
+    }
+    return new Lifted(
+        Nodes.join(left.rel(), distinct.rel(), JoinRelType.INNER, match, join.getHints()),
+        Expressions.shift(distinct.predicates(), offset),
+        left.outputs(),
+        left.shape());
   }
 
   private Lifted preserveLeft(Lifted leftInput, Lifted right) {

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import java.util.function.Predicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
@@ -13,6 +14,15 @@ import org.jspecify.annotations.Nullable;
 record Key(RexNode inner, SqlOperator equality, RexNode outer) {
   /** Reads a predicate as a key; null if it is none. */
   static @Nullable Key of(RexNode predicate, Correlation correlation) {
+    return of(
+        predicate,
+        inner -> !Expressions.inputs(inner).isEmpty() && !correlation.isReadBy(inner),
+        outer -> Expressions.inputs(outer).isEmpty());
+  }
+
+  /** Reads an equality between two kinds of value; null if it is anything else. */
+  static @Nullable Key of(
+      RexNode predicate, Predicate<RexNode> isInner, Predicate<RexNode> isOuter) {
     if (!predicate.isA(SqlKind.EQUALS) && !predicate.isA(SqlKind.IS_NOT_DISTINCT_FROM)) {
       return null;
     }
@@ -20,9 +30,8 @@ record Key(RexNode inner, SqlOperator equality, RexNode outer) {
     for (int side = 0; side < 2; side++) {
       RexNode inner = call.getOperands().get(side);
       RexNode outer = call.getOperands().get(1 - side);
-      if (Expressions.inputs(outer).isEmpty()
-          && !Expressions.inputs(inner).isEmpty()
-          && !correlation.isReadBy(inner)
+      if (isInner.test(inner)
+          && isOuter.test(outer)
           && Expressions.compareExactly(inner.getType(), outer.getType())
           && !Subqueries.isGuarded(predicate)) {
         return new Key(inner, call.getOperator(), outer);

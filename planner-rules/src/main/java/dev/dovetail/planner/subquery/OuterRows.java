@@ -11,21 +11,15 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.hint.RelHint;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
-import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * The input of a filter, projection or lateral join, to which subqueries are joined one by one.
  * Their columns are appended, so references to the input stay valid.
  */
 final class OuterRows {
-  private static final String MORE_THAN_ONE_ROW = "A scalar subquery returned more than one row";
-
   private final Correlation correlation;
   private final Expressions expressions;
 
@@ -61,6 +55,9 @@ final class OuterRows {
       Existence existence = Existence.of(conjunct);
       if (existence == null || !semiJoin(existence)) {
         RexNode value = evaluate(conjunct);
+        if (Subqueries.isGuarded(value) && !correlation.isReadBy(conjunct)) {
+          rel = Nodes.filter(rel, List.of(ScalarGuard.relaxed(expressions, value)));
+        }
         rel = Nodes.filter(rel, List.of(value));
       }
     }
@@ -141,9 +138,9 @@ final class OuterRows {
     try {
       Binder binder = binder(inner);
       Lifted rows = lift(inner, binder);
-      return outerJoin(single(rows, binder), subquery.hints()).get(0);
+      return outerJoin(ScalarGuard.single(rows, binder), subquery.hints()).get(0);
     } catch (CannotUnnest e) {
-      Lifted one = single(Lifted.uncorrelated(inner), binder(inner));
+      Lifted one = ScalarGuard.single(Lifted.uncorrelated(inner), binder(inner));
       int offset = Nodes.width(rel);
       JoinRelType type = Nodes.hasOneRow(one.rel()) ? JoinRelType.INNER : JoinRelType.LEFT;
       rel = PerRow.correlate(rel, correlation, one.rel(), type, subquery.hints());
@@ -192,42 +189,6 @@ final class OuterRows {
     return rows.predicates().isEmpty()
         && correlation.columns(rows.outputs()).isEmpty()
         && quantifier.isDecidedByExtremes(rows.outputs());
-  }
-
-  /**
-   * A scalar subquery as one with at most one row. Where it might have more, its rows are counted,
-   * and its output tests the count: the error comes only when an outer row asks for that value.
-   */
-  private Lifted single(Lifted rows, Binder binder) {
-    if (rows.shape() != Shape.MANY) {
-      return rows;
-    }
-    RexNode output = rows.outputs().get(0);
-    ImmutableBitSet read = Expressions.inputs(output);
-    List<AggregateCall> calls = new ArrayList<>();
-    calls.add(Nodes.total(SqlStdOperatorTable.COUNT, rows.rel()));
-    for (int column : read) {
-      boolean ordered = SqlTypeUtil.isAtomic(Nodes.column(rows.rel(), column).getType());
-      SqlAggFunction any = ordered ? SqlStdOperatorTable.MIN : SqlStdOperatorTable.SINGLE_VALUE;
-      calls.add(Nodes.total(any, rows.rel(), column));
-    }
-    Lifted total =
-        new AggregateLifter(binder, expressions)
-            .total(rows.withOutputs(Nodes.columns(rows.rel())), calls);
-    RexNode value =
-        expressions.replace(
-            output,
-            e ->
-                e instanceof RexInputRef ref
-                    ? total.outputs().get(1 + read.indexOf(ref.getIndex()))
-                    : null);
-    RexNode count = total.outputs().get(0);
-    RexNode one = expressions.call(SqlStdOperatorTable.EQUALS, count, expressions.count(1));
-    RexNode any = expressions.call(SqlStdOperatorTable.GREATER_THAN, count, expressions.count(0));
-    return total.withOutputs(
-        List.of(
-            expressions.when(
-                any, expressions.when(expressions.require(one, MORE_THAN_ONE_ROW), value))));
   }
 
   /** Joins rows without losing an outer row, and returns their outputs: NULL for no row. */

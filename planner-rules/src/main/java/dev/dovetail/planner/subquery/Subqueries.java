@@ -7,9 +7,7 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalCorrelate;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.fun.SqlInternalOperators;
 
 /**
  * Replaces the subqueries and correlations of a logical plan with joins, innermost first.
@@ -49,9 +47,7 @@ public final class Subqueries {
    * only for the rows that reach it: not as a join key, nor ahead of the conditions beside it.
    */
   public static boolean isGuarded(RexNode expression) {
-    return Expressions.contains(
-        expression,
-        e -> e instanceof RexCall call && call.getOperator() == SqlInternalOperators.THROW_UNLESS);
+    return Expressions.contains(expression, ScalarGuard::isGuard);
   }
 
   private static RelNode rewrite(RelNode node) {

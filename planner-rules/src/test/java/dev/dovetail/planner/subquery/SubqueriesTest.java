@@ -68,6 +68,14 @@ class SubqueriesTest {
   }
 
   @Test
+  void correlationOnlyInADeeperLevelNeedsNoDomain() {
+    String sql =
+        """
+        SELECT (SELECT COUNT(*) FROM b WHERE b.k IN (SELECT c.k FROM c WHERE c.n = a.n)) FROM a""";
+    assertThat(shape(sql), is("left(a, group(inner(b, group(c))))"));
+  }
+
+  @Test
   void equalityCommonToAllBranchesOfAnOrIsAKey() {
     String sql =
         """
