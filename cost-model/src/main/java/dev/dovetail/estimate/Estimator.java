@@ -81,7 +81,15 @@ public final class Estimator {
 
   /** The share of an input's rows for which a predicate on them is TRUE. */
   public double selectivity(Estimate input, RexNode predicate) {
-    return input.rows() == 0 ? 1 : filters.apply(input, predicate).rows() / input.rows();
+    return input.rows() == 0 ? 1 : filter(input, predicate).rows() / input.rows();
+  }
+
+  Estimate filter(Estimate input, RexNode predicate) {
+    return filters.apply(input, predicate);
+  }
+
+  void forgetAll() {
+    estimates.clear();
   }
 
   private Estimate compute(RelNode rel) {
