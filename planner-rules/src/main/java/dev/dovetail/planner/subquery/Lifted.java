@@ -62,7 +62,7 @@ record Lifted(
     }
     Expressions expressions = new Expressions(rel);
     RelNode marked = Nodes.append(rel, expressions.literal(true));
-    RexNode present = expressions.isNotNull(Nodes.lastColumn(marked));
+    RexNode present = Nodes.lastColumn(marked);
     List<RexNode> guarded =
         outputs.stream()
             .map(e -> e instanceof RexInputRef ? e : expressions.when(present, e))
