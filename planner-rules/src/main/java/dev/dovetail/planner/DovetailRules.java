@@ -1,10 +1,11 @@
 package dev.dovetail.planner;
 
-import com.google.common.collect.ImmutableList;
+import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.physical.JoinOperator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalJoin;
 
@@ -20,7 +21,7 @@ public final class DovetailRules {
       new SubqueryToJoinRule(
           RuleConfig.of("SubqueryToJoinRule", RelNode.class, SubqueryToJoinRule::new));
 
-  /** Orders the joins at and below a node. */
+  /** Orders all the joins of a plan. */
   public static final JoinOrderRule JOIN_ORDER =
       new JoinOrderRule(RuleConfig.of("JoinOrderRule", RelNode.class, JoinOrderRule::new));
 
@@ -46,24 +47,33 @@ public final class DovetailRules {
 
   private DovetailRules() {}
 
-  /** Every rule. */
+  /**
+   * The rules for the whole job in one Volcano run. They make only joins that they have ordered.
+   */
   public static List<RelOptRule> all(PlannerContext context) {
-    return ImmutableList.<RelOptRule>builder()
-        .add(SUBQUERY_TO_JOIN, JOIN_ORDER.config.withContext(context).toRule())
-        .addAll(distribution(context))
-        .build();
+    RelRule.OperandTransform ordered =
+        builder ->
+            builder
+                .operand(LogicalJoin.class)
+                .predicate(join -> OrderedJoin.of(join).isPresent())
+                .anyInputs();
+    return Stream.concat(
+            Stream.of(JOIN_ORDER.config),
+            operatorRules().map(config -> config.withOperandSupplier(ordered)))
+        .map(config -> config.withContext(context).toRule())
+        .toList();
   }
 
   /** The rules that turn logical joins, as they stand, into the context's nodes. */
   public static List<RelOptRule> distribution(PlannerContext context) {
-    return Stream.of(
-            JOIN_KEYS,
-            BROADCAST_HASH_JOIN,
-            SHUFFLE_HASH_JOIN,
-            NULL_AWARE_ANTI_JOIN,
-            NESTED_LOOP_JOIN)
-        .map(rule -> rule.config.withContext(context).toRule())
+    return Stream.concat(Stream.of(JOIN_KEYS.config), operatorRules())
+        .map(config -> config.withContext(context).toRule())
         .toList();
+  }
+
+  private static Stream<RuleConfig> operatorRules() {
+    return Stream.of(BROADCAST_HASH_JOIN, SHUFFLE_HASH_JOIN, NULL_AWARE_ANTI_JOIN, NESTED_LOOP_JOIN)
+        .map(rule -> rule.config);
   }
 
   private static JoinDistributionRule distributionRule(String name, JoinOperator operator) {

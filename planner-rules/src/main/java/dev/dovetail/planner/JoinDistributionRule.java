@@ -3,12 +3,14 @@ package dev.dovetail.planner;
 import dev.dovetail.planner.distribute.JoinDecider;
 import dev.dovetail.planner.distribute.JoinKeys;
 import dev.dovetail.planner.distribute.JoinPlan;
+import dev.dovetail.planner.distribute.NodeFactory;
 import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.physical.JoinDistribution;
 import dev.dovetail.planner.physical.JoinOperator;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.RelNode;
@@ -45,39 +47,49 @@ public final class JoinDistributionRule extends RelRule<RuleConfig> {
 
   @Override
   public void onMatch(RelOptRuleCall call) {
-    Subtree tree = new Subtree(call.rel(0));
-    Placements placements = config.context().newPlacements();
-    placements.recall(tree.root);
-    if (placements.plan((Join) tree.root).spec().operator() == operator) {
-      call.transformTo(join((Join) tree.root, false, tree, placements));
+    Match match = new Match(call.getPlanner(), new Subtree(call.rel(0)), config.context());
+    Join join = (Join) match.tree.root;
+    if (match.placements.plan(join).spec().operator() == operator) {
+      call.transformTo(match.join(join, false));
     }
   }
 
-  private RelNode join(Join join, boolean placementUsed, Subtree tree, Placements placements) {
-    JoinPlan plan = placements.plan(join).withPlacementUsed(placementUsed);
-    boolean needed =
-        placementUsed || plan.spec().decision().distribution() != JoinDistribution.BROADCAST;
-    List<RelNode> inputs = new ArrayList<>(join.getInputs());
-    for (JoinPlan.Input side : List.of(plan.probe(), plan.build())) {
-      RelNode input = inputs.get(side.ordinal());
-      boolean stays = needed && side.exchange().isEmpty();
-      inputs.set(
-          side.ordinal(), toHost(stays ? placed(input, tree, placements) : tree.holderOf(input)));
-    }
-    return plan.toNode(inputs, config.context().nodeFactory());
-  }
+  /** The work for one matched join. */
+  private static final class Match {
+    final RelOptPlanner planner;
+    final Subtree tree;
+    final NodeFactory factory;
+    final Placements placements;
 
-  /** A node whose rows are sure to lie where {@code placements} says. */
-  private RelNode placed(RelNode node, Subtree tree, Placements placements) {
-    if (node instanceof Join join && canPlan(join) && JoinKeys.areColumns(join)) {
-      return join(join, true, tree, placements);
+    Match(RelOptPlanner planner, Subtree tree, PlannerContext context) {
+      this.planner = planner;
+      this.tree = tree;
+      this.factory = context.nodeFactory();
+      this.placements = context.newPlacements(true);
+      placements.recall(tree.root);
     }
-    return node instanceof Project || node instanceof Filter
-        ? node.copy(node.getTraitSet(), List.of(placed(node.getInput(0), tree, placements)))
-        : tree.holderOf(node);
-  }
 
-  private RelNode toHost(RelNode node) {
-    return convert(node, config.context().nodeFactory().convention());
+    RelNode join(Join join, boolean placementUsed) {
+      JoinPlan plan = placements.plan(join).withPlacementUsed(placementUsed);
+      boolean needed =
+          placementUsed || plan.spec().decision().distribution() != JoinDistribution.BROADCAST;
+      List<RelNode> inputs = new ArrayList<>(join.getInputs());
+      for (JoinPlan.Input side : List.of(plan.probe(), plan.build())) {
+        RelNode input = inputs.get(side.ordinal());
+        RelNode source = needed && side.exchange().isEmpty() ? placed(input) : tree.holderOf(input);
+        inputs.set(side.ordinal(), convert(planner, source, factory.convention()));
+      }
+      return plan.toNode(inputs, factory);
+    }
+
+    /** A node whose rows are sure to lie where {@code placements} says. */
+    private RelNode placed(RelNode node) {
+      if (node instanceof Join join && canPlan(join) && JoinKeys.areColumns(join)) {
+        return join(join, true);
+      }
+      return node instanceof Project || node instanceof Filter
+          ? node.copy(node.getTraitSet(), List.of(placed(node.getInput(0))))
+          : tree.holderOf(node);
+    }
   }
 }

@@ -5,10 +5,10 @@ import dev.dovetail.planner.logical.Nodes;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.rules.SubstitutionRule;
+import org.apache.calcite.rel.rules.TransformationRule;
 
 /** Moves a join's computed keys into projections below it. See {@link JoinKeys}. */
-public final class JoinKeyRule extends RelRule<RuleConfig> implements SubstitutionRule {
+public final class JoinKeyRule extends RelRule<RuleConfig> implements TransformationRule {
   JoinKeyRule(RuleConfig config) {
     super(config);
   }

@@ -1,48 +1,55 @@
 package dev.dovetail.planner;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.order.JoinOrderer;
+import dev.dovetail.planner.subquery.Subqueries;
 import java.util.List;
+import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelRule;
+import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rel.rules.SubstitutionRule;
+import org.apache.calcite.rel.rules.TransformationRule;
 
 /**
- * Orders all joins at and below a node, after pushing predicates down and trimming columns. See
- * {@link JoinOrderer}.
+ * Orders all the joins of a plan, after replacing subqueries, pushing predicates down and trimming
+ * columns. See {@link JoinOrderer}.
  *
- * <p>It should meet the top of a plan first: in Hep, use {@code HepMatchOrder.TOP_DOWN}. It prunes
- * what it replaces, so that Volcano does not weigh the written order against it by another cost.
+ * <p>It fires at the root alone. A join ordered by itself would lack the predicates above it, and
+ * Volcano would then weigh that order against the right one by another cost.
  */
-public final class JoinOrderRule extends RelRule<RuleConfig> implements SubstitutionRule {
+public final class JoinOrderRule extends RelRule<RuleConfig> implements TransformationRule {
   JoinOrderRule(RuleConfig config) {
     super(config);
   }
 
   @Override
-  public boolean matches(RelOptRuleCall call) {
-    RelNode node = call.rel(0);
-    return node instanceof Project || node instanceof Filter || node instanceof Join;
+  public void onMatch(RelOptRuleCall call) {
+    if (isRoot(call.rel(0), call.getPlanner())) {
+      RelNode plan = new Subtree(call.rel(0)).root;
+      if (needsOrder(plan)) {
+        call.transformTo(Planner.order(plan, config.context()));
+      }
+    }
   }
 
-  @Override
-  public void onMatch(RelOptRuleCall call) {
-    Subtree tree = new Subtree(call.rel(0));
-    if (needsOrder(tree.root) && tree.isIndependent()) {
-      call.transformTo(Planner.order(tree.root, config.context()));
-      call.getPlanner().prune(call.rel(0));
-    }
+  private static boolean isRoot(RelNode node, RelOptPlanner planner) {
+    RelNode root = requireNonNull(planner.getRoot());
+    return root instanceof RelSubset subset
+        ? subset.getOriginal() == node
+        : root.stripped() == node;
   }
 
   private static boolean needsOrder(RelNode node) {
     List<RelNode> inputs = Opaque.is(node) ? Opaque.independentInputs(node) : node.getInputs();
-    return (node instanceof LogicalJoin join && !Opaque.is(join) && OrderedJoin.of(join).isEmpty())
+    return SubqueryToJoinRule.hasSubquery(node)
+        || (node instanceof Correlate && !Subqueries.toJoins(node).deepEquals(node))
+        || (node instanceof LogicalJoin join && !Opaque.is(join) && OrderedJoin.of(join).isEmpty())
         || inputs.stream().anyMatch(JoinOrderRule::needsOrder);
   }
 }

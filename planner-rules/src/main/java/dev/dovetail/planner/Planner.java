@@ -1,5 +1,6 @@
 package dev.dovetail.planner;
 
+import dev.dovetail.planner.distribute.NodeFactory;
 import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.foreign.Adapters;
 import dev.dovetail.planner.implement.Finisher;
@@ -22,15 +23,19 @@ public final class Planner {
   private Planner() {}
 
   /**
-   * Plans a query, in Dovetail's own nodes.
+   * Plans a query, in Dovetail's own nodes. With a host's {@link NodeFactory} in the context, the
+   * plan has the joins that the host would get, and is for reading only.
    *
    * @param logical as converted from SQL, with its subqueries in place. The result has its columns,
    *     but not always their names, and may find that one cannot be NULL.
    */
   public static PlannedQuery plan(RelNode logical, PlannerContext context) {
-    Placements placements = context.newPlacements();
+    boolean forHost = context.nodeFactory() != NodeFactory.PHYSICAL;
+    Placements placements = context.newPlacements(forHost);
     JoinOrderer orderer = context.newOrderer(placements);
-    RelNode ordered = orderer.order(ColumnTrimmer.trim(Adapters.pushDown(pushDown(logical))));
+    RelNode pushed = pushDown(logical);
+    RelNode ordered =
+        orderer.order(ColumnTrimmer.trim(forHost ? pushed : Adapters.pushDown(pushed)));
     PhysicalNode root =
         Finisher.finish(new Implementor(placements).implementAll(ordered), context.options());
     return new PlannedQuery(
@@ -39,7 +44,7 @@ public final class Planner {
 
   /** The steps up to join order, for a host that does the rest. The row type stays as it is. */
   static RelNode order(RelNode logical, PlannerContext context) {
-    Placements placements = context.newPlacements();
+    Placements placements = context.newPlacements(true);
     RelNode ordered = context.newOrderer(placements).order(ColumnTrimmer.trim(pushDown(logical)));
     context.report(Warnings.of(logical, ordered, placements));
     return Nodes.convert(ordered, logical.getRowType());

@@ -108,12 +108,14 @@ public final class PlannerContext {
     return warnings;
   }
 
-  /** Starts the estimates and decisions for one plan. */
-  Placements newPlacements() {
+  /**
+   * Starts the estimates and decisions for one plan; see {@link Placements} for {@code forHost}.
+   */
+  Placements newPlacements(boolean forHost) {
     return new Placements(
         new Estimator(settings.statistics, settings.evaluator),
         new JoinDecider(settings.options, settings.costModel, settings.capabilities),
-        settings.nodeFactory != NodeFactory.PHYSICAL);
+        forHost);
   }
 
   JoinOrderer newOrderer(Placements placements) {

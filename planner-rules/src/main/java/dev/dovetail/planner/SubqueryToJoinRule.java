@@ -8,11 +8,11 @@ import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.rules.SubstitutionRule;
+import org.apache.calcite.rel.rules.TransformationRule;
 import org.apache.calcite.rex.RexUtil;
 
 /** Replaces subqueries and correlations by joins. See {@link Subqueries}. */
-public final class SubqueryToJoinRule extends RelRule<RuleConfig> implements SubstitutionRule {
+public final class SubqueryToJoinRule extends RelRule<RuleConfig> implements TransformationRule {
   SubqueryToJoinRule(RuleConfig config) {
     super(config);
   }
@@ -36,7 +36,6 @@ public final class SubqueryToJoinRule extends RelRule<RuleConfig> implements Sub
     // A correlation that cannot be unnested comes back as it was.
     if (!joined.deepEquals(tree.root)) {
       call.transformTo(joined);
-      call.getPlanner().prune(call.rel(0));
     }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
@@ -32,20 +31,13 @@ final class Subtree {
   }
 
   private RelNode unwrap(RelNode holder) {
-    RelNode node = holder instanceof RelSubset subset ? representative(subset) : holder.stripped();
+    RelNode node =
+        holder instanceof RelSubset subset
+            ? requireNonNull(subset.getOriginal())
+            : holder.stripped();
     List<RelNode> inputs = node.getInputs().stream().map(this::unwrap).toList();
     RelNode plain = inputs.isEmpty() ? node : node.copy(node.getTraitSet(), inputs);
     holders.put(plain, holder);
     return plain;
-  }
-
-  /** The newest logical node of a subset, which is the one that these rules have rewritten. */
-  private static RelNode representative(RelSubset subset) {
-    RelNode chosen = requireNonNull(subset.getOriginal());
-    for (RelNode node : subset.getRelList()) {
-      boolean cycles = node.getInputs().stream().anyMatch(input -> input == subset);
-      chosen = node.getConvention() == Convention.NONE && !cycles ? node : chosen;
-    }
-    return chosen;
   }
 }

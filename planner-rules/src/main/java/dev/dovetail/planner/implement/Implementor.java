@@ -6,7 +6,6 @@ import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.distribute.NativeAggregates;
 import dev.dovetail.planner.distribute.NodeFactory;
 import dev.dovetail.planner.distribute.Placements;
-import dev.dovetail.planner.foreign.Adapters;
 import dev.dovetail.planner.foreign.CalciteOperators;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -100,7 +99,7 @@ public final class Implementor {
     RelNode below =
         node instanceof Project project && !project.containsOver() ? node.getInput(0) : node;
     below = below instanceof Filter ? below.getInput(0) : below;
-    return below instanceof TableScan scan && Adapters.isScannable(scan) ? scan : null;
+    return below instanceof TableScan scan ? scan : null;
   }
 
   private RelNode scan(RelNode top, TableScan scan, Size size) {
