@@ -3,7 +3,6 @@ package dev.dovetail.estimate;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SortedColumn;
 import java.util.Arrays;
-import java.util.BitSet;
 
 /**
  * How a table's filters shift its rows among the cells of a join key.
@@ -18,14 +17,11 @@ final class FilterTilt {
   /** Neighbouring ranges are pooled until they have this many sample rows. */
   private static final int MIN_POOLED_ROWS = 32;
 
-  /** How many passing rows the broader rate is worth against a point's own. */
+  /** How many passing rows the broader rate is worth against a narrower one. */
   private static final double PRIOR_HITS = 1;
 
-  /**
-   * A join weighs the keys of a range by their frequency, so a filter that favours common keys
-   * gains in the ranges too, by this power of what it gains on the common keys.
-   */
-  private static final double TAIL_RESEMBLANCE = 0.3;
+  /** How far from expectation a count must be to mean something, in standard deviations. */
+  private static final double SIGNIFICANT_DEVIATIONS = 2.5;
 
   /** Sample rows, by number and by weight: all of them, and those that pass the filters. */
   private static final class Tally {
@@ -49,105 +45,164 @@ final class FilterTilt {
     }
   }
 
-  private FilterTilt() {}
+  private final ColumnEstimate column;
+  private final KeyCells cells;
+  private final double[] shares;
+
+  /** The share of each cell's rows that pass. */
+  private final double[] rates;
+
+  /** The cell of each value in the sample. Empty if the sample says nothing about filters. */
+  private int[] cellOfCode = new int[0];
+
+  private double rangeRate = 1;
 
   /**
-   * For each cell, its share of the filtered rows over its share of all rows.
+   * Measures the filters of a key's table.
    *
    * @param shares each cell's share of all non-NULL rows
-   * @param referenced whether the column is the key that the other members refer to
    */
-  static double[] of(ColumnEstimate column, KeyCells cells, double[] shares, boolean referenced) {
-    double[] rates = new double[cells.size()];
+  FilterTilt(ColumnEstimate column, KeyCells cells, double[] shares) {
+    this.column = column;
+    this.cells = cells;
+    this.shares = shares;
+    rates = new double[cells.size()];
     Arrays.fill(rates, 1);
     Origin origin = column.origin();
     SortedColumn sample = origin != null && origin.isFiltered() ? column.sample() : null;
-    double commonKeyLift = 1;
     if (origin != null && sample != null) {
-      commonKeyLift = measure(tally(origin, sample, cells), cells.points(), shares, origin, rates);
+      cellOfCode = cells.cellsOf(sample);
+      measure(tally(origin, sample), origin);
     }
-    boolean restricted = column.values().isRestricted();
+    if (column.values().isRestricted()) {
+      Arrays.setAll(
+          rates, cell -> Math.min(rates[cell], cells.shareWithin(cell, column.values().allowed())));
+    }
+  }
+
+  /** For each cell, its share of the filtered rows over its share of all rows. */
+  double[] factors() {
     double before = 0;
     double after = 0;
     for (int cell = 0; cell < rates.length; cell++) {
-      if (restricted) {
-        double allowed = cells.shareWithin(cell, column.values().allowed());
-        rates[cell] = sample == null ? allowed : Math.min(rates[cell], allowed);
-      }
       before += shares[cell];
       after += shares[cell] * rates[cell];
     }
-    double tailLift = referenced ? StrictMath.pow(commonKeyLift, TAIL_RESEMBLANCE) : 1;
+    double[] factors = new double[rates.length];
     for (int cell = 0; cell < rates.length; cell++) {
-      rates[cell] =
-          after > 0 ? rates[cell] * before / after * (cell < cells.points() ? 1 : tailLift) : 1;
+      factors[cell] = after > 0 ? rates[cell] * before / after : 1;
     }
-    return rates;
+    return factors;
   }
 
-  private static Tally[] tally(Origin origin, SortedColumn column, KeyCells cells) {
+  /**
+   * For a unique key: how much more often the rows that {@code partner} refers to pass than others
+   * in the same ranges do. {@code comment_count > 5} keeps few posts, but those of most comments.
+   * Found by looking up the partner's selected sample rows in this sample.
+   */
+  double liftAmong(ColumnEstimate partner) {
+    Origin own = column.origin();
+    Origin other = partner.origin();
+    SortedColumn keys = cellOfCode.length == 0 ? null : column.sample();
+    SortedColumn references = keys == null ? null : partner.sample();
+    if (own == null || other == null || keys == null || references == null) {
+      return 1;
+    }
+    double[] referring = new double[references.distinctValues()];
+    for (int row = other.selected().nextSetBit(0);
+        row >= 0;
+        row = other.selected().nextSetBit(row + 1)) {
+      if (references.code(row) != SortedColumn.NULL) {
+        referring[references.code(row)] += other.sample().weight(row);
+      }
+    }
+    int[] codes = references.codesIn(keys);
+    Tally found = new Tally();
+    double expectedWeight = 0;
+    for (int reference = 0; reference < codes.length; reference++) {
+      int code = codes[reference];
+      if (code != SortedColumn.NULL
+          && referring[reference] > 0
+          && cellOfCode[code] >= cells.points()) {
+        int row = keys.row(code);
+        double weight = referring[reference] * own.sample().weight(row);
+        found.rows++;
+        found.weight += weight;
+        found.passingWeight += own.selected().get(row) ? weight : 0;
+        expectedWeight += weight * rates[cellOfCode[code]];
+      }
+    }
+    if (expectedWeight == 0) {
+      return 1;
+    }
+    double expected = expectedWeight / found.weight;
+    double deviation = Math.sqrt(Math.max(expected * (1 - expected), 1 / found.rows) / found.rows);
+    return Math.abs(found.rate() - expected) <= SIGNIFICANT_DEVIATIONS * deviation
+        ? 1
+        : found.rate(expected, PRIOR_HITS) / expected;
+  }
+
+  /** The lift at which all rows in the ranges would pass. */
+  double maxLift() {
+    return 1 / rangeRate;
+  }
+
+  private Tally[] tally(Origin origin, SortedColumn keys) {
     Tally[] tallies = new Tally[cells.size()];
     Arrays.setAll(tallies, unused -> new Tally());
-    int[] cellOfCode = cells.cellsOf(column);
     RowSample sample = origin.sample();
-    BitSet selected = origin.selected();
-    long[] words = Arrays.copyOf(selected.toLongArray(), sample.size() / Long.SIZE + 1);
+    long[] selected = Arrays.copyOf(origin.selected().toLongArray(), sample.size() / Long.SIZE + 1);
     for (int row = 0; row < sample.size(); row++) {
-      int code = column.code(row);
+      int code = keys.code(row);
       if (code != SortedColumn.NULL && cellOfCode[code] >= 0) {
         Tally tally = tallies[cellOfCode[code]];
         tally.rows++;
         tally.weight += sample.weight(row);
-        tally.passingWeight += (double) (words[row >>> 6] >>> row & 1) * sample.weight(row);
+        tally.passingWeight +=
+            (double) (selected[row / Long.SIZE] >>> row & 1) * sample.weight(row);
       }
     }
     return tallies;
   }
 
-  /** Fills in the rates, and returns how much more often common keys pass than all keys do. */
-  private static double measure(
-      Tally[] tallies, int points, double[] shares, Origin origin, double[] rates) {
-    Tally allPoints = sum(tallies, 0, points);
-    Tally allRanges = sum(tallies, points, tallies.length);
-    Tally all = sum(tallies, 0, tallies.length);
-    if (all.passingWeight == 0) {
-      return 1;
+  private void measure(Tally[] tallies, Origin origin) {
+    double overall = sum(tallies, 0, tallies.length).rate();
+    if (overall == 0) {
+      return;
     }
-    double pointRate = allPoints.rate(all.rate(), PRIOR_HITS);
-    for (int cell = 0; cell < points; cell++) {
+    double pointRate = sum(tallies, 0, cells.points()).rate(overall, PRIOR_HITS);
+    for (int cell = 0; cell < cells.points(); cell++) {
       Tally tally = tallies[cell];
       double seen =
           tally.rows
               / Math.max(Math.max(1, tally.rows), Math.rint(shares[cell] * origin.tableRows()));
       rates[cell] = seen * tally.rate() + (1 - seen) * tally.rate(pointRate, PRIOR_HITS);
     }
-    measureRanges(
-        tallies, points, allRanges.rate(all.rate(), PRIOR_HITS), origin.isComplete(), rates);
-    return pointRate / all.rate();
+    rangeRate = sum(tallies, cells.points(), tallies.length).rate(overall, PRIOR_HITS);
+    measureRanges(tallies, origin.isComplete());
   }
 
-  private static void measureRanges(
-      Tally[] tallies, int first, double rate, boolean complete, double[] rates) {
+  private void measureRanges(Tally[] tallies, boolean complete) {
     Tally[] pools = new Tally[tallies.length];
     Tally pool = new Tally();
     double excess = 0;
     double squares = 0;
-    for (int cell = first; cell < tallies.length; cell++) {
+    for (int cell = cells.points(); cell < tallies.length; cell++) {
       pool.add(tallies[cell]);
       pools[cell] = pool;
       if (pool.rows >= (complete ? 1 : MIN_POOLED_ROWS)) {
-        double expected = pool.rows * rate;
+        double expected = pool.rows * rangeRate;
         double deviation = pool.rows * pool.rate() - expected;
-        excess += deviation * deviation - (complete ? 0 : expected * (1 - rate));
+        excess += deviation * deviation - (complete ? 0 : expected * (1 - rangeRate));
         squares += expected * expected;
         pool = new Tally();
       }
     }
-    for (int cell = first; cell < tallies.length; cell++) {
+    for (int cell = cells.points(); cell < tallies.length; cell++) {
       if (complete && pools[cell].rows > 0) {
         rates[cell] = pools[cell].rate();
       } else {
-        rates[cell] = excess > 0 ? pools[cell].rate(rate, squares / excess) : rate;
+        rates[cell] = excess > 0 ? pools[cell].rate(rangeRate, squares / excess) : rangeRate;
       }
     }
   }

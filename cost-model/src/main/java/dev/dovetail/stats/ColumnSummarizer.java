@@ -26,20 +26,19 @@ final class ColumnSummarizer {
   private final List<@Nullable Object> values;
   private final double samplingRate;
   private final int[] counts;
-  private final int[] exampleRows;
+  private final SortedColumn column;
   private final int sampled;
 
   ColumnSummarizer(RowSample sample, int ordinal, double tableRows) {
-    SortedColumn column = sample.sorted(ordinal);
+    column = sample.sorted(ordinal);
     values = sample.column(ordinal);
     samplingRate = tableRows <= sample.size() ? 1 : sample.size() / tableRows;
     counts = new int[column.distinctValues()];
-    exampleRows = new int[counts.length];
+
     for (int row = 0; row < sample.size(); row++) {
       int code = column.code(row);
       if (code != SortedColumn.NULL) {
         counts[code]++;
-        exampleRows[code] = row;
       }
     }
     sampled = IntStream.of(counts).sum();
@@ -121,6 +120,6 @@ final class ColumnSummarizer {
   }
 
   private Object value(int code) {
-    return requireNonNull(values.get(exampleRows[code]));
+    return requireNonNull(values.get(column.row(code)));
   }
 }

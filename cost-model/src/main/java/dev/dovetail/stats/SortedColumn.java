@@ -21,6 +21,7 @@ public final class SortedColumn {
   private final double[] numbers;
 
   private final int[] codes;
+  private final int[] rows;
   private final BitSet nulls = new BitSet();
 
   SortedColumn(List<@Nullable Object> values) {
@@ -30,8 +31,13 @@ public final class SortedColumn {
     dictionary = numeric ? encodeNumbers(values, codes) : encode(values, codes);
     numbers =
         numeric ? Arrays.stream(dictionary).mapToDouble(Datum::number).toArray() : new double[0];
+    rows = new int[dictionary.length];
     for (int row = 0; row < codes.length; row++) {
-      nulls.set(row, codes[row] == NULL);
+      if (codes[row] == NULL) {
+        nulls.set(row);
+      } else {
+        rows[codes[row]] = row;
+      }
     }
   }
 
@@ -87,6 +93,32 @@ public final class SortedColumn {
   /** A row's code, or {@link #NULL}. */
   public int code(int row) {
     return codes[row];
+  }
+
+  /** One of the rows that have a code. */
+  public int row(int code) {
+    return rows[code];
+  }
+
+  /** For each code, that of the same value in another column, or {@link #NULL} if it has none. */
+  public int[] codesIn(SortedColumn other) {
+    int[] found = new int[dictionary.length];
+    Arrays.fill(found, NULL);
+    boolean numeric = numbers.length > 0 && other.numbers.length > 0;
+    int own = 0;
+    int theirs = 0;
+    while (own < dictionary.length && theirs < other.dictionary.length) {
+      int order =
+          numeric
+              ? Double.compare(numbers[own], other.numbers[theirs])
+              : dictionary[own].compareTo(other.dictionary[theirs]);
+      if (order == 0) {
+        found[own] = theirs;
+      }
+      own += order <= 0 ? 1 : 0;
+      theirs += order >= 0 ? 1 : 0;
+    }
+    return found;
   }
 
   /** The rows that hold NULL. */

@@ -1,0 +1,85 @@
+package dev.dovetail.stats;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.closeTo;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.hasItems;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Common values, histograms and the kept sample. */
+class SummarizerTest {
+  @Test
+  void fewValuesAreAllListed() {
+    ColumnStatistics column =
+        summarize(6, 99, Arrays.asList("b", null, "a", "b", null, "b")).column(0);
+    assertThat(
+        column.commonValues(), contains(new CommonValue("b", 0.75), new CommonValue("a", 0.25)));
+    assertThat(column.histogram(), is(empty()));
+    assertThat("a whole table corrects the sketch", column.distinctValues().orElseThrow(), is(2.0));
+  }
+
+  @Test
+  void zerosAreOneValueAndSoAreNaNs() {
+    assertThat(
+        summarize(4, 4, List.of(0.0, -0.0, Double.NaN, Double.NaN))
+            .column(0)
+            .distinctValues()
+            .orElseThrow(),
+        is(2.0));
+  }
+
+  @Test
+  void nothingToSummarize() {
+    assertThat(summarize(0, 0, List.of()).column(0).hasFrequencies(), is(false));
+    assertThat(summarize(2, 0, Arrays.asList(null, null)).column(0).hasFrequencies(), is(false));
+  }
+
+  @Test
+  void histogramAccountsForAllOtherRowsAndValues() {
+    ColumnStatistics column =
+        summarize(
+                1e6,
+                750_001,
+                IntStream.range(0, 20_000).mapToObj(i -> i % 4 == 0 ? -1 : i).toList())
+            .column(0);
+    assertThat(column.commonValues(), contains(new CommonValue(-1, 0.25)));
+    assertThat(
+        column.histogram().stream().mapToDouble(Bucket::fraction).sum(), closeTo(0.75, 1e-9));
+    assertThat(
+        column.histogram().stream().mapToDouble(Bucket::distinctValues).sum(),
+        closeTo(750_000, 100));
+  }
+
+  @Test
+  void keptSampleHoldsOutliersWithoutOverstatingThem() {
+    List<Integer> values =
+        IntStream.range(0, 90_000).mapToObj(i -> i % 1000 == 0 ? 100_000 + i : i % 10).toList();
+    RowSample sample = summarize(values.size(), 100, values).sample();
+    assertThat(sample.size(), lessThan(10_000));
+    assertThat(sample.column(0), hasItems(100_000, 150_000, 189_000));
+    BitSet all = new BitSet();
+    all.set(0, sample.size());
+    BitSet outliers = new BitSet();
+    all.stream()
+        .filter(row -> (Integer) sample.column(0).get(row) >= 100_000)
+        .forEach(outliers::set);
+    assertThat(sample.weight(outliers) / sample.weight(all), closeTo(0.001, 0.0001));
+    assertThat(summarize(values.size(), 100, values).sample(), is(sample));
+  }
+
+  private static TableStatistics summarize(double rows, double distinct, List<?> sample) {
+    return Summarizer.summarize(
+        TableStatistics.ofRows(rows)
+            .withColumn(0, ColumnStatistics.UNKNOWN.withDistinctValues(distinct)),
+        RowSample.uniform(Map.of(0, sample)));
+  }
+}
