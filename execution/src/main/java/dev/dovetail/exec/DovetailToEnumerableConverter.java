@@ -6,7 +6,6 @@ import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.PhysicalNode;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -24,6 +23,7 @@ import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.convert.ConverterImpl;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.runtime.Bindable;
 import org.apache.calcite.runtime.Enumerables;
 import org.apache.calcite.runtime.FlatLists;
 import org.apache.calcite.tools.Program;
@@ -74,14 +74,11 @@ public final class DovetailToEnumerableConverter extends ConverterImpl implement
     PhysType type =
         PhysTypeImpl.of(implementor.getTypeFactory(), getRowType(), JavaRowFormat.ARRAY);
     JavaRowFormat format = type.getFormat();
-    Function<DataContext, Enumerable<?>> rows = data -> rows(data, format);
+    Bindable<?> rows = data -> rows(data, format).cast(Object.class);
     return implementor.result(
         type,
         Blocks.toFunctionBlock(
-            Expressions.convert_(
-                Expressions.call(
-                    implementor.stash(rows, Function.class), "apply", DataContext.ROOT),
-                Enumerable.class)));
+            Expressions.call(implementor.stash(rows, Bindable.class), "bind", DataContext.ROOT)));
   }
 
   private Enumerable<?> rows(DataContext data, JavaRowFormat format) {

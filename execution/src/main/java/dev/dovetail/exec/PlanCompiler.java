@@ -270,6 +270,11 @@ final class PlanCompiler {
     Operator sender = operator(node.input(0));
     fragments.add(sender);
     return new Exchange(
-        numberOf(node), sender.types(), fragments.size() - 1, node.kind(), node.keys(), skew);
+        numberOf(node),
+        sender.types(),
+        fragments.size() - 1,
+        node.kind(),
+        List.copyOf(node.keys()),
+        skew);
   }
 }

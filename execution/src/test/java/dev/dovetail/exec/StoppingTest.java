@@ -1,0 +1,175 @@
+package dev.dovetail.exec;
+
+import static dev.dovetail.exec.Fixture.lines;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
+import static org.hamcrest.Matchers.sameInstance;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.memory.MemoryBudget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.apache.calcite.linq4j.Enumerator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whatever ends a query early ends all of its work, and frees all that it holds. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class StoppingTest {
+  private final Fixture fixture =
+      new Fixture()
+          .with("endless", Long.MAX_VALUE, i -> i)
+          .with("few", 10, i -> i)
+          .with("many", 60_000, i -> i);
+
+  @AfterEach
+  void nothingIsLeft() {
+    fixture.assertAllFreed();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"BROADCAST", "PARTITIONED"})
+  void limitStopsAnEndlessProbeSideThatHasNoMoreMatches(String distribution) {
+    String sql = "SELECT STRAIGHT_JOIN e.s FROM endless e JOIN few f ON e.k = f.k LIMIT 10";
+    assertThat(
+        lines(fixture.start(sql, "EXECUTORS", "5", "JOIN_DISTRIBUTION_TYPE", distribution)),
+        hasSize(10));
+  }
+
+  @Test
+  void limitStopsAnEndlessProbeSideOfASpilledJoin() {
+    fixture.with("repeating", Long.MAX_VALUE, i -> i % 60_000);
+    QueryRun run =
+        fixture.start(
+            "SELECT STRAIGHT_JOIN m.s FROM repeating c JOIN many m ON c.k = m.k LIMIT 5",
+            "MEM_LIMIT",
+            "4m");
+    assertThat(lines(run), hasSize(5));
+    assertThat(run.progress().spilledBytes(), greaterThan(0L));
+  }
+
+  @Test
+  void anIdleReaderHoldsBackTheSourceAndNoOtherQuery() {
+    List<Enumerator<Object[]>> idle = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      idle.add(fixture.start("SELECT s FROM endless").rows().enumerator());
+      assertThat(idle.get(i).moveNext(), is(true));
+    }
+    assertThat(
+        lines(fixture.start("SELECT COUNT(*) FROM many a JOIN many b ON a.k = b.k")),
+        is(List.of("[60000]")));
+    assertThat(fixture.rowsRead.get(), lessThan(12 * 30L * Batch.TARGET_ROWS));
+    idle.forEach(Enumerator::close);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT STRAIGHT_JOIN COUNT(*) FROM endless e JOIN few f ON e.k = f.k",
+        "SELECT STRAIGHT_JOIN COUNT(e.s) FROM few f JOIN endless e ON e.k = f.k",
+        "SELECT s FROM endless ORDER BY s",
+        "SELECT s, COUNT(*) FROM endless GROUP BY s",
+        "SELECT RANK() OVER (ORDER BY k) FROM endless",
+        "SELECT COUNT(*) FROM many a, many b, many c WHERE a.k + b.k <> c.k"
+      })
+  void cancelReachesTheReader(String sql) {
+    QueryRun run = fixture.start(sql, "MEM_LIMIT", "2m");
+    CompletableFuture<Void> cancelling =
+        CompletableFuture.runAsync(
+            () -> {
+              while (run.progress().scannedRows() < 100_000) {
+                Thread.yield();
+              }
+              run.cancel("enough");
+            });
+    assertThat(
+        assertThrows(CancellationException.class, () -> lines(run)).getMessage(), is("enough"));
+    cancelling.join();
+  }
+
+  @Test
+  void cancelFreesAQueryWhoseReaderIsIdle() {
+    QueryRun run = fixture.start("SELECT s FROM many ORDER BY s");
+    Enumerator<Batch> batches = run.batches().enumerator();
+    assertThat(batches.moveNext(), is(true));
+    assertThat(MemoryBudget.ofJvm().usedBytes(), greaterThan(0L));
+    run.cancel("enough");
+    fixture.assertAllFreed();
+    assertThrows(CancellationException.class, batches::moveNext);
+  }
+
+  @Test
+  void cancelDoesNotWaitForASourceThatIgnoresInterrupts() {
+    CountDownLatch blocked = new CountDownLatch(1);
+    CountDownLatch unblock = new CountDownLatch(1);
+    fixture.with(
+        "stuck",
+        20_000,
+        i -> {
+          if (i == 10_000) {
+            blocked.countDown();
+            Uninterruptibles.awaitUninterruptibly(unblock);
+          }
+          return i;
+        });
+    QueryRun run = fixture.start("SELECT s, COUNT(*) FROM stuck GROUP BY s");
+    CompletableFuture<Void> cancelling =
+        CompletableFuture.runAsync(
+            () -> {
+              Uninterruptibles.awaitUninterruptibly(blocked);
+              run.cancel("enough");
+            });
+    assertThrows(CancellationException.class, () -> lines(run));
+    cancelling.join();
+    assertThat(MemoryBudget.ofJvm().usedBytes(), is(0L));
+    unblock.countDown();
+    while (fixture.open.get() > 0) {
+      Thread.yield();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT s FROM broken",
+        "SELECT COUNT(*) FROM many m JOIN broken b ON m.s = b.s",
+        "SELECT COUNT(*) FROM broken b JOIN many m ON m.s = b.s",
+        "SELECT RANK() OVER (ORDER BY k) FROM broken"
+      })
+  void aSourcesFailureReachesTheReader(String sql) {
+    RuntimeException failure = new IllegalStateException("the source broke");
+    fixture.with(
+        "broken",
+        100_000,
+        i -> {
+          if (i == 50_000) {
+            throw failure;
+          }
+          return i;
+        });
+    QueryRun run = fixture.start(sql, "MEM_LIMIT", "1m");
+    assertThat(assertThrows(RuntimeException.class, () -> lines(run)), sameInstance(failure));
+  }
+
+  @Test
+  void aFailureOnAnyThreadReachesTheReader() {
+    for (int k = 0; k < 60_000; k += 7000) {
+      QueryRun run = fixture.start("SELECT 1 / (k - " + k + ") FROM many");
+      assertThat(
+          assertThrows(DataException.class, () -> lines(run)).getMessage(), containsString("zero"));
+    }
+  }
+}

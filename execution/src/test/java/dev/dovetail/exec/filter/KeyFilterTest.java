@@ -1,0 +1,82 @@
+package dev.dovetail.exec.filter;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
+
+import com.google.common.collect.Lists;
+import dev.dovetail.exec.KeyShape;
+import dev.dovetail.exec.Rig;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.profile.FilterProfile;
+import dev.dovetail.exec.profile.NodeProfile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A filter may let too much through, but never too little. */
+class KeyFilterTest {
+  private static final long ENOUGH_BYTES = 1 << 20;
+
+  @ParameterizedTest
+  @EnumSource(KeyShape.class)
+  void passesEveryKeyAndFewOthers(KeyShape shape) {
+    List<Object> all = IntStream.range(0, 4000).mapToObj(shape::value).toList();
+    List<Object> keys = IntStream.range(0, 1000).mapToObj(i -> all.get(1000 + 2 * i + 1)).toList();
+    List<Vector> vectors = Lists.partition(keys, 300).stream().map(shape.type()::vectorOf).toList();
+    KeyFilter filter = KeyFilter.of(shape.type(), vectors, false, ENOUGH_BYTES);
+    List<Object> passed = passed(filter, shape.type(), all);
+    assertThat(passed.containsAll(keys), is(true));
+    assertThat(passed.size(), lessThan(1100));
+  }
+
+  @Test
+  void passesNullOnlyIfItMatchesAKey() {
+    List<Object> probe = Rig.row(1L, null, 2L, 3L, null);
+    assertThat(
+        passed(of(true, 3L, null, 1L), ColumnType.BIGINT, probe), is(Rig.row(1L, null, 3L, null)));
+    assertThat(passed(of(false, 3L, null, 1L), ColumnType.BIGINT, probe), is(Rig.row(1L, 3L)));
+    assertThat(passed(of(true, 3L, 1L), ColumnType.BIGINT, probe), is(Rig.row(1L, 3L)));
+    assertThat(passed(of(true, (Object) null), ColumnType.BIGINT, probe), is(Rig.row(null, null)));
+  }
+
+  @Test
+  void excludesRowGroupsOutsideItsRange() {
+    Bounds withNulls = new Bounds(LongVector.of(10, 20), true, true);
+    assertThat(of(false, 21L, 30L).excludes(withNulls), is(true));
+    assertThat(of(false, 20L, 30L).excludes(withNulls), is(false));
+    assertThat(of(true, 21L, null).excludes(withNulls), is(false));
+    assertThat(of(false, 21L).excludes(Bounds.UNKNOWN), is(false));
+  }
+
+  @Test
+  void switchesOffWhenItRemovesLittle() {
+    FilterProfile profile = new NodeProfile(1).filter(0);
+    AppliedFilter filter = new AppliedFilter(of(false, 0L), 0, profile);
+    Vector zeros = LongVector.of(new long[20_000]);
+    assertThat(filter.isActive(), is(true));
+    filter.select(zeros, null, zeros.length(), new int[zeros.length()]);
+    assertThat(filter.isActive(), is(false));
+    assertThat(profile.switchedOff(), is(true));
+  }
+
+  private static KeyFilter of(boolean nullMatches, Object... keys) {
+    return KeyFilter.of(
+        ColumnType.BIGINT,
+        List.of(ColumnType.BIGINT.vectorOf(Rig.row(keys))),
+        nullMatches,
+        ENOUGH_BYTES);
+  }
+
+  private static List<Object> passed(KeyFilter filter, ColumnType type, List<Object> values) {
+    int[] rows = IntStream.range(0, values.size()).toArray();
+    int count = filter.select(type.vectorOf(values), rows, rows.length, rows);
+    return Arrays.stream(rows, 0, count).mapToObj(values::get).toList();
+  }
+}

@@ -1,0 +1,263 @@
+package dev.dovetail.exec.join;
+
+import static dev.dovetail.exec.Rig.assertSameRows;
+import static dev.dovetail.exec.Rig.row;
+import static dev.dovetail.exec.Rig.rows;
+import static dev.dovetail.planner.physical.JoinKey.Nulls.MATCH;
+import static dev.dovetail.planner.physical.JoinKey.Nulls.NEVER_MATCH;
+import static dev.dovetail.planner.physical.JoinKey.Nulls.UNKNOWN;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.greaterThan;
+
+import dev.dovetail.exec.KeyShape;
+import dev.dovetail.exec.Rig;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.exec.flow.Exchange;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.planner.physical.JoinKey;
+import dev.dovetail.planner.physical.JoinKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Joins rows of two keys and a number, and compares with the definition, pair by pair. */
+class JoinTest {
+  private static final long TINY_MEMORY = 12 << 10;
+
+  /** What is asked of the third columns: that the probe's be less than the build's. */
+  private enum Extra {
+    NONE,
+    RESIDUAL,
+    COMPARISON
+  }
+
+  private record Case(
+      JoinKind kind,
+      KeyShape shape,
+      List<JoinKey.Nulls> keys,
+      Extra extra,
+      List<List<Object>> probe,
+      List<List<Object>> build) {
+    @Override
+    public String toString() {
+      return List.of(kind, shape, keys, extra, probe.size(), build.size()).toString();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(JoinKind.class)
+  void agreesWithTheDefinitionInMemoryAndSpilled(JoinKind kind) {
+    Random random = new Random(kind.ordinal());
+    for (KeyShape shape : KeyShape.values()) {
+      for (List<JoinKey.Nulls> keys : keyLists(kind)) {
+        for (Extra extra : Extra.values()) {
+          if (extra == Extra.COMPARISON && (kind != JoinKind.LEFT_MARK || keys.contains(UNKNOWN))) {
+            continue;
+          }
+          int size = keys.isEmpty() ? 1 : 4;
+          check(
+              new Case(
+                  kind,
+                  shape,
+                  keys,
+                  extra,
+                  data(random, shape, 40 * size),
+                  data(random, shape, 70 * size)));
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(JoinKind.class)
+  void takesEmptyAndUniqueSides(JoinKind kind) {
+    for (KeyShape shape : KeyShape.values()) {
+      List<List<Object>> unique = rows(200, i -> row(shape.value(i), 1L, (long) i));
+      for (List<JoinKey.Nulls> keys : keyLists(kind).subList(1, 3)) {
+        check(new Case(kind, shape, keys, Extra.NONE, unique, List.of()));
+        check(new Case(kind, shape, keys, Extra.NONE, List.of(), unique));
+        check(new Case(kind, shape, keys, Extra.NONE, unique, unique.subList(50, 200)));
+        check(
+            new Case(
+                kind,
+                shape,
+                keys,
+                Extra.NONE,
+                data(new Random(1), shape, 100),
+                unique.subList(0, 7)));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(JoinKind.class)
+  void finishesWhenOneKeyAloneExceedsMemory(JoinKind kind) {
+    List<List<Object>> build = rows(30_000, i -> row(i % 3 == 0 ? i : 7L, 0L, (long) i));
+    List<List<Object>> probe =
+        rows(40, i -> row(i < 3 ? 7L : i, 0L, i == 0 ? 50_000L : 29_000L * (i % 2)));
+    JoinKey.Nulls nulls = kind == JoinKind.NULL_AWARE_LEFT_ANTI ? UNKNOWN : NEVER_MATCH;
+    Case giant = new Case(kind, KeyShape.DENSE, List.of(nulls), Extra.RESIDUAL, probe, build);
+    Rig rig = new Rig(1, 2, 200 << 10);
+    assertSameRows(giant.toString(), run(giant, rig, false, 1000), expected(giant));
+    assertThat(rig.spilledBytes(), greaterThan(0L));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DENSE", "SCATTERED", "ANY_LONG", "TEXT"})
+  void buildsLargeTablesOnSeveralThreads(KeyShape shape) {
+    int size = 100_000;
+    List<List<Object>> build = rows(size, i -> row(shape.value(i / 2 * 2), 0L, (long) i));
+    List<List<Object>> probe = rows(size, i -> row(shape.value(i), 0L, (long) i));
+    List<List<Object>> expected = rows(size, i -> concat(probe.get(i / 2 * 2), build.get(i)));
+    Case large = new Case(JoinKind.INNER, shape, List.of(NEVER_MATCH), Extra.NONE, probe, build);
+    assertSameRows("in memory", run(large, new Rig(1, 3, Rig.UNLIMITED), false, 5000), expected);
+    assertSameRows("split twice", run(large, new Rig(1, 3, 1 << 20), false, 5000), expected);
+  }
+
+  private static List<List<JoinKey.Nulls>> keyLists(JoinKind kind) {
+    List<List<JoinKey.Nulls>> plain =
+        List.of(List.of(NEVER_MATCH), List.of(MATCH), List.of(NEVER_MATCH, MATCH), List.of());
+    List<List<JoinKey.Nulls>> unknown =
+        List.of(
+            List.of(UNKNOWN, NEVER_MATCH),
+            List.of(UNKNOWN),
+            List.of(UNKNOWN, UNKNOWN),
+            List.of(UNKNOWN, MATCH));
+    return switch (kind) {
+      case NULL_AWARE_LEFT_ANTI -> unknown;
+      case LEFT_MARK -> Stream.concat(unknown.stream(), plain.stream()).toList();
+      default -> plain;
+    };
+  }
+
+  private static List<List<Object>> data(Random random, KeyShape shape, int size) {
+    double nulls = random.nextInt(3) * 0.02;
+    return rows(
+        size,
+        i ->
+            row(
+                shape.random(random, 150, nulls),
+                KeyShape.DENSE.random(random, 4, nulls),
+                KeyShape.DENSE.random(random, 30, 0.1)));
+  }
+
+  private static void check(Case join) {
+    List<List<Object>> expected = expected(join);
+    boolean partitions = !join.keys().isEmpty() && !join.keys().contains(UNKNOWN);
+    for (long memory : new long[] {Rig.UNLIMITED, TINY_MEMORY}) {
+      assertSameRows(join + " in " + memory, run(join, new Rig(1, 2, memory), false, 23), expected);
+      if (partitions) {
+        assertSameRows(
+            join + " partitioned in " + memory,
+            run(join, new Rig(3, 1, memory), true, 23),
+            expected);
+      }
+    }
+  }
+
+  private static List<List<Object>> run(Case join, Rig rig, boolean partitioned, int batchRows) {
+    List<ColumnType> types = List.of(join.shape().type(), ColumnType.BIGINT, ColumnType.BIGINT);
+    Operator probe = rig.source(types, join.probe(), batchRows);
+    Operator build = rig.source(types, join.build(), batchRows);
+    List<Integer> columns = IntStream.range(0, join.keys().size()).boxed().toList();
+    if (partitioned) {
+      probe = rig.shuffle(probe, columns, Exchange.Skew.NONE);
+      build = rig.shuffle(build, columns, Exchange.Skew.NONE);
+    }
+    RelDataType number =
+        Rig.REX
+            .getTypeFactory()
+            .createTypeWithNullability(
+                Rig.REX.getTypeFactory().createSqlType(SqlTypeName.BIGINT), true);
+    RexNode less =
+        Rig.REX.makeCall(
+            SqlStdOperatorTable.LESS_THAN, new RexInputRef(0, number), new RexInputRef(1, number));
+    JoinSpec.PairTest test =
+        new JoinSpec.PairTest(Expression.of(less, Rig.REX), new int[] {2}, new int[] {2});
+    int[] all = {0, 1, 2};
+    JoinSpec spec =
+        new JoinSpec(
+            join.kind(),
+            types,
+            types,
+            columns.stream().map(k -> new JoinSpec.Key(k, k, join.keys().get(k))).toList(),
+            join.extra() == Extra.RESIDUAL ? test : null,
+            join.extra() == Extra.COMPARISON ? test : null,
+            join.kind().outputsProbe() ? all : new int[0],
+            join.kind().outputsBuild() ? all : new int[0]);
+    return rig.run(new Join(rig.nextNode(), probe, build, spec, partitioned, List.of()));
+  }
+
+  private static List<List<Object>> expected(Case join) {
+    JoinKind kind = join.kind();
+    List<Object> padding = row(null, null, null);
+    List<List<Object>> rows = new ArrayList<>();
+    boolean[] matched = new boolean[join.build().size()];
+    for (List<Object> probe : join.probe()) {
+      Boolean mark = false;
+      for (int b = 0; b < matched.length; b++) {
+        Boolean value = value(join, probe, join.build().get(b));
+        if (Boolean.TRUE.equals(value)) {
+          mark = true;
+          matched[b] = true;
+          if (kind.outputsProbe() && kind.outputsBuild()) {
+            rows.add(concat(probe, join.build().get(b)));
+          }
+        } else if (value == null && Boolean.FALSE.equals(mark)) {
+          mark = null;
+        }
+      }
+      boolean none = Boolean.FALSE.equals(mark);
+      if (kind == JoinKind.LEFT_MARK) {
+        rows.add(concat(probe, row(mark)));
+      } else if (none && (kind == JoinKind.LEFT_OUTER || kind == JoinKind.FULL_OUTER)) {
+        rows.add(concat(probe, padding));
+      } else if (!kind.outputsBuild() && none == (kind != JoinKind.LEFT_SEMI)) {
+        rows.add(probe);
+      }
+    }
+    for (int b = 0; kind.tracksBuildRows() && b < matched.length; b++) {
+      if (matched[b] == (kind == JoinKind.RIGHT_SEMI)) {
+        rows.add(kind.outputsProbe() ? concat(padding, join.build().get(b)) : join.build().get(b));
+      }
+    }
+    return rows;
+  }
+
+  /** The three-valued condition for one pair. */
+  private static Boolean value(Case join, List<Object> probe, List<Object> build) {
+    boolean unknown = false;
+    for (int k = 0; k < join.keys().size(); k++) {
+      boolean hasNull = probe.get(k) == null || build.get(k) == null;
+      if (hasNull && join.keys().get(k) == UNKNOWN) {
+        unknown = true;
+      } else if (!Objects.equals(probe.get(k), build.get(k))
+          || (hasNull && join.keys().get(k) == NEVER_MATCH)) {
+        return false;
+      }
+    }
+    if (join.extra() != Extra.NONE) {
+      if (probe.get(2) == null || build.get(2) == null) {
+        return join.extra() == Extra.COMPARISON ? null : Boolean.FALSE;
+      } else if ((Long) probe.get(2) >= (Long) build.get(2)) {
+        return false;
+      }
+    }
+    return unknown ? null : Boolean.TRUE;
+  }
+
+  private static List<Object> concat(List<Object> left, List<Object> right) {
+    return Stream.concat(left.stream(), right.stream()).toList();
+  }
+}

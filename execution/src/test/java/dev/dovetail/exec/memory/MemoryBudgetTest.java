@@ -1,0 +1,59 @@
+package dev.dovetail.exec.memory;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThanOrEqualTo;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** How queries and operators share the budget. */
+class MemoryBudgetTest {
+  private static final long MB = 1 << 20;
+
+  private final MemoryBudget budget = new MemoryBudget(100 * MB);
+
+  @Test
+  void anOperatorLeavesRoomForTheNextWithinTheLimit() {
+    QueryMemory query = budget.open(40 * MB);
+    assertThat(fill(query), is(30 * MB));
+    assertThat(fill(query), is(7 * MB));
+    assertThat(query.peakBytes(), is(37 * MB));
+  }
+
+  @Test
+  void aLateQueryGetsMemoryAndTheTotalHolds() {
+    assertThat(fill(budget.open(Long.MAX_VALUE)), is(75 * MB));
+    assertThat(fill(budget.open(Long.MAX_VALUE)), is(18 * MB));
+  }
+
+  @Test
+  void queriesThatGrowTogetherShareEqually() {
+    List<Reservation> all =
+        Stream.generate(() -> budget.open(Long.MAX_VALUE).reserve(bytes -> {})).limit(4).toList();
+    for (int round = 0; round < 100; round++) {
+      all.forEach(each -> each.tryGrow(MB));
+    }
+    assertThat(all.stream().map(Reservation::bytes).toList(), is(Collections.nCopies(4, 18 * MB)));
+  }
+
+  @Test
+  void closingAQueryReturnsAllOfItForGood() {
+    QueryMemory query = budget.open(Long.MAX_VALUE);
+    Reservation late = query.reserve(bytes -> {});
+    fill(query);
+    query.close();
+    late.grow(MB);
+    assertThat(budget.usedBytes(), is(0L));
+  }
+
+  private static long fill(QueryMemory query) {
+    Reservation reservation = query.reserve(bytes -> {});
+    while (reservation.tryGrow(MB)) {
+      assertThat(reservation.bytes(), lessThanOrEqualTo(100 * MB));
+    }
+    return reservation.bytes();
+  }
+}
