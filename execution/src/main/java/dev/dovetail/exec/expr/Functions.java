@@ -11,7 +11,9 @@ import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
@@ -30,6 +32,8 @@ final class Functions {
     SqlOperator operator = call.getOperator();
     if (operator instanceof SqlUserDefinedFunction) {
       return null;
+    } else if (operator.getName().equals("CONCAT") && shape.matches("t+")) {
+      return concat(operator, type, operands);
     } else if (shape.contains("t")) {
       return ofText(call, type, operands, shape);
     } else if (!Numbers.isNumber(type) || !shape.matches("[idf]+")) {
@@ -88,6 +92,15 @@ final class Functions {
                 int index = text.indexOf((String) arguments[0]);
                 return index < 0 ? 0 : text.codePointCount(0, index) + 1;
               });
+      case "REPLACE ttt" ->
+          RowFunction.strict(
+              type,
+              operands,
+              arguments ->
+                  arguments[1].equals("")
+                      ? arguments[0]
+                      : ((String) arguments[0])
+                          .replace((String) arguments[1], (String) arguments[2]));
       case "TRIM ott" -> {
         SqlTrimFunction.Flag flag =
             requireNonNull(
@@ -105,6 +118,28 @@ final class Functions {
       }
       default -> null;
     };
+  }
+
+  /** The dialects agree on CONCAT, except in what a NULL does. */
+  private static @Nullable Kernel concat(
+      SqlOperator operator, ColumnType type, List<Kernel> operands) {
+    if (operator == SqlLibraryOperators.CONCAT_FUNCTION) {
+      return new TextFunction(type, TextFunction.Operation.CONCAT, operands);
+    }
+    Kernel empty = new Constant.Literal(type, "");
+    Kernel skippingNulls =
+        new TextFunction(
+            type,
+            TextFunction.Operation.CONCAT,
+            operands.stream()
+                .<Kernel>map(operand -> new Choice(type, true, List.of(operand, empty)))
+                .toList());
+    if (operator == SqlLibraryOperators.CONCAT2) {
+      Kernel anyValue = new TruthTest(SqlKind.IS_NOT_NULL, new Choice(type, true, operands));
+      return new Choice(
+          type, false, List.of(anyValue, skippingNulls, new Constant.Literal(type, null)));
+    }
+    return operator == SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL ? skippingNulls : null;
   }
 
   /** Takes the text, the pattern and perhaps an escape character. */

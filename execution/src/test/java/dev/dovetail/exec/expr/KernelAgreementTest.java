@@ -26,9 +26,11 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -78,7 +80,7 @@ class KernelAgreementTest {
         s1 LIKE 'a%'; s1 LIKE '%b'; s1 LIKE '%ab%'; s1 NOT LIKE '%a%ba%'; s1 LIKE '_'; s1 LIKE '%_b_'; s1 LIKE 'a%_é%'
         s1 LIKE '%!%%' ESCAPE '!'; s1 LIKE ''; s1 LIKE '%%'; s1 LIKE s2; s1 LIKE 'a%a'
         SUBSTRING(s1 FROM 2); SUBSTRING(s1 FROM y1 FOR y2); SUBSTRING(s1 FROM 1 FOR 2) IN ('ab', 'é'); s1 || '-' || s2
-        UPPER(s1); LOWER(s1); CHAR_LENGTH(s1); POSITION(s2 IN s1); TRIM(s1); TRIM(LEADING 'a' FROM s1)
+        REPLACE(s1, s2, 'x'); UPPER(s1); LOWER(s1); CHAR_LENGTH(s1); POSITION(s2 IN s1); TRIM(s1); TRIM(LEADING 'a' FROM s1)
         b1 AND b2; b1 OR b2; NOT b1; NOT (b1 AND i1 > 0); b1 OR i1 > 0 OR s1 = 'a'; (b1 OR b2) AND (i1 < 0 OR i2 < 0)
         b1 IS TRUE; b1 IS NOT TRUE; b1 IS FALSE; (i1 = i2) IS NOT FALSE; s1 IS NULL; w1 IS NOT NULL
         i1 IS DISTINCT FROM i2; s1 IS NOT DISTINCT FROM s2; w1 IS NOT DISTINCT FROM w2
@@ -98,10 +100,24 @@ class KernelAgreementTest {
   @ParameterizedTest
   @MethodSource("expressions")
   void agrees(String sql) {
-    RexNode node = Inputs.parse(sql);
+    assertAgrees(Inputs.parse(sql));
+  }
+
+  @Test
+  void everyDialectsConcatAgrees() {
+    for (SqlOperator concat :
+        List.of(
+            SqlLibraryOperators.CONCAT_FUNCTION,
+            SqlLibraryOperators.CONCAT2,
+            SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL)) {
+      assertAgrees(Inputs.REX.makeCall(concat, Inputs.parse("s1"), Inputs.parse("s2")));
+    }
+  }
+
+  private static void assertAgrees(RexNode node) {
     Expression kernels = Expression.of(node, Inputs.REX);
     assertThat("needs generated code", kernels.needsGeneratedCode(), is(false));
-    Batch batch = randomRows(new Random(sql.hashCode()));
+    Batch batch = randomRows(new Random(node.toString().hashCode()));
     List<Object> expected = rowByRow(generated(node), batch);
     assertThat(rowByRow(kernels.kernel, batch), is(expected));
 

@@ -1,0 +1,144 @@
+package dev.dovetail.files;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** DuckDB writes Parquet files, and both engines must find the same in them. */
+class ParquetTest {
+  private static final String ROWS =
+      """
+      CREATE TABLE t AS SELECT
+        i::INTEGER AS id,
+        CASE WHEN i % 11 <> 0 THEN i % 100 END AS k,
+        (i * 7919 % 100000 / 100)::DECIMAL(15, 2) AS price,
+        (i::HUGEINT * i * i * i * i)::DECIMAL(38, 4) AS wide,
+        18446744073709551615::UBIGINT - i::UBIGINT AS huge,
+        CASE WHEN i = 15000 THEN 'NaN'::DOUBLE ELSE i / 8 END AS ratio,
+        CASE WHEN i % 13 <> 0 THEN 'größe ' || i % 7 END AS label,
+        md5(i::VARCHAR) AS digest,
+        i % 3 = 0 AS flag,
+        DATE '2026-01-01' + (i // 1000)::INTEGER AS dt,
+        TIMESTAMP '1969-12-31 20:00:00' + INTERVAL (i) SECOND AS moment,
+        NULL::INTEGER AS vacant
+      FROM range(30000) r(i)
+      """;
+
+  private static final List<String> QUERIES =
+      List.of(
+          "SELECT COUNT(*), COUNT(k), SUM(k), SUM(price), SUM(wide), MIN(huge), COUNT(vacant), MAX(digest) FROM t",
+          "SELECT label, flag, COUNT(*), CAST(MIN(moment) AS VARCHAR), MAX(dt) FROM t GROUP BY label, flag",
+          "SELECT id, k, price, wide, ratio, label, digest FROM t WHERE digest LIKE 'ab%'",
+          "SELECT id, label, digest FROM t WHERE id IN (5, 9000, 29999) OR ratio > 1e9",
+          "SELECT COUNT(*) FROM t WHERE ratio > 1e9",
+          "SELECT COUNT(*), SUM(price) FROM t WHERE dt BETWEEN DATE '2026-01-05' AND DATE '2026-01-06' AND k IS NULL",
+          "SELECT a.id, b.digest FROM t a JOIN t b ON a.id = b.id + 1 WHERE a.price < 0.5 AND a.label > 'größe 3'");
+
+  @TempDir Path root;
+  private Connection duckdb;
+  private Connection dovetail;
+
+  @BeforeEach
+  void connect() throws SQLException {
+    duckdb = DriverManager.getConnection("jdbc:duckdb:");
+    dovetail = DriverManager.getConnection("jdbc:dovetail:file_root=" + root);
+  }
+
+  @AfterEach
+  void close() throws SQLException {
+    duckdb.close();
+    dovetail.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "COMPRESSION snappy",
+        "COMPRESSION zstd, PARQUET_VERSION v2",
+        "COMPRESSION gzip, PARTITION_BY (dt)",
+        "COMPRESSION uncompressed, PARTITION_BY (label, flag)"
+      })
+  void givesDuckDbsAnswers(String options) throws SQLException {
+    run(duckdb, ROWS);
+    export(
+        "t",
+        "ROW_GROUP_SIZE 10000, " + options,
+        options.contains("flag") ? "PARTITIONED BY (label VARCHAR, flag BOOLEAN)" : "");
+    run(dovetail, "COMPUTE STATS t");
+    for (String query : QUERIES) {
+      assertThat(query, run(dovetail, query), is(run(duckdb, query)));
+    }
+  }
+
+  @Test
+  void aNestedColumnIsRefusedOnlyWhenItIsRead() throws SQLException {
+    export(
+        "(SELECT 1 AS a, [1, 2] AS items, {'x': 1, 'y': [2]} AS point, 'z' AS b)",
+        "COMPRESSION snappy",
+        "");
+    run(dovetail, "COMPUTE STATS t");
+    assertThat(run(dovetail, "SELECT a, b FROM t"), contains("[1, z]"));
+    assertThat(
+        assertThrows(SQLException.class, () -> run(dovetail, "SELECT * FROM t")).getMessage(),
+        allOf(
+            containsString("column items"),
+            containsString("lists, maps and structs are not supported")));
+  }
+
+  @Test
+  void anUnsupportedCompressionIsNamed() throws SQLException {
+    export("(SELECT 1 AS a)", "COMPRESSION brotli", "");
+    assertThat(
+        assertThrows(SQLException.class, () -> run(dovetail, "SELECT a FROM t")).getMessage(),
+        containsString("BROTLI"));
+  }
+
+  private void export(String rows, String options, String partitionedBy) throws SQLException {
+    Path location = root.resolve("t");
+    run(duckdb, "COPY " + rows + " TO '" + location + "' (FORMAT parquet, " + options + ")");
+    run(
+        dovetail,
+        "CREATE EXTERNAL TABLE t "
+            + partitionedBy
+            + " STORED AS PARQUET LOCATION '"
+            + location
+            + "'");
+  }
+
+  private static List<String> run(Connection connection, String sql) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    try (Statement statement = connection.createStatement()) {
+      if (statement.execute(sql)) {
+        ResultSet result = statement.getResultSet();
+        while (result.next()) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+            row.add(String.valueOf(result.getObject(i)));
+          }
+          rows.add(row.toString());
+        }
+      }
+    }
+    Collections.sort(rows);
+    return rows;
+  }
+}
