@@ -5,11 +5,16 @@ package dev.dovetail.cost;
  * enumerator calls them for every pair that it tries, so they must be cheap and pure.
  */
 public interface CostModel {
-  /** Counts bytes sent, bytes built into hash tables, and {@link #BYTES_PER_ROW} for each row. */
+  /** Counts bytes sent, bytes built into hash tables, and a few bytes for each row handled. */
   CostModel DEFAULT = new CostModel() {};
 
-  /** What probing or putting out one row costs: about as much as moving its key. */
-  double BYTES_PER_ROW = 8;
+  /** Probing is cheap, since runtime filters drop most rows that would miss. */
+  double BYTES_PER_PROBE = 2;
+
+  /** A hash table's own work for one row, beside the row's bytes. */
+  double BYTES_PER_INSERT = 16;
+
+  double BYTES_PER_OUTPUT_ROW = 4;
 
   /** Every executor receives and builds the whole build side; the probe side stays in place. */
   default DistributionCost broadcast(JoinSizes sizes) {
@@ -28,10 +33,12 @@ public interface CostModel {
         sizes.buildBytes() / sizes.executors());
   }
 
-  /** The work under any distribution: rows probed (every pair, in a nested loop) and put out. */
+  /** The work under any distribution: rows probed (all pairs, in a nested loop), built, put out. */
   default double rowCost(
       double probeRows, double buildRows, double outputRows, boolean nestedLoop) {
-    return BYTES_PER_ROW
-        * ((nestedLoop ? probeRows * Math.max(1, buildRows) : probeRows) + outputRows);
+    double probes = nestedLoop ? probeRows * Math.max(1, buildRows) : probeRows;
+    return BYTES_PER_PROBE * probes
+        + BYTES_PER_INSERT * buildRows
+        + BYTES_PER_OUTPUT_ROW * outputRows;
   }
 }

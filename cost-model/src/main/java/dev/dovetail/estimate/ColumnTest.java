@@ -127,7 +127,7 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
     return kind == SqlKind.NOT_EQUALS ? test.negate() : test;
   }
 
-  private static ColumnTest search(int column, RexLiteral argument) {
+  static ColumnTest search(int column, RexLiteral argument) {
     Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));
     RangeSet<Datum> values = TreeRangeSet.create();
     for (Range<?> range : sarg.rangeSet.asRanges()) {

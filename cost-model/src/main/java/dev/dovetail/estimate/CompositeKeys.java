@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Corrects joins on several columns, whose selectivities must not simply be multiplied.
@@ -179,8 +180,25 @@ final class CompositeKeys {
       possible = Math.min(possible * domain, Double.MAX_VALUE);
       strongest = Math.max(strongest, domain);
     }
-    return Math.max(
-        strongest, Math.min(possible, Math.min(mostCombinations(first), mostCombinations(second))));
+    double referred =
+        isOfOneScan(first) && isOfOneScan(second)
+            ? Math.min(mostCombinations(first), mostCombinations(second))
+            : Math.max(mostCombinations(first), mostCombinations(second));
+    return Math.max(strongest, Math.min(possible, referred));
+  }
+
+  /** Columns that meet only in a join refer to nothing together, unless equal to some that do. */
+  private static boolean isOfOneScan(List<Member> side) {
+    List<@Nullable Origin> shared = scans(side.get(0).column);
+    side.forEach(member -> shared.retainAll(scans(member.column)));
+    return !shared.isEmpty();
+  }
+
+  private static List<@Nullable Origin> scans(ColumnEstimate column) {
+    List<@Nullable Origin> scans = new ArrayList<>();
+    scans.add(column.origin());
+    column.peers().forEach(peer -> scans.add(peer.origin()));
+    return scans;
   }
 
   /** Columns of one table have no more combinations than it has rows. */

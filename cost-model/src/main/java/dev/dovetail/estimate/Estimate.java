@@ -1,6 +1,8 @@
 package dev.dovetail.estimate;
 
 import java.util.List;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 
 /** The expected output of one relational expression. */
 public final class Estimate {
@@ -48,6 +50,10 @@ public final class Estimate {
 
   List<ColumnEstimate> columns() {
     return columns;
+  }
+
+  List<ColumnEstimate> columns(ImmutableBitSet indexes) {
+    return Util.select(columns, indexes.asList());
   }
 
   /** A random subset of the rows or, if there are to be more, the same rows repeated. */

@@ -59,8 +59,7 @@ public final class EstimatorMetadataQuery extends RelMetadataQuery {
         predicate == null
             ? estimator.estimate(rel)
             : estimator.filter(estimator.estimate(rel), predicate);
-    return Math.max(
-        1, Groups.count(groupKey.asList().stream().map(rows.columns()::get).toList(), rows.rows()));
+    return Math.max(1, Groups.count(rows.columns(groupKey), rows.rows()));
   }
 
   @Override

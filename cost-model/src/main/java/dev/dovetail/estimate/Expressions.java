@@ -2,7 +2,9 @@ package dev.dovetail.estimate;
 
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
@@ -18,6 +20,18 @@ import org.apache.calcite.util.ImmutableBitSet;
 /** Estimates the column that an expression computes. */
 final class Expressions {
   private static final double DAYS_PER_YEAR = 365.25;
+
+  private static final Set<SqlKind> KEEPING_VALUES_APART =
+      EnumSet.of(
+          SqlKind.PLUS,
+          SqlKind.CHECKED_PLUS,
+          SqlKind.MINUS,
+          SqlKind.CHECKED_MINUS,
+          SqlKind.TIMES,
+          SqlKind.CHECKED_TIMES,
+          SqlKind.MINUS_PREFIX,
+          SqlKind.COALESCE,
+          SqlKind.CASE);
 
   private Expressions() {}
 
@@ -53,7 +67,8 @@ final class Expressions {
     }
     double distinct = 1;
     double present = 1;
-    boolean guessed = false;
+    // Most functions map many values to one, so their input's count is only an upper bound.
+    boolean guessed = !expression.isA(KEEPING_VALUES_APART);
     for (int input : inputs) {
       ValueDistribution values = columns.get(input).values();
       distinct =

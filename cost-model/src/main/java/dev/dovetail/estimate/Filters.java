@@ -200,6 +200,10 @@ final class Filters {
           call.getOperator() instanceof SqlLikeOperator like && like.isNegated()
               ? 1 - Guesses.LIKE
               : Guesses.LIKE;
+      case SEARCH ->
+          Expressions.estimate(call.operands.get(0), columns, Double.MAX_VALUE)
+              .values()
+              .selectivity(ColumnTest.search(0, (RexLiteral) call.operands.get(1)));
       case IS_NULL -> Guesses.IS_NULL;
       case IS_NOT_NULL -> 1 - Guesses.IS_NULL;
       default -> Guesses.OTHER;

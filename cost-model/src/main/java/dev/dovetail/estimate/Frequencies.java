@@ -24,6 +24,9 @@ final class Frequencies {
   /** A share of the column's non-NULL rows, and the number of different values in it. */
   record Portion(double fraction, double distinct) {}
 
+  /** The centre and the scatter of some numbers. */
+  record Moments(double mean, double variance) {}
+
   /** A histogram bucket. Whole numbers cover [low, high + 1), so that one value has a width. */
   record Span(Datum low, Datum high, double fraction, double distinct, double skew) {
     boolean isIntegral() {
@@ -109,6 +112,34 @@ final class Frequencies {
 
   List<Span> spans() {
     return spans;
+  }
+
+  /** Of the column's values, over its rows. */
+  Moments moments() {
+    double mean = 0;
+    double meanSquare = 0;
+    for (int i = 0; i < common.length; i++) {
+      mean += commonFractions[i] * common[i].number();
+      meanSquare += commonFractions[i] * common[i].number() * common[i].number();
+    }
+    for (Span span : spans) {
+      double low = span.low.number();
+      double high = span.high.number();
+      mean += span.fraction * (low + high) / 2;
+      meanSquare += span.fraction * (low * low + low * high + high * high) / 3;
+    }
+    return new Moments(mean, Math.max(0, meanSquare - mean * mean));
+  }
+
+  /** As {@link Bucket#skew}, for the whole column. */
+  double skew() {
+    double squares = Arrays.stream(commonFractions).map(fraction -> fraction * fraction).sum();
+    double distinct = common.length;
+    for (Span span : spans) {
+      squares += span.fraction * span.fraction / span.distinct * span.skew;
+      distinct += span.distinct;
+    }
+    return squares * distinct;
   }
 
   Portion within(Range<Datum> range) {

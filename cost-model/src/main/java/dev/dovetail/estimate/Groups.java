@@ -6,8 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Estimates grouping, and with it the number of different combinations of some columns. */
@@ -20,21 +18,15 @@ final class Groups {
   static Estimate aggregate(Estimate input, Aggregate aggregate) {
     double rows = 0;
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
-      rows +=
-          set.isEmpty()
-              ? 1
-              : count(set.asList().stream().map(input.columns()::get).toList(), input.rows());
+      rows += set.isEmpty() ? 1 : count(input.columns(set), input.rows());
     }
     List<ColumnEstimate> columns = new ArrayList<>();
     for (int key : aggregate.getGroupSet()) {
       columns.add(key(input.columns().get(key), rows, aggregate.getGroupCount() == 1));
     }
-    for (AggregateCall call : aggregate.getAggCallList()) {
-      ColumnEstimate result = ColumnEstimate.guess(call.getType(), rows);
-      SqlKind kind = call.getAggregation().getKind();
-      boolean picksValue = kind == SqlKind.MIN || kind == SqlKind.MAX || kind == SqlKind.ANY_VALUE;
-      columns.add(picksValue ? result.withWidth(input.width(call.getArgList().get(0))) : result);
-    }
+    AggregateResults results =
+        new AggregateResults(input, input.columns(aggregate.getGroupSet()), rows);
+    aggregate.getAggCallList().forEach(call -> columns.add(results.of(call)));
     return new Estimate(input.known() || aggregate.getGroupCount() == 0, rows, columns);
   }
 

@@ -20,6 +20,9 @@ final class Joins {
   /** The same, where it is only a guess that all rows match. */
   private static final double MIN_GUESSED_UNMATCHED = 0.25;
 
+  /** With this many rows for each key, their number is taken to vary from key to key. */
+  private static final double MIN_VARYING_ROWS_PER_KEY = 1.5;
+
   private final Join join;
   private final List<Estimate> inputs;
   private final JoinGraph graph;
@@ -97,7 +100,13 @@ final class Joins {
       JoinKey key = members.get(1 - side);
       present *= key.dropsNulls() ? key.column().presentFraction() : 1;
     }
-    return Math.min(present, keys * onKeys) * (1 - StrictMath.pow(1 - others, rows / keys));
+    double perKey = rows / keys;
+    double missed = StrictMath.pow(1 - others, perKey);
+    if (others < 1 && perKey >= MIN_VARYING_ROWS_PER_KEY) {
+      // Keys with fewer rows than the mean miss far more often than the mean suggests.
+      missed = StrictMath.exp(-others * perKey);
+    }
+    return Math.min(present, keys * onKeys) * (1 - missed);
   }
 
   private boolean isGuessed(int side) {

@@ -60,7 +60,7 @@ final class KeyClass {
       double present = keys.get(member).dropsNulls() ? column.presentFraction() : 1;
       logPresent[member] =
           JoinEstimator.log(Math.max(present, 1 / Math.max(1, column.population())));
-      if (keys.size() <= MAX_GRID_MEMBERS && column.values().statistics().hasFrequencies()) {
+      if (keys.size() <= MAX_GRID_MEMBERS && KeyGrid.accepts(column)) {
         gridBits[member] = 1 << onGrid.size();
         onGrid.add(column);
       }
@@ -79,7 +79,10 @@ final class KeyClass {
       for (ColumnEstimate peer : key.column().peers()) {
         rows = Math.min(rows, peer.population());
       }
+      // A scalar subquery's one value is compared with, but is no table that others refer to.
+      boolean scalar = key.column().origin() == null && rows <= 1;
       if (key.sized()
+          && !scalar
           && (rows < fewestRows || (rows == fewestRows && key.column().domain() < domain))) {
         fewestRows = rows;
         domain = key.column().domain();

@@ -35,7 +35,7 @@ final class KeyGrid {
   private final double[] maxLifts;
   private final double[] product;
 
-  /** The members must have common values or a histogram. */
+  /** The members must all be {@linkplain #accepts acceptable}. */
   KeyGrid(List<ColumnEstimate> members) {
     List<List<ColumnEstimate>> columns = members.stream().map(KeyGrid::withPeers).toList();
     cells = new KeyCells(columns.stream().flatMap(List::stream).map(KeyGrid::frequencies).toList());
@@ -71,6 +71,10 @@ final class KeyGrid {
             own.referenced() && other != member ? own.tilt().liftAmong(members.get(other)) : 1;
       }
     }
+  }
+
+  static boolean accepts(ColumnEstimate column) {
+    return column.values().statistics().hasFrequencies() && !column.values().guessed();
   }
 
   /** The selectivity among non-NULL rows for the members whose bits are set. */
@@ -144,9 +148,7 @@ final class KeyGrid {
 
   private static List<ColumnEstimate> withPeers(ColumnEstimate member) {
     List<ColumnEstimate> columns = new ArrayList<>(List.of(member));
-    member.peers().stream()
-        .filter(peer -> peer.values().statistics().hasFrequencies())
-        .forEach(columns::add);
+    member.peers().stream().filter(KeyGrid::accepts).forEach(columns::add);
     return columns;
   }
 

@@ -35,7 +35,7 @@ class CostModelTest {
 
   @Test
   void nestedLoopPaysForEveryPair() {
-    assertThat(MODEL.rowCost(100, 10, 5, false), is(8.0 * 105));
-    assertThat(MODEL.rowCost(100, 10, 5, true), is(8.0 * 1005));
+    assertThat(MODEL.rowCost(100, 10, 5, false), is(2.0 * 100 + 16 * 10 + 4 * 5));
+    assertThat(MODEL.rowCost(100, 10, 5, true), is(2.0 * 1000 + 16 * 10 + 4 * 5));
   }
 }

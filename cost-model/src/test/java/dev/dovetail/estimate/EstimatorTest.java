@@ -11,6 +11,7 @@ import static dev.dovetail.estimate.Catalog.within;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
 
 import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.StatisticsSource;
@@ -52,6 +53,7 @@ class EstimatorTest {
               "orders",
               TableStatistics.ofRows(60_000)
                   .withColumn(K, distinct(600))
+                  .withColumn(J, distinct(100).withLow(1).withHigh(100))
                   .withColumn(V, distinct(3))
                   .withColumn(D, distinct(1400).withLow(0).withHigh(1399)));
 
@@ -113,6 +115,27 @@ class EstimatorTest {
     Estimate limited = CATALOG.estimate("SELECT * FROM unsized LIMIT 50000");
     assertThat(limited.known(), is(true));
     assertThat(limited.rows(), is(50_000.0));
+  }
+
+  @Test
+  void havingComparesWithTheGroupsTypicalTotal() {
+    assertThat(
+        CATALOG.estimate("SELECT k FROM orders GROUP BY k HAVING COUNT(*) > 100").rows(),
+        within(1.2, 300));
+    assertThat(
+        CATALOG.estimate("SELECT k FROM orders GROUP BY k HAVING COUNT(*) > 50").rows(),
+        about(600));
+    assertThat(
+        CATALOG.estimate("SELECT k FROM orders GROUP BY k HAVING SUM(j) > 7000").rows(),
+        lessThan(20.0));
+  }
+
+  @Test
+  void oneValueOfAScalarSubqueryMatchesFewRows() {
+    assertThat(
+        CATALOG.rows(
+            "(SELECT k, SUM(v) t FROM orders GROUP BY k) JOIN (SELECT MAX(v) m FROM orders) ON t = m"),
+        about(1));
   }
 
   @Test

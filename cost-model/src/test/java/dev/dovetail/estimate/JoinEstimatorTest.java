@@ -144,6 +144,13 @@ class JoinEstimatorTest {
   }
 
   @Test
+  void columnsOfDifferentTablesAreNoCompositeKey() {
+    assertThat(
+        CATALOG.rows("fact f JOIN dim d ON f.j = d.k JOIN dim e ON f.k = e.k AND d.v = e.v"),
+        about(6e5));
+  }
+
+  @Test
   void heavyKeysMakeUpManyToManyJoins() {
     Graph star =
         new Graph("posts", "votes", "users", "posts")
