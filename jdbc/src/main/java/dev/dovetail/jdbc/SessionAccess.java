@@ -2,8 +2,11 @@ package dev.dovetail.jdbc;
 
 import dev.dovetail.exec.Progress;
 import dev.dovetail.exec.profile.QueryProfile;
+import dev.dovetail.jdbc.session.LastRun;
 import dev.dovetail.jdbc.session.Session;
 import dev.dovetail.planner.PlannedQuery;
+import dev.dovetail.planner.advice.Finding;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.schema.Schema;
 
@@ -34,11 +37,16 @@ public final class SessionAccess {
 
   /** The plan of the latest query that ran. */
   public Optional<PlannedQuery> lastPlan() {
-    return session.lastRun().map(Session.LastRun::plan);
+    return session.lastRun().map(LastRun::plan);
   }
 
   /** What the nodes of {@link #lastPlan} did. */
   public Optional<QueryProfile> lastProfile() {
-    return session.lastRun().map(Session.LastRun::profile);
+    return session.lastRun().map(LastRun::profile);
+  }
+
+  /** What {@code ADVISE} finds in the latest query that ran; nothing if none has. */
+  public List<Finding> lastAdvice() {
+    return session.lastRun().map(run -> run.advice(session.catalog())).orElse(List.of());
   }
 }

@@ -39,6 +39,8 @@ public final class Commands {
       return PlanCommands.explain(words);
     } else if (words.take("SUMMARY")) {
       return PlanCommands::summary;
+    } else if (words.take("ADVISE")) {
+      return PlanCommands.advise(words);
     } else if (words.take("COMPUTE")) {
       boolean incremental = words.take("INCREMENTAL");
       words.expect("STATS");

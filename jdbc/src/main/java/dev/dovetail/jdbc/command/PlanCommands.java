@@ -4,8 +4,9 @@ import dev.dovetail.exec.QueryRun;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.profile.ProfileReport;
 import dev.dovetail.jdbc.session.Execution;
-import dev.dovetail.jdbc.session.Session;
+import dev.dovetail.jdbc.session.LastRun;
 import dev.dovetail.planner.PlannedQuery;
+import dev.dovetail.planner.advice.Finding;
 import dev.dovetail.planner.explain.PlanPrinter;
 import dev.dovetail.planner.sql.LogicalQuery;
 import java.util.List;
@@ -19,6 +20,8 @@ import org.apache.calcite.sql.SqlExplain;
 /** EXPLAIN, SUMMARY and ADVISE. */
 final class PlanCommands {
   private static final List<String> PLAN_COLUMN = List.of("PLAN");
+  private static final List<String> ADVICE_COLUMNS =
+      List.of("Severity", "Subject", "Finding", "Remedy");
 
   private PlanCommands() {}
 
@@ -91,7 +94,29 @@ final class PlanCommands {
     return Result.Rows.ofText(execution, ProfileReport.SUMMARY_COLUMNS, report.summary());
   }
 
-  private static Session.LastRun lastRun(Execution execution) {
+  /** After ADVISE. */
+  static Command advise(Words words) {
+    if (words.atEnd()) {
+      return execution ->
+          Result.Rows.ofText(
+              execution, ADVICE_COLUMNS, rows(lastRun(execution).advice(execution.catalog())));
+    }
+    return report(
+        words.statement(),
+        ADVICE_COLUMNS,
+        (execution, query) -> {
+          PlannedQuery plan = execution.plan(QueryCommand.toPlan(query.rel()));
+          return rows(LastRun.advisor(execution.options(), execution.catalog()).advise(plan));
+        });
+  }
+
+  private static List<List<String>> rows(List<Finding> findings) {
+    return findings.stream()
+        .map(f -> List.of(f.severity().name(), f.subject(), f.problem(), f.remedy()))
+        .toList();
+  }
+
+  private static LastRun lastRun(Execution execution) {
     return execution
         .session()
         .lastRun()

@@ -138,7 +138,7 @@ public final class Execution implements AutoCloseable {
     QueryRun run =
         Executor.start(plan.root(), dataContext(), options, session.settings().scratchDir());
     runs.add(run);
-    session.started(run, new Session.LastRun(plan, run.profile(), options));
+    session.started(run, new LastRun(plan, run.profile(), options));
     stop.onStop(run::cancel);
     return run;
   }

@@ -2,9 +2,7 @@ package dev.dovetail.jdbc.session;
 
 import dev.dovetail.exec.Progress;
 import dev.dovetail.exec.QueryRun;
-import dev.dovetail.exec.profile.QueryProfile;
 import dev.dovetail.jdbc.catalog.Catalog;
-import dev.dovetail.planner.PlannedQuery;
 import dev.dovetail.planner.options.Options;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a connection remembers between statements. Thread-safe. */
 public final class Session {
-  /** A query that ran or is running, with the options that it was planned under. */
-  public record LastRun(PlannedQuery plan, QueryProfile profile, Options options) {}
 
   private final CalciteConnection calcite;
   private final ConnectionSettings settings;
@@ -58,7 +54,7 @@ public final class Session {
     return settings;
   }
 
-  Catalog catalog() {
+  public Catalog catalog() {
     return catalog;
   }
 

@@ -4,8 +4,10 @@ import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -28,7 +30,16 @@ final class Coercion extends TypeCoercionImpl {
 
   @Override
   public boolean inOperationCoercion(SqlCallBinding binding) {
-    return !allAlike(binding) && super.inOperationCoercion(binding);
+    if (allAlike(binding)) {
+      return false;
+    }
+    // As an IN, because Calcite coerces nothing for SOME and ALL.
+    SqlCall call = binding.getCall();
+    SqlCall in = SqlStdOperatorTable.IN.createCall(call.getParserPosition(), call.getOperandList());
+    boolean coerced =
+        super.inOperationCoercion(new SqlCallBinding(validator, binding.getScope(), in));
+    call.setOperand(0, in.operand(0));
+    return coerced;
   }
 
   @Override

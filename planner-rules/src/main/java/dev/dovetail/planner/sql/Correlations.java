@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,11 +75,14 @@ final class Correlations {
 
   private record Closure(RexSubQuery subquery, List<RexCall> placeholders) {}
 
+  private record Offer(RexNode value, int depth) {}
+
   private final RelOptCluster cluster;
   private final RexBuilder rex;
   private final Deque<Frame> frames = new ArrayDeque<>();
   private final Map<SqlOperator, Closure> closures = new HashMap<>();
   private final Map<SqlOperator, RexNode> bindings = new HashMap<>();
+  private final IdentityHashMap<SqlOperator, Offer> offered = new IdentityHashMap<>();
   private int operatorCount;
 
   Correlations(RelOptCluster cluster) {
@@ -104,11 +108,25 @@ final class Correlations {
   @Nullable RexNode outerColumn(SqlValidatorNamespace table, SqlIdentifier column) {
     for (Frame frame : frames) {
       if (frame.tables.contains(table)) {
-        return frame.placeholders.computeIfAbsent(
-            frame.converter.apply(column), value -> opaque(value.getType(), List.of()));
+        return placeholder(frame, frame.converter.apply(column));
       }
     }
     return null;
+  }
+
+  private RexCall placeholder(Frame frame, RexNode value) {
+    return frame.placeholders.computeIfAbsent(value, key -> opaque(value.getType(), List.of()));
+  }
+
+  /** Offers a value of the current query to the subqueries that are converted next. */
+  void offer(SqlOperator name, RexNode value) {
+    offered.put(name, new Offer(value, frames.size()));
+  }
+
+  /** A placeholder for a value that an enclosing query has offered. */
+  RexNode take(SqlOperator name) {
+    Offer offer = Objects.requireNonNull(offered.get(name));
+    return placeholder(List.copyOf(frames).get(frames.size() - offer.depth - 1), offer.value);
   }
 
   /** The call that stands for a subquery until {@link #resolve}. */

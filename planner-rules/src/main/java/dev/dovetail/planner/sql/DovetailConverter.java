@@ -13,6 +13,7 @@ import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.TableScan;
@@ -46,6 +47,7 @@ import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Static;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -170,6 +172,10 @@ public final class DovetailConverter extends SqlToRelConverter {
     if (bb.root != null
         && bb.scope instanceof ListScope own
         && own.getChildren().contains(qualified.namespace)) {
+      // Grouped columns never get here, and the validator does not look inside subqueries.
+      if (bb.root instanceof Aggregate && !leaves.containsKey(bb.root)) {
+        throw sqlValidator.newValidationError(id, Static.RESOURCE.notGroupExpr(id.toString()));
+      }
       return null;
     }
     return qualified.namespace == null
@@ -184,6 +190,12 @@ public final class DovetailConverter extends SqlToRelConverter {
       bb.setRoot(convertJoin(join), false);
       return;
     }
+    RelNode constants =
+        from != null && from.getKind() == SqlKind.VALUES ? constantRows((SqlCall) from) : null;
+    if (constants != null) {
+      bb.setRoot(constants, true);
+      return;
+    }
     if (from instanceof SqlJoin asOf) {
       hints.ignoreAll(HintedPosition.hintsOf(asOf), "an ASOF join takes no hints");
     } else if (from != null && from.getKind() == SqlKind.TABLE_REF) {
@@ -193,6 +205,17 @@ public final class DovetailConverter extends SqlToRelConverter {
     if (from != null && from.getKind() == SqlKind.AS && bb.root instanceof AliasedScan scan) {
       bb.setRoot(AliasedScan.of(scan, ((SqlCall) from).operand(1).toString()), true);
     }
+  }
+
+  @Override
+  public RelNode convertValues(SqlCall values, @Nullable RelDataType targetRowType) {
+    RelNode constants = constantRows(values);
+    return constants == null ? super.convertValues(values, targetRowType) : constants;
+  }
+
+  private @Nullable RelNode constantRows(SqlCall values) {
+    Blackboard bb = createBlackboard(sqlValidator.getEmptyScope(), null, false);
+    return ConstantRows.convert(values, sqlValidator.getValidatedNodeType(values), bb, cluster);
   }
 
   /** Null for the joins that are left to Calcite. */

@@ -2,24 +2,27 @@ package dev.dovetail.planner.sql;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.ListScope;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,13 +54,14 @@ public final class DovetailValidator extends CalciteSqlValidator {
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
     SqlNode rewritten = super.performUnconditionalRewrites(node, underFrom);
-    if (rewritten instanceof SqlCall call) {
+    if (node instanceof SqlSelect select) {
+      OuterValues.hoistAggregates(select, getCatalogReader().nameMatcher().isCaseSensitive());
+    } else if (rewritten instanceof SqlCall call) {
       sawJson |= call.getOperator().getName().startsWith("JSON");
       // They share their result type with AVG, whose decimals are too coarse for squares.
       if (DISPERSIONS.contains(call.getKind()) && call.operandCount() == 1) {
-        SqlParserPos pos = call.getParserPosition();
-        SqlNode type = new SqlDataTypeSpec(new SqlBasicTypeNameSpec(SqlTypeName.DOUBLE, pos), pos);
-        call.setOperand(0, SqlStdOperatorTable.CAST.createCall(pos, call.operand(0), type));
+        call.setOperand(
+            0, SqlTrees.cast(call.operand(0), typeFactory.createSqlType(SqlTypeName.DOUBLE)));
       }
     }
     return rewritten;
@@ -76,6 +80,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
       validateFrom(from, onlyStar ? targetRowType : unknownType, getFromScope(select));
     }
     names.bind(select);
+    if (isAggregate(select)) {
+      markOuterColumns(select);
+    }
     super.validateSelect(select, targetRowType);
   }
 
@@ -95,6 +102,29 @@ public final class DovetailValidator extends CalciteSqlValidator {
     super.validateJoin(join, scope);
   }
 
+  /** The rows of an INSERT need only suit their columns, not each other: '2026-01-01' and NULL. */
+  @Override
+  protected void validateValues(SqlCall values, RelDataType target, SqlValidatorScope scope) {
+    for (SqlNode row : values.getOperandList()) {
+      if (!target.isStruct()
+          || !(row instanceof SqlCall call)
+          || call.operandCount() != target.getFieldCount()) {
+        continue;
+      }
+      for (RelDataTypeField column : target.getFieldList()) {
+        SqlNode value = call.operand(column.getIndex());
+        RelDataType type = ((JavaTypeFactory) typeFactory).toSql(column.getType());
+        if (value instanceof SqlCharStringLiteral
+            && SqlTypeUtil.isAtomic(type)
+            && !SqlTypeUtil.isString(type)
+            && type.getSqlTypeName() != SqlTypeName.ANY) {
+          call.setOperand(column.getIndex(), SqlTrees.cast(value, type));
+        }
+      }
+    }
+    super.validateValues(values, target, scope);
+  }
+
   @Override
   public @Nullable RelDataType getValidatedNodeTypeIfKnown(SqlNode node) {
     RelDataType type = super.getValidatedNodeTypeIfKnown(node);
@@ -107,5 +137,56 @@ public final class DovetailValidator extends CalciteSqlValidator {
     return name.isSimple()
         && (name.getSimple().equalsIgnoreCase("STRING")
             || name.getSimple().equalsIgnoreCase("TEXT"));
+  }
+
+  private void markOuterColumns(SqlSelect select) {
+    ListScope scope = (ListScope) getWhereScope(select);
+    SqlNodeList items = select.getSelectList();
+    for (int i = 0; i < items.size(); i++) {
+      SqlNode item = items.get(i);
+      SqlNode marked = markOuterColumns(item, scope);
+      boolean needsName = marked != item && item instanceof SqlIdentifier;
+      items.set(
+          i,
+          needsName ? SqlValidatorUtil.addAlias(marked, SqlValidatorUtil.alias(item, i)) : marked);
+    }
+    if (select.getGroup() != null) {
+      markOuterColumns(select.getGroup(), scope);
+    }
+    if (select.getHaving() != null) {
+      select.setHaving(markOuterColumns(select.getHaving(), scope));
+    }
+    if (select.getOrderList() != null) {
+      markOuterColumns(select.getOrderList(), scope);
+    }
+  }
+
+  private SqlNode markOuterColumns(SqlNode node, ListScope scope) {
+    if (node instanceof SqlIdentifier id) {
+      return names.isOuter(id, scope)
+          ? OuterValues.COLUMN.createCall(id.getParserPosition(), id)
+          : id;
+    }
+    if (node.getKind() == SqlKind.OVER) {
+      SqlTrees.children(node)
+          .forEach(part -> SqlTrees.replaceChildren(part, e -> markOuterColumns(e, scope)));
+      return node;
+    }
+    if (node instanceof SqlCall call && OuterValues.isAggregate(call)) {
+      List<SqlIdentifier> columns = OuterValues.columnsOf(call);
+      if (!columns.isEmpty() && columns.stream().allMatch(id -> names.isOuter(id, scope))) {
+        throw new SqlTextException(
+            "An aggregate of an outer query's columns must be in that query's select list or HAVING,"
+                + " with each column qualified by its table",
+            call.getParserPosition());
+      }
+      return node;
+    }
+    if (node.isA(SqlKind.QUERY) || node.getKind() == SqlKind.LAMBDA) {
+      return node;
+    }
+    SqlNode name = NameBinder.nameOperand(node);
+    return SqlTrees.replaceChildren(
+        node, child -> child == name ? child : markOuterColumns(child, scope));
   }
 }

@@ -74,8 +74,21 @@ final class ExpressionConverter {
           MAP_QUERY_CONSTRUCTOR,
           MULTISET_QUERY_CONSTRUCTOR ->
           subquery(call, frame(context, scope));
-      default -> null;
+      default -> outerValue(call, context);
     };
+  }
+
+  private @Nullable RexNode outerValue(SqlCall call, SqlRexContext context) {
+    if (call.getOperator() instanceof OuterValues.Carrier carrier) {
+      for (int i = 0; i < carrier.hoisted.size(); i++) {
+        correlations.offer(carrier.hoisted.get(i), operand(call, i + 1, context));
+      }
+      return operand(call, 0, context);
+    }
+    if (call.getOperator() instanceof OuterValues.Hoisted hoisted) {
+      return correlations.take(hoisted);
+    }
+    return call.getOperator() == OuterValues.COLUMN ? operand(call, 0, context) : null;
   }
 
   private static SqlOperator standard(SqlKind comparison) {

@@ -52,10 +52,7 @@ final class FromColumns {
         }
         value = new SqlCase(pos, null, tests, values, value);
       }
-      return widenedTo == null
-          ? value
-          : SqlStdOperatorTable.CAST.createCall(
-              pos, value, SqlTypeUtil.convertTypeToSpec(widenedTo));
+      return widenedTo == null ? value : SqlTrees.cast(value, widenedTo);
     }
 
     /** The column that replaces this one, from a join's left, and its namesake from the right. */

@@ -2,15 +2,16 @@ package dev.dovetail.planner.sql;
 
 import static org.apache.calcite.util.Static.RESOURCE;
 
+import com.google.common.collect.Sets;
 import dev.dovetail.planner.sql.FromColumns.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
@@ -28,7 +29,9 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.DelegatingScope;
+import org.apache.calcite.sql.validate.JoinScope;
 import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlMoniker;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -50,12 +53,12 @@ final class NameBinder {
   private static final int CONDITION_TYPE_OPERAND = 4;
   private static final int CONDITION_OPERAND = 5;
 
-  /** A column of the left input and its namesake of the right. */
-  private record Match(Column left, Column right, Column common) {}
-
   private final SqlValidator validator;
   private final SqlNameMatcher matcher;
-  private final Map<SqlJoin, List<Match>> matches = new HashMap<>();
+
+  /** The columns of each join that had USING or NATURAL. */
+  private final Map<SqlJoin, List<Column>> merged = new HashMap<>();
+
   private final Map<SqlValidatorScope, FromColumns> columnsByScope = new HashMap<>();
 
   NameBinder(SqlValidator validator) {
@@ -129,7 +132,7 @@ final class NameBinder {
   }
 
   private List<SqlNode> expandStar(SqlIdentifier star, ListScope scope) {
-    if (matches.isEmpty()
+    if (merged.isEmpty()
         || star.names.size() > 1
         || columns(scope).all().stream().noneMatch(Column::common)) {
       return List.of(star);
@@ -175,7 +178,7 @@ final class NameBinder {
   }
 
   /** The operand, if any, that looks like a column but names something else. */
-  private static @Nullable SqlNode nameOperand(SqlNode node) {
+  static @Nullable SqlNode nameOperand(SqlNode node) {
     return switch (node.getKind()) {
       case AS, DOT, OVER, ARGUMENT_ASSIGNMENT ->
           ((SqlCall) node).operand(1) instanceof SqlIdentifier name ? name : null;
@@ -189,20 +192,36 @@ final class NameBinder {
       return id;
     }
     List<Column> found = columns(scope).named(id.getSimple());
-    if (found.isEmpty() && !matches.isEmpty()) {
-      found = findOutside(id.getSimple(), scope.getParent());
+    if (found.isEmpty() && !merged.isEmpty()) {
+      // Calcite would call a common column of an enclosing query ambiguous.
+      found =
+          findOutside(id.getSimple(), scope.getParent()).stream().filter(Column::common).toList();
     }
     return found.size() == 1 ? found.get(0).toSql(id.getParserPosition()) : id;
   }
 
-  /** Finds a common column of an enclosing query, which Calcite would call ambiguous. */
+  /** Whether a name, once bound, is a column of an enclosing query and of no table of the scope. */
+  boolean isOuter(SqlIdentifier id, ListScope scope) {
+    if (id.isSimple()) {
+      boolean isOutput =
+          scope.getNode() instanceof SqlSelect select
+              && select.getSelectList().stream().anyMatch(item -> renames(item, id.getSimple()));
+      return !isOutput
+          && columns(scope).named(id.getSimple()).isEmpty()
+          && !findOutside(id.getSimple(), scope.getParent()).isEmpty();
+    }
+    SqlValidatorScope.ResolvedImpl table = new SqlValidatorScope.ResolvedImpl();
+    scope.resolve(id.names.subList(0, 1), matcher, false, table);
+    return !id.isStar() && table.count() == 1 && table.only().scope != scope;
+  }
+
   private List<Column> findOutside(String name, SqlValidatorScope innermost) {
     for (SqlValidatorScope scope = innermost;
         scope instanceof DelegatingScope delegating;
         scope = delegating.getParent()) {
       List<Column> found = scope instanceof ListScope list ? columns(list).named(name) : List.of();
       if (!found.isEmpty()) {
-        return found.get(0).common() ? found : List.of();
+        return found;
       }
     }
     return List.of();
@@ -211,85 +230,106 @@ final class NameBinder {
   private FromColumns columns(ListScope scope) {
     FromColumns known = columnsByScope.get(scope);
     if (known == null) {
-      known = columns(scope, 0, scope.getChildren().size());
+      List<Column> columns = new ArrayList<>();
+      Tables tables = new Tables(scope);
+      SqlNode node = scope.getNode();
+      SqlNode from = node instanceof SqlSelect select ? select.getFrom() : node;
+      if (scope instanceof SelectScope || scope instanceof JoinScope) {
+        collect(from, tables, columns);
+      } else {
+        collectVisible(from, tables, columns);
+      }
+      while (tables.hasNext()) {
+        columns.addAll(tables.next());
+      }
+      known = new FromColumns(columns, matcher.isCaseSensitive());
       columnsByScope.put(scope, known);
     }
     return known;
   }
 
-  /** The columns of a run of a scope's tables, with those that joins have matched merged. */
-  private FromColumns columns(ListScope scope, int from, int to) {
-    List<SqlMoniker> aliases = new ArrayList<>();
-    scope.findAliases(aliases);
-    List<SqlValidatorNamespace> tables = scope.getChildren();
+  /** The columns of each of a scope's tables, in the order of the FROM clause. */
+  private static final class Tables {
+    private final List<SqlValidatorNamespace> namespaces;
+    private final List<SqlMoniker> aliases = new ArrayList<>();
+    private int next;
+
+    Tables(ListScope scope) {
+      namespaces = scope.getChildren();
+      scope.findAliases(aliases);
+    }
+
+    boolean hasNext() {
+      return next < namespaces.size();
+    }
+
+    List<Column> next() {
+      RelDataType rowType = namespaces.get(next).getRowType();
+      String alias = aliases.get(next++).getFullyQualifiedNames().get(0);
+      return rowType.isStruct() && !rowType.isDynamicStruct()
+          ? FromColumns.ofTable(alias, rowType)
+          : List.of();
+    }
+  }
+
+  private void collect(@Nullable SqlNode from, Tables tables, List<Column> columns) {
+    if (from instanceof SqlJoin join && merged.containsKey(join)) {
+      columns.addAll(merged.get(join));
+      tables.next += tablesOf(join).size();
+    } else if (from instanceof SqlJoin join) {
+      collect(join.getLeft(), tables, columns);
+      collect(join.getRight(), tables, columns);
+    } else if (tables.hasNext()) {
+      columns.addAll(tables.next());
+    }
+  }
+
+  /** For the scope of a LATERAL input, which holds the tables of one part of the FROM clause. */
+  private void collectVisible(@Nullable SqlNode from, Tables tables, List<Column> columns) {
+    if (!(from instanceof SqlJoin join) || !tables.hasNext()) {
+      return;
+    }
+    if (tablesOf(join).equals(tables.namespaces)) {
+      collect(join, tables, columns);
+    } else {
+      collectVisible(join.getLeft(), tables, columns);
+      collectVisible(join.getRight(), tables, columns);
+    }
+  }
+
+  private List<SqlValidatorNamespace> tablesOf(SqlJoin join) {
+    return ((ListScope) validator.getJoinScope(join)).getChildren();
+  }
+
+  private FromColumns columns(SqlNode input, Tables tables) {
     List<Column> columns = new ArrayList<>();
-    for (int i = from; i < to; i++) {
-      RelDataType rowType = tables.get(i).getRowType();
-      if (rowType.isStruct() && !rowType.isDynamicStruct()) {
-        columns.addAll(
-            FromColumns.ofTable(aliases.get(i).getFullyQualifiedNames().get(0), rowType));
-      }
-    }
-    if (!matches.isEmpty()) {
-      SqlNode node = scope.getNode();
-      merge(node instanceof SqlSelect select ? select.getFrom() : node, columns);
-    }
+    collect(input, tables, columns);
     return new FromColumns(columns, matcher.isCaseSensitive());
   }
 
-  /** Puts the common columns of each join, innermost first, ahead of that join's other columns. */
-  private void merge(@Nullable SqlNode from, List<Column> columns) {
-    if (!(from instanceof SqlJoin join)) {
-      return;
-    }
-    merge(join.getLeft(), columns);
-    merge(join.getRight(), columns);
-    List<Match> matched = matches.getOrDefault(join, List.of());
-    if (matched.isEmpty()
-        || !columns.contains(matched.get(0).left)
-        || !columns.contains(matched.get(0).right)) {
-      return;
-    }
-    List<SqlMoniker> aliases = new ArrayList<>();
-    ListScope scope = (ListScope) validator.getJoinScope(join);
-    scope.findAliases(aliases);
-    Set<String> tables = new HashSet<>();
-    aliases
-        .subList(0, scope.getChildren().size())
-        .forEach(alias -> tables.add(alias.getFullyQualifiedNames().get(0)));
-    int first = 0;
-    while (!tables.contains(columns.get(first).sources().get(0).get(0))) {
-      first++;
-    }
-    for (Match match : matched) {
-      columns.remove(match.left);
-      columns.remove(match.right);
-    }
-    columns.addAll(first, matched.stream().map(Match::common).toList());
-  }
-
   private void rewriteAsOn(SqlJoin join, ListScope scope) {
-    int split =
-        join.getLeft() instanceof SqlJoin left
-            ? ((ListScope) validator.getJoinScope(left)).getChildren().size()
-            : 1;
-    FromColumns left = columns(scope, 0, split);
-    FromColumns right = columns(scope, split, scope.getChildren().size());
+    Tables tables = new Tables(scope);
+    FromColumns left = columns(join.getLeft(), tables);
+    FromColumns right = columns(join.getRight(), tables);
     SqlParserPos pos = join.getParserPosition();
-    List<Match> matched = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    Set<Column> matched = Sets.newIdentityHashSet();
     SqlNode condition = null;
     for (SqlIdentifier name : commonNames(join, left, right)) {
-      Match match = match(name, only(name, left), only(name, right), join.getJoinType());
-      if (!matched.contains(match)) {
-        matched.add(match);
+      Column fromLeft = only(name, left);
+      Column fromRight = only(name, right);
+      if (matched.add(fromLeft)) {
+        matched.add(fromRight);
+        columns.add(common(name, fromLeft, fromRight, join.getJoinType()));
         SqlNode equal =
-            SqlStdOperatorTable.EQUALS.createCall(
-                pos, match.left.toSql(pos), match.right.toSql(pos));
+            SqlStdOperatorTable.EQUALS.createCall(pos, fromLeft.toSql(pos), fromRight.toSql(pos));
         condition = SqlUtil.andExpressions(condition, equal);
       }
     }
-    matches.put(join, matched);
-    columnsByScope.remove(scope);
+    Stream.concat(left.all().stream(), right.all().stream())
+        .filter(column -> !matched.contains(column))
+        .forEach(columns::add);
+    merged.put(join, columns);
     join.setOperand(NATURAL_OPERAND, SqlLiteral.createBoolean(false, pos));
     join.setOperand(CONDITION_TYPE_OPERAND, JoinConditionType.ON.symbol(pos));
     join.setOperand(
@@ -319,7 +359,7 @@ final class NameBinder {
     return found.get(0);
   }
 
-  private Match match(SqlIdentifier name, Column left, Column right, JoinType joinType) {
+  private Column common(SqlIdentifier name, Column left, Column right, JoinType joinType) {
     if (!SqlTypeUtil.isComparable(left.type(), right.type())) {
       throw validator.newValidationError(
           name,
@@ -328,6 +368,6 @@ final class NameBinder {
     }
     RelDataType common =
         validator.getTypeFactory().leastRestrictive(List.of(left.type(), right.type()));
-    return new Match(left, right, left.mergedWith(right, joinType, common));
+    return left.mergedWith(right, joinType, common);
   }
 }

@@ -2,12 +2,16 @@ package dev.dovetail.planner.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Edits a parse tree in place, which keeps what Calcite's copying shuttles would lose. */
 public final class SqlTrees {
@@ -43,5 +47,19 @@ public final class SqlTrees {
       }
     }
     return node;
+  }
+
+  /** The operands of a call, or the elements of a list, that are there. */
+  static List<SqlNode> children(SqlNode node) {
+    List<SqlNode> all =
+        node instanceof SqlCall call
+            ? call.getOperandList()
+            : node instanceof SqlNodeList list ? list : List.of();
+    return all.stream().filter(Objects::nonNull).toList();
+  }
+
+  static SqlNode cast(SqlNode value, RelDataType type) {
+    return SqlStdOperatorTable.CAST.createCall(
+        value.getParserPosition(), value, SqlTypeUtil.convertTypeToSpec(type).withNullable(null));
   }
 }

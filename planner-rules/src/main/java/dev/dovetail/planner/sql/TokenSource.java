@@ -34,7 +34,7 @@ final class TokenSource extends SqlParserImplTokenManager {
 
   private final String sql;
   private final int[] lineStarts;
-  private final List<Token> tokens = new ArrayList<>();
+  private List<Token> tokens = List.of();
   private final Map<Integer, List<SqlHint>> hintsByKeywordOffset = new HashMap<>();
   private final List<SqlHint> misplaced = new ArrayList<>();
   private int nextToken;
@@ -57,7 +57,7 @@ final class TokenSource extends SqlParserImplTokenManager {
   public Token getNextToken() {
     // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
     if (tokens.isEmpty()) {
-      filter(readAll());
+      tokens = GrammarGaps.fill(filter(readAll()));
     }
     return nextToken < tokens.size() ? tokens.get(nextToken++) : super.getNextToken();
   }
@@ -99,7 +99,8 @@ final class TokenSource extends SqlParserImplTokenManager {
     return all;
   }
 
-  private void filter(List<Token> all) {
+  private List<Token> filter(List<Token> all) {
+    List<Token> kept = new ArrayList<>();
     Token keyword = null;
     for (int i = 0; i < all.size(); i++) {
       Token token = all.get(i);
@@ -120,8 +121,9 @@ final class TokenSource extends SqlParserImplTokenManager {
       } else if (token.kind != DISTINCT && token.kind != ALL) {
         keyword = null;
       }
-      tokens.add(token);
+      kept.add(token);
     }
+    return kept;
   }
 
   static boolean isKeyword(Token token) {

@@ -4,10 +4,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlHint;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -15,11 +17,13 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /**
  * One walk over a freshly parsed tree: it puts hints on their nodes, balances chains of AND and OR,
- * makes JOIN bind tighter than a comma, and refuses a tree that later passes could not recurse on.
+ * makes JOIN bind tighter than a comma, rewrites row subqueries, and refuses a tree that later
+ * passes could not recurse on.
  */
 final class TreeFinisher {
   /** Each table of a FROM clause, and each operator of a chain but AND and OR, is a level. */
@@ -51,6 +55,8 @@ final class TreeFinisher {
       } else if (result instanceof SqlJoin join) {
         attachHints(join);
         result = bindTighterThanComma(join);
+      } else if (result.isA(SqlKind.BINARY_COMPARISON)) {
+        result = compareWithRowSubquery((SqlCall) result);
       }
     }
     depth--;
@@ -120,5 +126,40 @@ final class TreeFinisher {
       first = left;
     }
     return join;
+  }
+
+  /** {@code (a, b) = (q)} becomes {@code (SELECT (a, b) = (x, y) FROM (q) AS t (x, y))}. */
+  private static SqlNode compareWithRowSubquery(SqlCall comparison) {
+    int side = comparison.operand(0).isA(SqlKind.QUERY) ? 0 : 1;
+    SqlNode query = comparison.operand(side);
+    SqlNode row = comparison.operand(1 - side);
+    if (!query.isA(SqlKind.QUERY)
+        || row.getKind() != SqlKind.ROW
+        || comparison.isA(Set.of(SqlKind.IS_DISTINCT_FROM, SqlKind.IS_NOT_DISTINCT_FROM))) {
+      return comparison;
+    }
+    SqlParserPos pos = comparison.getParserPosition();
+    List<SqlNode> aliased = new ArrayList<>(List.of(query, new SqlIdentifier("$row", pos)));
+    List<SqlNode> fields = new ArrayList<>();
+    for (int i = 0; i < ((SqlCall) row).operandCount(); i++) {
+      aliased.add(new SqlIdentifier("$" + i, pos));
+      fields.add(new SqlIdentifier("$" + i, pos));
+    }
+    comparison.setOperand(side, SqlStdOperatorTable.ROW.createCall(pos, fields));
+    SqlNode from = SqlStdOperatorTable.AS.createCall(pos, aliased);
+    return new SqlSelect(
+        pos,
+        null,
+        SqlNodeList.of(comparison),
+        from,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
   }
 }
