@@ -5,6 +5,7 @@ import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
+import dev.dovetail.planner.logical.Repeated;
 import dev.dovetail.planner.physical.Size;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,6 +37,10 @@ public final class Placements {
     this.estimator = estimator;
     this.decider = decider;
     this.forHost = forHost;
+  }
+
+  public boolean isForHost() {
+    return forHost;
   }
 
   public Estimator estimator() {
@@ -71,7 +76,7 @@ public final class Placements {
     } else if (node instanceof TableScan scan) {
       PartitionedTable table = forHost ? scan.getTable().unwrap(PartitionedTable.class) : null;
       return table == null ? Placement.ANYWHERE : Placement.hashedBy(table.partitionColumns());
-    } else if (forHost) {
+    } else if (forHost || node instanceof Repeated) {
       return Placement.ANYWHERE;
     } else if (node instanceof Aggregate aggregate && NativeAggregates.canRun(aggregate)) {
       return afterAggregate(aggregate);

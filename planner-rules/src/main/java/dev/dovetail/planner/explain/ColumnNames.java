@@ -1,5 +1,7 @@
 package dev.dovetail.planner.explain;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -11,11 +13,15 @@ import dev.dovetail.planner.physical.PhysicalExpand;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalReplay;
 import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.planner.physical.PhysicalSpool;
 import dev.dovetail.planner.physical.PhysicalValues;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -25,6 +31,13 @@ import org.apache.calcite.util.Util;
 /** Names each column of each node by the SQL that computes it, with the query's own aliases. */
 final class ColumnNames {
   private final IdentityHashMap<PhysicalNode, List<SqlText>> names = new IdentityHashMap<>();
+
+  private final Map<Integer, PhysicalSpool> spools = new HashMap<>();
+
+  ColumnNames(List<PhysicalNode> nodes) {
+    Iterables.filter(nodes, PhysicalSpool.class)
+        .forEach(spool -> spools.put(spool.spoolId(), spool));
+  }
 
   List<SqlText> of(PhysicalNode node) {
     List<SqlText> found = names.get(node);
@@ -63,6 +76,8 @@ final class ColumnNames {
       Util.skip(operator.outline().columnNames(), columns.size())
           .forEach(n -> columns.add(SqlText.atom(n)));
       return columns;
+    } else if (node instanceof PhysicalReplay replay) {
+      return of(requireNonNull(spools.get(replay.spoolId())));
     } else if (node instanceof PhysicalValues) {
       return node.getRowType().getFieldNames().stream().map(SqlText::atom).toList();
     }

@@ -15,8 +15,10 @@ import dev.dovetail.planner.physical.PhysicalExpand;
 import dev.dovetail.planner.physical.PhysicalFilter;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import dev.dovetail.planner.physical.PhysicalNode;
+import dev.dovetail.planner.physical.PhysicalReplay;
 import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.planner.physical.PhysicalSort;
+import dev.dovetail.planner.physical.PhysicalSpool;
 import dev.dovetail.planner.physical.PhysicalValues;
 import dev.dovetail.planner.physical.RuntimeFilterTarget;
 import java.util.ArrayList;
@@ -30,7 +32,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Words the label of each kind of node, and the lines beneath it. */
 final class NodeText {
-  private final ColumnNames names = new ColumnNames();
+  private final ColumnNames names;
+
+  NodeText(ColumnNames names) {
+    this.names = names;
+  }
 
   String label(PhysicalNode node) {
     if (node instanceof PhysicalScan scan) {
@@ -57,6 +63,10 @@ final class NodeText {
       return operator.outline().label();
     } else if (node instanceof PhysicalExpand expand) {
       return "EXPAND [" + expand.projections().size() + " copies]";
+    } else if (node instanceof PhysicalSpool spool) {
+      return "SPOOL [" + spool.spoolId() + "]";
+    } else if (node instanceof PhysicalReplay replay) {
+      return "REPLAY [" + replay.spoolId() + "]";
     } else if (node instanceof PhysicalValues values) {
       return values.tuples().isEmpty() ? "EMPTY" : "VALUES";
     }

@@ -43,7 +43,8 @@ public record PlanOutline(
     shown.sort(Comparator.comparingInt(PlanOutline::rank));
     IdentityHashMap<PhysicalNode, Integer> ids = new IdentityHashMap<>();
     shown.forEach(node -> ids.put(node, ids.size()));
-    return outline(root, node -> requireNonNull(ids.get(node)), new NodeText(), level);
+    return outline(
+        root, node -> requireNonNull(ids.get(node)), new NodeText(new ColumnNames(shown)), level);
   }
 
   private static void collect(PhysicalNode node, List<PhysicalNode> shown) {

@@ -10,19 +10,24 @@ import dev.dovetail.planner.foreign.CalciteOperators;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
+import dev.dovetail.planner.logical.Repeated;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalFilter;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalReplay;
 import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.planner.physical.PhysicalSort;
+import dev.dovetail.planner.physical.PhysicalSpool;
 import dev.dovetail.planner.physical.PhysicalUnion;
 import dev.dovetail.planner.physical.PhysicalValues;
 import dev.dovetail.planner.physical.Size;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -43,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Implementor {
   private final Placements placements;
+  private final Set<Integer> spools = new HashSet<>();
 
   public Implementor(Placements placements) {
     this.placements = placements;
@@ -54,6 +60,12 @@ public final class Implementor {
   }
 
   private RelNode implementTree(RelNode node) {
+    if (node instanceof Repeated repeated) {
+      int id = repeated.spoolId();
+      return spools.add(id)
+          ? new PhysicalSpool(implementTree(repeated.getInput()), id, placements.size(node))
+          : new PhysicalReplay(node.getCluster(), id, node.getRowType(), placements.size(node));
+    }
     return implement(node, inputsOf(node).stream().map(this::implementTree).toList());
   }
 

@@ -180,10 +180,15 @@ public final class Expressions {
         node,
         call ->
             call instanceof RexOver
-                || !call.getOperator().isDeterministic()
-                || call.getOperator() == SqlStdOperatorTable.RAND
-                || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER
+                || isRandom(call)
                 || call.getOperator() == SqlInternalOperators.THROW_UNLESS);
+  }
+
+  /** Whether a call can give another value each time, for the same operands. */
+  public static boolean isRandom(RexCall call) {
+    return !call.getOperator().isDeterministic()
+        || call.getOperator() == SqlStdOperatorTable.RAND
+        || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER;
   }
 
   /** Whether any call within an expression passes a test. */

@@ -28,6 +28,7 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -175,6 +176,19 @@ public final class Nodes {
   /** Aggregates a node, inferring each call's type again. */
   public static Aggregate aggregate(
       RelNode input, ImmutableBitSet keys, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
+    // Calcite wants a FILTER that cannot be NULL, and a rewrite may have lost the proof.
+    List<RexNode> columns = columns(input);
+    int[] filters = calls.stream().mapToInt(call -> call.filterArg).toArray();
+    for (int i = 0; i < filters.length; i++) {
+      if (filters[i] >= 0 && columns.get(filters[i]).getType().isNullable()) {
+        RexBuilder rex = input.getCluster().getRexBuilder();
+        columns.add(
+            Expressions.predicate(
+                rex, SqlStdOperatorTable.IS_TRUE, List.of(columns.get(filters[i]))));
+        filters[i] = columns.size() - 1;
+      }
+    }
+    RelNode rows = project(input, columns);
     boolean emptyGroup = sets.contains(ImmutableBitSet.of());
     List<AggregateCall> typed = new ArrayList<>();
     for (AggregateCall call : calls) {
@@ -187,16 +201,16 @@ public final class Nodes {
               call.ignoreNulls(),
               call.rexList,
               call.getArgList(),
-              call.filterArg,
+              filters[typed.size()],
               call.distinctKeys,
               call.collation,
               emptyGroup,
-              input,
+              rows,
               null,
               call.name));
     }
     return new LogicalAggregate(
-        input.getCluster(), traits(input), List.of(), input, keys, sets, typed);
+        input.getCluster(), traits(input), List.of(), rows, keys, sets, typed);
   }
 
   public static RelNode unionAll(List<RelNode> inputs) {

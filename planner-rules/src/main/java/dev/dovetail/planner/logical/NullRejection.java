@@ -11,6 +11,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUnknownAs;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -64,6 +65,11 @@ public final class NullRejection {
     return conjuncts.stream().anyMatch(conjunct -> analysis.isNever(true, conjunct));
   }
 
+  /** Whether a value is NULL whenever all of the {@code padded} columns are. */
+  public static boolean isNull(RexNode value, IntPredicate padded) {
+    return new NullRejection(padded).isNull(value);
+  }
+
   private boolean isNever(boolean value, RexNode node) {
     if (!(node instanceof RexCall call) || call.getOperands().isEmpty()) {
       return isNull(node);
@@ -88,6 +94,8 @@ public final class NullRejection {
       return padded.test(column.getIndex());
     } else if (!(node instanceof RexCall call)) {
       return false;
+    } else if (call.getKind() == SqlKind.CASE && call.getOperands().size() == 3) {
+      return isNever(true, call.getOperands().get(0)) && RexUtil.isNull(call.getOperands().get(2));
     } else if (call.getKind() == SqlKind.SEARCH) {
       Sarg<?> ranges = ((RexLiteral) call.getOperands().get(1)).getValueAs(Sarg.class);
       return requireNonNull(ranges).nullAs == RexUnknownAs.UNKNOWN

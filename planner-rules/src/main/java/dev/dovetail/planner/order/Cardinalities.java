@@ -61,7 +61,7 @@ final class Cardinalities {
     }
     List<RexNode> conjuncts = new ArrayList<>();
     for (RexNode predicate : graph.predicates()) {
-      if (BitSets.contains(inner, graph.leavesOf(predicate))) {
+      if (BitSets.contains(inner, graph.leavesToTest(predicate))) {
         conjuncts.add(
             Expressions.renumber(predicate, i -> i - marksBefore[graph.leafOfColumn()[i]]));
       }

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -81,7 +80,7 @@ final class Edges {
   }
 
   private void addPredicate(RexNode predicate) {
-    ImmutableBitSet leaves = graph.leavesOf(predicate);
+    ImmutableBitSet leaves = graph.leavesToTest(predicate);
     int[] pair = Expressions.equalColumns(predicate);
     JoinPredicates.Equality equality = equality(predicate);
     if (pair != null && equality != null && leaves.asList().stream().allMatch(graph::isInner)) {
@@ -89,14 +88,7 @@ final class Edges {
       written.add(pair);
       return;
     }
-    if (leaves.isEmpty()) {
-      leaves =
-          ImmutableBitSet.of(
-              IntStream.range(0, neighbours.length)
-                  .filter(graph::isInner)
-                  .findFirst()
-                  .orElseThrow());
-    }
+
     others.add(
         new Edge(
             predicate,

@@ -6,6 +6,7 @@ import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexInputRef;
@@ -91,6 +92,19 @@ record JoinGraph(
 
   boolean isInner(int leaf) {
     return leaves.get(leaf).attachment == null;
+  }
+
+  /** The leaves that must be joined before a predicate is tested. */
+  ImmutableBitSet leavesToTest(RexNode predicate) {
+    // A full join pads its inner leaf too. It is the only join of its graph.
+    if (attached.size() == 1 && attachment(attached.get(0)).type == JoinRelType.FULL) {
+      return ImmutableBitSet.range(leaves.size());
+    }
+    ImmutableBitSet read = leavesOf(predicate);
+    return read.isEmpty()
+        ? ImmutableBitSet.of(
+            IntStream.range(0, leaves.size()).filter(this::isInner).findFirst().orElseThrow())
+        : read;
   }
 
   ImmutableBitSet leavesOf(RexNode expression) {

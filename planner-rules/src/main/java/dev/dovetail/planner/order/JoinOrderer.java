@@ -4,9 +4,11 @@ import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.options.Options;
+import dev.dovetail.planner.rewrite.EarlyAggregation;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.util.Util;
 
@@ -42,7 +44,10 @@ public final class JoinOrderer {
     cancelCheck.run();
     Join join = GraphBuilder.joinBelow(node);
     if (join == null) {
-      return Opaque.mapInputs(node, this::order);
+      RelNode ordered = Opaque.mapInputs(node, this::order);
+      return ordered instanceof Aggregate aggregate && !placements.isForHost()
+          ? EarlyAggregation.apply(aggregate, placements.estimator())
+          : ordered;
     }
     Options.ReorderingStrategy strategy = options.joinReorderingStrategy();
     boolean oneJoin = strategy == Options.ReorderingStrategy.NONE || GraphBuilder.isFixed(join);

@@ -10,6 +10,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * Tells which predicates are safe to test on rows that the query as written would not give them.
  */
 final class Failures {
+  private static final int MAX_DECIMAL_DIGITS = 38;
+
   private Failures() {}
 
   /** Whether an expression has a value for every row. In doubt it says no. */
@@ -41,10 +43,17 @@ final class Failures {
           CASE,
           EXTRACT ->
           true;
+      case PLUS, MINUS, TIMES, CHECKED_PLUS, CHECKED_MINUS, CHECKED_TIMES ->
+          hasRoom(call.getType());
       case LIKE -> call.getOperands().size() == 2;
       case CAST -> widens(call.getOperands().get(0).getType(), call.getType());
       default -> false;
     };
+  }
+
+  /** A decimal result has as many digits as it can need, unless that would be over the limit. */
+  private static boolean hasRoom(RelDataType result) {
+    return SqlTypeUtil.isDecimal(result) && result.getPrecision() < MAX_DECIMAL_DIGITS;
   }
 
   private static boolean widens(RelDataType from, RelDataType to) {

@@ -1,8 +1,10 @@
 /**
  * Logical rewrites that always pay, run before joins are ordered: {@link
  * dev.dovetail.planner.rewrite.Normalizer}, {@link dev.dovetail.planner.rewrite.PredicatePushDown}
- * and {@link dev.dovetail.planner.rewrite.ColumnTrimmer}, in that order. Each keeps a plan's
- * columns and their order, and may change their names and find that one cannot be NULL.
+ * and {@link dev.dovetail.planner.rewrite.ColumnTrimmer}, in that order. {@link
+ * dev.dovetail.planner.rewrite.EarlyAggregation} alone goes by estimates, and runs on ordered
+ * joins. Each keeps a plan's columns and their order, and may change their names and find that one
+ * cannot be NULL.
  */
 @NullMarked
 package dev.dovetail.planner.rewrite;
