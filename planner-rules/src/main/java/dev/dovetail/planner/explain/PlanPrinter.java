@@ -127,11 +127,10 @@ public final class PlanPrinter {
   public List<String> dot() {
     List<String> lines = new ArrayList<>();
     lines.add("digraph plan {");
-    lines.add("  rankdir=BT;");
-    lines.add("  node [shape=box, fontname=monospace];");
+    lines.add("  rankdir=BT");
+    lines.add("  node [shape=box, fontname=monospace]");
     if (!query.warnings().isEmpty()) {
-      lines.add(
-          "  label=" + dotLabel(Lists.transform(query.warnings(), w -> "WARNING: " + w)) + ";");
+      lines.add("  label=" + dotLabel(Lists.transform(query.warnings(), w -> "WARNING: " + w)));
     }
     for (PlanOutline node : outline().flatten()) {
       lines.add(
@@ -139,13 +138,13 @@ public final class PlanPrinter {
               + node.id()
               + " [label="
               + dotLabel(Iterables.concat(List.of(node.title()), body(node)))
-              + "];");
+              + "]");
       for (int i = 0; i < node.inputs().size(); i++) {
         String side =
             node.node() instanceof PhysicalJoin
                 ? (i == 0 ? " [label=probe]" : " [label=build]")
                 : "";
-        lines.add("  n" + node.inputs().get(i).id() + " -> n" + node.id() + side + ";");
+        lines.add("  n" + node.inputs().get(i).id() + " -> n" + node.id() + side);
       }
     }
     lines.add("}");
