@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +30,9 @@ final class AggregateLifter {
   private static final List<ImmutableBitSet> TOTAL = List.of(ImmutableBitSet.of());
 
   private final Binder binder;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
 
-  AggregateLifter(Binder binder, Expressions expressions) {
+  AggregateLifter(Binder binder, ExpressionBuilder expressions) {
     this.binder = binder;
     this.expressions = expressions;
   }
@@ -85,7 +86,7 @@ final class AggregateLifter {
 
   private Lifted group(Lifted rows, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
     List<RexNode> keys = binder.keys(rows.predicates()).stream().map(Key::inner).toList();
-    List<RexNode> values = new ArrayList<>(Nodes.concat(rows.outputs(), keys));
+    List<RexNode> values = new ArrayList<>(Rels.concat(rows.outputs(), keys));
     for (AggregateCall call : calls) {
       if (call.hasFilter()) {
         values.set(call.filterArg, expressions.isTrue(values.get(call.filterArg)));
@@ -93,14 +94,14 @@ final class AggregateLifter {
     }
     ImmutableBitSet keyColumns = ImmutableBitSet.range(rows.outputs().size(), values.size());
     RelNode rel =
-        Nodes.aggregate(
+        Rels.aggregate(
             Nodes.project(rows.rel(), values),
             sets.stream().map(keyColumns::union).toList(),
             calls);
     ImmutableBitSet group = ImmutableBitSet.union(sets);
     List<RexNode> columns = Nodes.columns(rel);
     List<RexNode> outputs =
-        Nodes.concat(columns.subList(0, group.cardinality()), Util.last(columns, calls.size()));
+        Rels.concat(columns.subList(0, group.cardinality()), Util.last(columns, calls.size()));
     boolean oneGroup = sets.size() == 1 && keys.containsAll(rows.outputs(group));
     return new Lifted(
         rel,
@@ -116,8 +117,8 @@ final class AggregateLifter {
   private Lifted groupPaddedInput(
       Lifted rows, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
     List<RexNode> keys = binder.keys(rows.predicates()).stream().map(Key::inner).toList();
-    List<RexNode> marked = Nodes.concat(rows.outputs(), List.of(expressions.literal(true)));
-    RelNode rel = Nodes.project(rows.rel(), Nodes.concat(marked, keys));
+    List<RexNode> marked = Rels.concat(rows.outputs(), List.of(expressions.literal(true)));
+    RelNode rel = Nodes.project(rows.rel(), Rels.concat(marked, keys));
     Lifted padded =
         binder.unpad(
             new Lifted(

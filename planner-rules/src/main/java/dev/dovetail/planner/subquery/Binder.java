@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +25,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class Binder {
   private final RelNode outer;
   private final Correlation correlation;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
 
   /** Whether the subquery can fail, and so may run only for values that outer rows really have. */
   private final boolean exact;
@@ -36,21 +38,21 @@ final class Binder {
   record Bound(Lifted rows, SortedMap<Integer, RexNode> values) {
     /** The outputs, then the values. */
     RelNode project() {
-      return Nodes.project(rows.rel(), Nodes.concat(rows.outputs(), List.copyOf(values.values())));
+      return Nodes.project(rows.rel(), Rels.concat(rows.outputs(), List.copyOf(values.values())));
     }
   }
 
   Binder(RelNode outer, Correlation correlation, boolean exact) {
     this.outer = outer;
     this.correlation = correlation;
-    this.expressions = new Expressions(outer);
+    this.expressions = new ExpressionBuilder(outer);
     this.exact = exact;
   }
 
   /** Keeps the rows that pass conditions over the columns of {@code rows.rel()}. */
   Lifted filter(Lifted rows, List<RexNode> conditions) {
     if (rows.shape() == Shape.PADDED) {
-      List<RexNode> having = Nodes.concat(rows.having(), conditions);
+      List<RexNode> having = Rels.concat(rows.having(), conditions);
       return new Lifted(rows.rel(), rows.predicates(), rows.outputs(), Shape.PADDED, having);
     }
     List<RexNode> local = new ArrayList<>();
@@ -118,7 +120,7 @@ final class Binder {
         !exact
             && needed.isEmpty()
             && rows.predicates().stream()
-                .allMatch(p -> Expressions.inputs(p).isEmpty() || Key.of(p, correlation) != null);
+                .allMatch(p -> Expressions.columns(p).isEmpty() || Key.of(p, correlation) != null);
     return ready ? rows : bind(rows, needed).rows();
   }
 
@@ -175,12 +177,12 @@ final class Binder {
     RelNode domain = domain(columns);
     SortedMap<Integer, RexNode> values = consecutive(columns, domain, 0);
     UnaryOperator<List<RexNode>> move =
-        list -> resolve(Expressions.shift(list, Nodes.width(domain)), values);
+        list -> resolve(ExpressionBuilder.shift(list, Nodes.width(domain)), values);
     RelNode rel =
         Nodes.join(domain, rows.rel(), JoinRelType.LEFT, move.apply(rows.predicates()), List.of());
-    List<RexNode> outputs = Nodes.fit(move.apply(rows.outputs()), rel);
+    List<RexNode> outputs = Rels.fit(move.apply(rows.outputs()), rel);
     Lifted padded = new Lifted(rel, predicates(values), outputs, Shape.AT_MOST_ONE);
-    return filter(padded, Nodes.fit(move.apply(rows.having()), rel));
+    return filter(padded, Rels.fit(move.apply(rows.having()), rel));
   }
 
   /** The predicates that join bound values back to the outer row. */

@@ -68,12 +68,12 @@ final class Correlation {
 
   /** Replaces the outer columns for which {@code values} is not null, outside subqueries. */
   RexNode resolve(
-      Expressions expressions, RexNode expression, IntFunction<@Nullable RexNode> values) {
+      ExpressionBuilder expressions, RexNode expression, IntFunction<@Nullable RexNode> values) {
     return expressions.replace(expression, e -> column(e) < 0 ? null : values.apply(column(e)));
   }
 
   /** Replaces every outer column, at any depth, with a field of another variable. */
-  RexNode redirect(Expressions expressions, RexNode expression, IntFunction<RexNode> fields) {
+  RexNode redirect(ExpressionBuilder expressions, RexNode expression, IntFunction<RexNode> fields) {
     return expression.accept(new Redirector(expressions, fields));
   }
 
@@ -84,7 +84,7 @@ final class Correlation {
     }
     List<RelNode> inputs = rel.getInputs().stream().map(input -> redirect(input, fields)).toList();
     RelNode copy = inputs.isEmpty() ? rel : rel.copy(rel.getTraitSet(), inputs);
-    return copy.accept(new Redirector(new Expressions(rel), fields));
+    return copy.accept(new Redirector(new ExpressionBuilder(rel), fields));
   }
 
   /** Collects outer columns. It is a shuttle because nodes accept no visitor. */
@@ -108,10 +108,10 @@ final class Correlation {
 
   /** Replaces outer columns and keeps their types, on which the nodes above rely. */
   private final class Redirector extends RexShuttle {
-    private final Expressions expressions;
+    private final ExpressionBuilder expressions;
     private final IntFunction<RexNode> fields;
 
-    Redirector(Expressions expressions, IntFunction<RexNode> fields) {
+    Redirector(ExpressionBuilder expressions, IntFunction<RexNode> fields) {
       this.expressions = expressions;
       this.fields = fields;
     }

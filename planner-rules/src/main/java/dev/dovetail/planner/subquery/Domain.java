@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
@@ -10,8 +12,6 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +28,16 @@ final class Domain {
 
   /** Every combination of the columns that {@code outer} has, and perhaps more. */
   static RelNode covering(RelNode outer, ImmutableBitSet columns) {
-    return Nodes.distinct(values(outer, references(outer, columns), List.of()));
+    return Rels.distinct(values(outer, references(outer, columns), List.of()));
   }
 
   /** The combinations of the columns that {@code outer} has, and no other. */
   static RelNode exact(RelNode outer, ImmutableBitSet columns) {
-    return Nodes.distinct(whole(outer, references(outer, columns), List.of()));
+    return Rels.distinct(whole(outer, references(outer, columns), List.of()));
   }
 
   private static List<RexNode> references(RelNode outer, ImmutableBitSet columns) {
-    return columns.asList().stream().map(column -> Nodes.column(outer, column)).toList();
+    return columns.asList().stream().<RexNode>map(column -> Nodes.column(outer, column)).toList();
   }
 
   /** The values over {@code rel}, in at least the rows that pass the conditions. */
@@ -49,7 +49,7 @@ final class Domain {
       }
     } else if (rel instanceof Filter filter) {
       List<RexNode> own = movable(Expressions.conjuncts(filter.getCondition()));
-      return values(filter.getInput(), values, Nodes.concat(own, conditions));
+      return values(filter.getInput(), values, Rels.concat(own, conditions));
     } else if (rel instanceof Sort sort && !Repeatability.isRepeatable(sort)) {
       return values(sort.getInput(), values, conditions);
     } else if (rel instanceof LogicalJoin join) {
@@ -57,16 +57,18 @@ final class Domain {
       ImmutableBitSet read = RelOptUtil.InputFinder.bits(values, null);
       if (read.length() <= split && !join.getJoinType().generatesNullsOnLeft()) {
         List<RexNode> own =
-            conditions.stream().filter(c -> Expressions.inputs(c).length() <= split).toList();
+            conditions.stream().filter(c -> Expressions.columns(c).length() <= split).toList();
         return values(join.getLeft(), values, own);
       }
       if (read.nextSetBit(0) >= split
           && join.getJoinType().projectsRight()
           && !join.getJoinType().generatesNullsOnRight()) {
         List<RexNode> own =
-            conditions.stream().filter(c -> Expressions.inputs(c).nextSetBit(0) >= split).toList();
+            conditions.stream().filter(c -> Expressions.columns(c).nextSetBit(0) >= split).toList();
         return values(
-            join.getRight(), Expressions.shift(values, -split), Expressions.shift(own, -split));
+            join.getRight(),
+            ExpressionBuilder.shift(values, -split),
+            ExpressionBuilder.shift(own, -split));
       }
     }
     return whole(rel, values, conditions);
@@ -74,7 +76,7 @@ final class Domain {
 
   private static @Nullable RelNode belowProject(
       Project project, List<RexNode> values, List<RexNode> conditions) {
-    Expressions expressions = new Expressions(project);
+    ExpressionBuilder expressions = new ExpressionBuilder(project);
     UnaryOperator<RexNode> inline = e -> expressions.substitute(e, project.getProjects());
     List<RexNode> inlined = values.stream().map(inline).toList();
     // A computed value stays above the filters and joins that may keep it from failing.
@@ -86,10 +88,7 @@ final class Domain {
 
   /** The conditions that can be tested on rows that the outer plan would have dropped before. */
   private static List<RexNode> movable(List<RexNode> conditions) {
-    return conditions.stream()
-        .filter(c -> RexUtil.isDeterministic(c) && !RexOver.containsOver(c))
-        .filter(c -> !Subqueries.isGuarded(c))
-        .toList();
+    return conditions.stream().filter(Expressions::isMovable).toList();
   }
 
   private static RelNode whole(RelNode rel, List<RexNode> values, List<RexNode> conditions) {

@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,13 +27,13 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class JoinLifter {
   private final Correlation correlation;
   private final Binder binder;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
   private final LogicalJoin join;
 
   JoinLifter(Correlation correlation, Binder binder, LogicalJoin join) {
     this.correlation = correlation;
     this.binder = binder;
-    this.expressions = new Expressions(join);
+    this.expressions = new ExpressionBuilder(join);
     this.join = join;
   }
 
@@ -62,8 +64,9 @@ final class JoinLifter {
             left.predicates(),
             outputs(left, right, offset),
             single ? Shape.AT_MOST_ONE : Shape.MANY),
-        Nodes.concat(
-            Expressions.shift(right.predicates(), offset), lifted.getOrDefault(true, List.of())));
+        Rels.concat(
+            ExpressionBuilder.shift(right.predicates(), offset),
+            lifted.getOrDefault(true, List.of())));
   }
 
   /**
@@ -80,8 +83,8 @@ final class JoinLifter {
       Key key =
           Key.of(
               conjunct,
-              value -> Expressions.inputs(value).nextSetBit(0) >= offset,
-              value -> Expressions.inputs(value).length() <= offset);
+              value -> Expressions.columns(value).nextSetBit(0) >= offset,
+              value -> Expressions.columns(value).length() <= offset);
       if (key == null || correlation.isReadBy(conjunct)) {
         return preserveLeft(left, right);
       }
@@ -90,7 +93,7 @@ final class JoinLifter {
     if (keys.isEmpty()) {
       return preserveLeft(left, right);
     }
-    List<RexNode> values = Expressions.shift(keys.stream().map(Key::inner).toList(), -offset);
+    List<RexNode> values = ExpressionBuilder.shift(keys.stream().map(Key::inner).toList(), -offset);
     Lifted distinct = new AggregateLifter(binder, expressions).distinct(right.withOutputs(values));
     List<RexNode> match = new ArrayList<>();
     for (Key key : keys) {
@@ -98,7 +101,7 @@ final class JoinLifter {
     }
     return new Lifted(
         Nodes.join(left.rel(), distinct.rel(), JoinRelType.INNER, match, join.getHints()),
-        Expressions.shift(distinct.predicates(), offset),
+        ExpressionBuilder.shift(distinct.predicates(), offset),
         left.outputs(),
         left.shape());
   }
@@ -108,17 +111,17 @@ final class JoinLifter {
     Lifted left = bound.rows();
     int offset = Nodes.width(left.rel());
     JoinRelType type = join.getJoinType();
-    List<RexNode> restriction = Expressions.shift(right.predicates(), offset);
+    List<RexNode> restriction = ExpressionBuilder.shift(right.predicates(), offset);
     if (type == JoinRelType.LEFT_MARK) {
       restriction = restriction.stream().map(expressions::isTrue).toList();
     }
-    List<RexNode> match = Nodes.concat(restriction, condition(left, right, offset));
+    List<RexNode> match = Rels.concat(restriction, condition(left, right, offset));
     Lifted padded = type == JoinRelType.LEFT ? right.nullWhenPadded() : right;
     RelNode rel = join(left.rel(), padded.rel(), binder.resolve(match, bound.values()));
     List<RexNode> outputs =
         switch (type) {
-          case LEFT -> Nodes.fit(outputs(left, padded, offset), rel);
-          case LEFT_MARK -> Nodes.concat(left.outputs(), List.of(Nodes.lastColumn(rel)));
+          case LEFT -> Rels.fit(outputs(left, padded, offset), rel);
+          case LEFT_MARK -> Rels.concat(left.outputs(), List.of(Rels.lastColumn(rel)));
           default -> left.outputs();
         };
     boolean multiplies = type == JoinRelType.LEFT && right.shape() == Shape.MANY;
@@ -130,12 +133,12 @@ final class JoinLifter {
     Lifted right = bound.rows();
     Lifted padded = left.nullWhenPadded();
     int offset = Nodes.width(padded.rel());
-    List<RexNode> match = Nodes.concat(left.predicates(), condition(left, right, offset));
+    List<RexNode> match = Rels.concat(left.predicates(), condition(left, right, offset));
     RelNode rel = join(padded.rel(), right.rel(), binder.resolve(match, shift(bound, offset)));
     return new Lifted(
         rel,
-        Expressions.shift(right.predicates(), offset),
-        Nodes.fit(outputs(padded, right, offset), rel),
+        ExpressionBuilder.shift(right.predicates(), offset),
+        Rels.fit(outputs(padded, right, offset), rel),
         Shape.MANY);
   }
 
@@ -148,9 +151,9 @@ final class JoinLifter {
     int leftWidth = leftInput.outputs().size();
     int rightWidth = rightInput.outputs().size();
     List<RexNode> outputs =
-        Nodes.concat(
+        Rels.concat(
             Nodes.columns(left).subList(0, leftWidth),
-            Expressions.shift(Nodes.columns(right).subList(0, rightWidth), offset));
+            ExpressionBuilder.shift(Nodes.columns(right).subList(0, rightWidth), offset));
     SortedMap<Integer, RexNode> leftValues = Binder.consecutive(columns, left, leftWidth);
     SortedMap<Integer, RexNode> rightValues = Binder.consecutive(columns, right, rightWidth);
     rightValues.replaceAll((column, value) -> RexUtil.shift(value, offset));
@@ -166,11 +169,11 @@ final class JoinLifter {
         (column, value) ->
             expressions.choose(
                 expressions.isNotNull(value), value, Objects.requireNonNull(others.get(column))));
-    return new Lifted(rel, binder.predicates(values), Nodes.fit(outputs, rel), Shape.MANY);
+    return new Lifted(rel, binder.predicates(values), Rels.fit(outputs, rel), Shape.MANY);
   }
 
   private ImmutableBitSet readByMatch(Lifted left, Lifted right, Lifted restricted) {
-    return correlation.columns(Nodes.concat(restricted.predicates(), condition(left, right, 0)));
+    return correlation.columns(Rels.concat(restricted.predicates(), condition(left, right, 0)));
   }
 
   private Binder.Bound bindIfRead(Lifted preserved, ImmutableBitSet columns) {
@@ -191,7 +194,7 @@ final class JoinLifter {
   }
 
   private static List<RexNode> outputs(Lifted left, Lifted right, int offset) {
-    return Nodes.concat(left.outputs(), Expressions.shift(right.outputs(), offset));
+    return Rels.concat(left.outputs(), ExpressionBuilder.shift(right.outputs(), offset));
   }
 
   private RelNode join(RelNode left, RelNode right, List<RexNode> conjuncts) {

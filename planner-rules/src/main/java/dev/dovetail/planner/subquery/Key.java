@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
 import java.util.function.Predicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -16,8 +17,8 @@ record Key(RexNode inner, SqlOperator equality, RexNode outer) {
   static @Nullable Key of(RexNode predicate, Correlation correlation) {
     return of(
         predicate,
-        inner -> !Expressions.inputs(inner).isEmpty() && !correlation.isReadBy(inner),
-        outer -> Expressions.inputs(outer).isEmpty());
+        inner -> !Expressions.columns(inner).isEmpty() && !correlation.isReadBy(inner),
+        outer -> Expressions.columns(outer).isEmpty());
   }
 
   /** Reads an equality between two kinds of value; null if it is anything else. */
@@ -32,7 +33,7 @@ record Key(RexNode inner, SqlOperator equality, RexNode outer) {
       RexNode outer = call.getOperands().get(1 - side);
       if (isInner.test(inner)
           && isOuter.test(outer)
-          && Expressions.compareExactly(inner.getType(), outer.getType())
+          && ExpressionBuilder.compareExactly(inner.getType(), outer.getType())
           && !Subqueries.isGuarded(predicate)) {
         return new Key(inner, call.getOperator(), outer);
       }
@@ -45,7 +46,7 @@ record Key(RexNode inner, SqlOperator equality, RexNode outer) {
   }
 
   /** The predicate, once a node has moved the inner value. */
-  RexNode on(Expressions expressions, RexNode movedInner) {
+  RexNode on(ExpressionBuilder expressions, RexNode movedInner) {
     return expressions.call(equality, movedInner, outer);
   }
 }

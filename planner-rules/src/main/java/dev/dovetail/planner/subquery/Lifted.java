@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -34,7 +35,7 @@ record Lifted(
   }
 
   static Lifted uncorrelated(RelNode rel) {
-    Shape shape = Nodes.hasAtMostOneRow(rel) ? Shape.AT_MOST_ONE : Shape.MANY;
+    Shape shape = Rels.hasAtMostOneRow(rel) ? Shape.AT_MOST_ONE : Shape.MANY;
     return new Lifted(rel, List.of(), Nodes.columns(rel), shape);
   }
 
@@ -60,9 +61,9 @@ record Lifted(
     if (outputs.stream().allMatch(RexInputRef.class::isInstance)) {
       return this;
     }
-    Expressions expressions = new Expressions(rel);
-    RelNode marked = Nodes.append(rel, expressions.literal(true));
-    RexNode present = Nodes.lastColumn(marked);
+    ExpressionBuilder expressions = new ExpressionBuilder(rel);
+    RelNode marked = Rels.append(rel, expressions.literal(true));
+    RexNode present = Rels.lastColumn(marked);
     List<RexNode> guarded =
         outputs.stream()
             .map(e -> e instanceof RexInputRef ? e : expressions.when(present, e))

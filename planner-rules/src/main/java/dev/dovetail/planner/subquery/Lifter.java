@@ -2,6 +2,8 @@ package dev.dovetail.planner.subquery;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,13 +45,13 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class Lifter {
   private final Correlation correlation;
   private final Binder binder;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
   private final RexBuilder rex;
 
   Lifter(RelNode outer, Correlation correlation, Binder binder) {
     this.correlation = correlation;
     this.binder = binder;
-    this.expressions = new Expressions(outer);
+    this.expressions = new ExpressionBuilder(outer);
     this.rex = outer.getCluster().getRexBuilder();
   }
 
@@ -98,7 +100,7 @@ final class Lifter {
           @Override
           public RexWindow visitWindow(RexWindow window) {
             return rex.makeWindow(
-                Nodes.concat(keys, window.partitionKeys).stream().distinct().toList(),
+                Rels.concat(keys, window.partitionKeys).stream().distinct().toList(),
                 window.orderKeys,
                 window.getLowerBound(),
                 window.getUpperBound(),
@@ -107,7 +109,7 @@ final class Lifter {
           }
         };
     List<RexNode> windows = partitioner.apply(rows.outputs());
-    RelNode rel = Nodes.project(rows.rel(), Nodes.concat(windows, keys));
+    RelNode rel = Nodes.project(rows.rel(), Rels.concat(windows, keys));
     return new Lifted(
         rel,
         binder.moveKeys(rows.predicates(), rel, width),
@@ -140,8 +142,8 @@ final class Lifter {
             false,
             false,
             false);
-    RelNode numbered = Nodes.append(rows.rel(), rowNumber);
-    RexNode position = Nodes.lastColumn(numbered);
+    RelNode numbered = Rels.append(rows.rel(), rowNumber);
+    RexNode position = Rels.lastColumn(numbered);
     List<RexNode> range = new ArrayList<>();
     if (sort.offset != null) {
       range.add(expressions.call(SqlStdOperatorTable.GREATER_THAN, position, sort.offset));
@@ -150,7 +152,7 @@ final class Lifter {
     if (sort.fetch != null) {
       range.add(expressions.call(SqlStdOperatorTable.LESS_THAN_OR_EQUAL, position, sort.fetch));
     }
-    Shape shape = Nodes.keepsOneRow(sort) ? Shape.AT_MOST_ONE : rows.shape();
+    Shape shape = Rels.keepsOneRow(sort) ? Shape.AT_MOST_ONE : rows.shape();
     return new Lifted(Nodes.filter(numbered, range), rows.predicates(), rows.outputs(), shape);
   }
 

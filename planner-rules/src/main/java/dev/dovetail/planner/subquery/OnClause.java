@@ -1,6 +1,8 @@
 package dev.dovetail.planner.subquery;
 
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,13 +32,13 @@ import org.apache.calcite.util.Util;
  */
 final class OnClause {
   private final Join join;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
   private final Correlation correlation;
   private final int split;
 
   private OnClause(Join join) {
     this.join = join;
-    this.expressions = new Expressions(join);
+    this.expressions = new ExpressionBuilder(join);
     this.correlation = new Correlation(join.getVariablesSet());
     this.split = Nodes.width(join.getLeft());
   }
@@ -56,7 +58,7 @@ final class OnClause {
     List<RexNode> below = new ArrayList<>();
     List<RexNode> above = new ArrayList<>();
     for (RexNode conjunct : Expressions.conjuncts(join.getCondition())) {
-      (Expressions.hasSubquery(conjunct) || correlation.isReadBy(conjunct) ? above : below)
+      (ExpressionBuilder.hasSubquery(conjunct) || correlation.isReadBy(conjunct) ? above : below)
           .add(conjunct);
     }
     RelNode pairs =
@@ -67,7 +69,7 @@ final class OnClause {
   }
 
   private ImmutableBitSet read(RexNode expression) {
-    return Expressions.inputs(expression).union(correlation.columns(List.of(expression)));
+    return Expressions.columns(expression).union(correlation.columns(List.of(expression)));
   }
 
   private boolean readsLeft(RexNode expression) {
@@ -110,7 +112,7 @@ final class OnClause {
     List<RexNode> columns = Nodes.columns(rel);
     int rest = Nodes.width(join) - split;
     return Nodes.project(
-        rel, Nodes.concat(columns.subList(0, split), columns.subList(offset, offset + rest)));
+        rel, Rels.concat(columns.subList(0, split), columns.subList(offset, offset + rest)));
   }
 
   private RelNode lateral() {
@@ -120,7 +122,7 @@ final class OnClause {
       List<RexNode> columns = Nodes.columns(swapped);
       int rightWidth = Nodes.width(join.getRight());
       return Nodes.project(
-          swapped, Nodes.concat(Util.skip(columns, rightWidth), columns.subList(0, rightWidth)));
+          swapped, Rels.concat(Util.skip(columns, rightWidth), columns.subList(0, rightWidth)));
     }
     if (type != JoinRelType.FULL) {
       return lateral(true, type);
@@ -133,7 +135,7 @@ final class OnClause {
     RelNode unmatched = lateral(false, JoinRelType.ANTI);
     List<RexNode> nulls =
         Nodes.columns(join.getLeft()).stream().map(e -> expressions.nullOf(e.getType())).toList();
-    RelNode padded = Nodes.project(unmatched, Nodes.concat(nulls, Nodes.columns(unmatched)));
+    RelNode padded = Nodes.project(unmatched, Rels.concat(nulls, Nodes.columns(unmatched)));
     return LogicalUnion.create(List.of(lateral(true, JoinRelType.LEFT), padded), true);
   }
 
@@ -155,7 +157,7 @@ final class OnClause {
                   }
                 });
     inner.rows.filter(condition);
-    RelNode matches = Nodes.conform(inner.rows.rel(), inner.input.getRowType());
+    RelNode matches = Rels.conform(inner.rows.rel(), inner.input.getRowType());
     List<RelHint> hints = new ArrayList<>();
     if (fromLeft) {
       hints.addAll(join.getHints());

@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +23,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  */
 final class OuterRows {
   private final Correlation correlation;
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
 
   /** COALESCE, BETWEEN and CASE repeat their operands; each subquery is joined once. */
   private final Map<RexSubQuery, RexNode> values = new HashMap<>();
@@ -30,7 +32,7 @@ final class OuterRows {
 
   OuterRows(RelNode input, Set<CorrelationId> variables) {
     this.correlation = new Correlation(variables);
-    this.expressions = new Expressions(input);
+    this.expressions = new ExpressionBuilder(input);
     this.rel = input;
   }
 
@@ -44,14 +46,14 @@ final class OuterRows {
     List<RexNode> existential = new ArrayList<>();
     List<RexNode> computed = new ArrayList<>();
     for (RexNode conjunct : Expressions.conjuncts(condition)) {
-      if (!Expressions.hasSubquery(conjunct)) {
+      if (!ExpressionBuilder.hasSubquery(conjunct)) {
         plain.add(evaluate(conjunct));
       } else {
         (Existence.of(conjunct) == null ? computed : existential).add(conjunct);
       }
     }
     rel = Nodes.filter(rel, plain);
-    for (RexNode conjunct : Nodes.concat(existential, computed)) {
+    for (RexNode conjunct : Rels.concat(existential, computed)) {
       Existence existence = Existence.of(conjunct);
       if (existence == null || !semiJoin(existence)) {
         RexNode value = evaluate(conjunct);
@@ -101,7 +103,7 @@ final class OuterRows {
       int offset = join(rows, type, List.of(), hints);
       outputs = type.projectsRight() ? place(rows.outputs(), offset) : List.of();
     }
-    return Nodes.project(rel, Nodes.concat(left, outputs));
+    return Nodes.project(rel, Rels.concat(left, outputs));
   }
 
   /** Applies a conjunct as a semi or anti join, unless it is better computed as a value. */
@@ -142,9 +144,9 @@ final class OuterRows {
     } catch (CannotUnnest e) {
       Lifted one = ScalarGuard.single(Lifted.uncorrelated(inner), binder(inner));
       int offset = Nodes.width(rel);
-      JoinRelType type = Nodes.hasOneRow(one.rel()) ? JoinRelType.INNER : JoinRelType.LEFT;
+      JoinRelType type = Rels.hasOneRow(one.rel()) ? JoinRelType.INNER : JoinRelType.LEFT;
       rel = PerRow.correlate(rel, correlation, one.rel(), type, subquery.hints());
-      return Nodes.fit(place(one.outputs(), offset), rel).get(0);
+      return Rels.fit(place(one.outputs(), offset), rel).get(0);
     }
   }
 
@@ -155,10 +157,10 @@ final class OuterRows {
     try {
       rows = lift(subquery.rel(), binder);
     } catch (CannotUnnest e) {
-      List<RexNode> row = Expressions.shift(Nodes.columns(subquery.rel()), offset);
+      List<RexNode> row = ExpressionBuilder.shift(Nodes.columns(subquery.rel()), offset);
       rel =
           PerRow.mark(rel, correlation, subquery.rel(), expressions.and(quantifier.conjuncts(row)));
-      return Nodes.lastColumn(rel);
+      return Rels.lastColumn(rel);
     }
     if (rows.shape() == Shape.PADDED) {
       join(rows, JoinRelType.LEFT, List.of(), subquery.hints());
@@ -171,10 +173,10 @@ final class OuterRows {
       RelNode input = Nodes.project(rows.rel(), rows.outputs());
       List<AggregateCall> calls =
           List.of(
-              Nodes.total(SqlStdOperatorTable.COUNT, input),
-              Nodes.total(SqlStdOperatorTable.COUNT, input, 0),
-              Nodes.total(SqlStdOperatorTable.MIN, input, 0),
-              Nodes.total(SqlStdOperatorTable.MAX, input, 0));
+              Rels.total(SqlStdOperatorTable.COUNT, input),
+              Rels.total(SqlStdOperatorTable.COUNT, input, 0),
+              Rels.total(SqlStdOperatorTable.MIN, input, 0),
+              Rels.total(SqlStdOperatorTable.MAX, input, 0));
       Lifted total = new AggregateLifter(binder, expressions).total(rows, calls);
       List<RexNode> summary = outerJoin(total, subquery.hints());
       return quantifier.fromExtremes(
@@ -182,7 +184,7 @@ final class OuterRows {
     }
     List<RexNode> match = quantifier.conjuncts(place(rows.outputs(), offset));
     join(rows, JoinRelType.LEFT_MARK, match, subquery.hints());
-    return Nodes.lastColumn(rel);
+    return Rels.lastColumn(rel);
   }
 
   private boolean usesExtremes(Quantifier quantifier, Lifted rows) {
@@ -193,14 +195,14 @@ final class OuterRows {
 
   /** Joins rows without losing an outer row, and returns their outputs: NULL for no row. */
   private List<RexNode> outerJoin(Lifted rows, List<RelHint> hints) {
-    if (rows.predicates().isEmpty() && Nodes.hasOneRow(rows.rel())) {
+    if (rows.predicates().isEmpty() && Rels.hasOneRow(rows.rel())) {
       return place(rows.outputs(), join(rows, JoinRelType.INNER, List.of(), hints));
     }
     Lifted padded = rows.shape() == Shape.PADDED ? rows : rows.nullWhenPadded();
     int offset = join(padded, JoinRelType.LEFT, List.of(), hints);
     RexNode having = expressions.and(place(padded.having(), offset));
     List<RexNode> outputs = place(padded.outputs(), offset);
-    return Nodes.fit(outputs.stream().map(e -> expressions.when(having, e)).toList(), rel);
+    return Rels.fit(outputs.stream().map(e -> expressions.when(having, e)).toList(), rel);
   }
 
   /** Joins on the lifted predicates and {@code match}; returns where the right columns start. */
@@ -211,13 +213,13 @@ final class OuterRows {
       // A row for which a predicate is unknown is not in the subquery, and leaves the mark alone.
       predicates = predicates.stream().map(expressions::isTrue).toList();
     }
-    rel = Nodes.join(rel, rows.rel(), type, Nodes.concat(predicates, match), hints);
+    rel = Nodes.join(rel, rows.rel(), type, Rels.concat(predicates, match), hints);
     return offset;
   }
 
   /** Rewrites lifted expressions for a joined row whose right columns start at {@code offset}. */
   private List<RexNode> place(List<RexNode> lifted, int offset) {
-    return Expressions.shift(lifted, offset).stream().map(this::evaluate).toList();
+    return ExpressionBuilder.shift(lifted, offset).stream().map(this::evaluate).toList();
   }
 
   private Quantifier quantifier(RexSubQuery subquery) {

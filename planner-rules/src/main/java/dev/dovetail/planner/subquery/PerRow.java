@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -34,17 +35,17 @@ final class PerRow {
 
   /** What a mark join on {@code condition} gives: the outer columns, then the mark. */
   static RelNode mark(RelNode outer, Correlation correlation, RelNode inner, RexNode condition) {
-    Expressions expressions = new Expressions(outer);
+    ExpressionBuilder expressions = new ExpressionBuilder(outer);
     List<RexNode> pair = new ArrayList<>();
     for (int column = 0; column < Nodes.width(outer); column++) {
       pair.add(correlation.reference(outer, column));
     }
-    RexNode match = expressions.substitute(condition, Nodes.concat(pair, Nodes.columns(inner)));
+    RexNode match = expressions.substitute(condition, Rels.concat(pair, Nodes.columns(inner)));
     RelNode tests =
         Nodes.project(inner, List.of(expressions.isTrue(match), expressions.isNotFalse(match)));
-    AggregateCall count = Nodes.total(SqlStdOperatorTable.COUNT, tests);
+    AggregateCall count = Rels.total(SqlStdOperatorTable.COUNT, tests);
     RelNode counts =
-        Nodes.aggregate(
+        Rels.aggregate(
             tests,
             List.of(ImmutableBitSet.of()),
             List.of(count.withFilter(0), count.withFilter(1)));
@@ -68,7 +69,7 @@ final class PerRow {
     List<RelNode> inputs = rel.getInputs().stream().map(PerRow::withoutMarkJoins).toList();
     if (rel instanceof Join join && join.getJoinType() == JoinRelType.LEFT_MARK) {
       Correlation fresh = new Correlation(Set.of(rel.getCluster().createCorrel()));
-      return Nodes.conform(
+      return Rels.conform(
           mark(inputs.get(0), fresh, inputs.get(1), join.getCondition()), rel.getRowType());
     }
     return inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs);

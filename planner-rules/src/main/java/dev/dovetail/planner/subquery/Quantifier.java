@@ -13,12 +13,12 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** The comparison that IN or ANY makes between its operands and each row of its subquery. */
 final class Quantifier {
-  private final Expressions expressions;
+  private final ExpressionBuilder expressions;
   private final SqlKind comparison;
   private final List<RexNode> operands;
 
   /** EXISTS is a quantifier without operands, which every row satisfies. */
-  Quantifier(Expressions expressions, RexSubQuery subquery, List<RexNode> operands) {
+  Quantifier(ExpressionBuilder expressions, RexSubQuery subquery, List<RexNode> operands) {
     this.expressions = expressions;
     this.comparison =
         subquery.getOperator() instanceof SqlQuantifyOperator some

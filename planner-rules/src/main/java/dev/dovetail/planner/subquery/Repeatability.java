@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
@@ -17,9 +19,9 @@ import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -47,15 +49,23 @@ final class Repeatability {
   }
 
   static boolean isRepeatable(RexNode expression) {
-    return RexUtil.isDeterministic(expression)
+    return !isRandom(expression)
         && !Expressions.contains(expression, e -> e instanceof RexOver over && !isOrderFree(over));
   }
 
   /** Whether a plan calls a function such as RAND, whose value changes from call to call. */
   static boolean isRandom(RelNode rel) {
     return rel instanceof Sample
-        || !expressions(rel).stream().allMatch(RexUtil::isDeterministic)
+        || expressions(rel).stream().anyMatch(Repeatability::isRandom)
         || rel.getInputs().stream().anyMatch(Repeatability::isRandom);
+  }
+
+  private static boolean isRandom(RexNode expression) {
+    return Expressions.contains(
+        expression,
+        call ->
+            !call.getOperator().isDeterministic()
+                || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER);
   }
 
   /** Whether a plan may fail because a scalar subquery has more than one row. */

@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -36,15 +38,15 @@ final class ScalarGuard {
     if (rows.shape() != Lifted.Shape.MANY) {
       return rows;
     }
-    Expressions expressions = new Expressions(rows.rel());
+    ExpressionBuilder expressions = new ExpressionBuilder(rows.rel());
     RexNode output = rows.outputs().get(0);
-    ImmutableBitSet read = Expressions.inputs(output);
+    ImmutableBitSet read = Expressions.columns(output);
     List<AggregateCall> calls = new ArrayList<>();
-    calls.add(Nodes.total(SqlStdOperatorTable.COUNT, rows.rel()));
+    calls.add(Rels.total(SqlStdOperatorTable.COUNT, rows.rel()));
     for (int column : read) {
       boolean ordered = SqlTypeUtil.isAtomic(Nodes.column(rows.rel(), column).getType());
       SqlAggFunction any = ordered ? SqlStdOperatorTable.MIN : SqlStdOperatorTable.SINGLE_VALUE;
-      calls.add(Nodes.total(any, rows.rel(), column));
+      calls.add(Rels.total(any, rows.rel(), column));
     }
     Lifted total =
         new AggregateLifter(binder, expressions)
@@ -71,7 +73,7 @@ final class ScalarGuard {
    * A condition that every row passes for which a guarded one passes or fails with its error. It
    * has no guard, so it can filter an input before the joins.
    */
-  static RexNode relaxed(Expressions expressions, RexNode condition) {
+  static RexNode relaxed(ExpressionBuilder expressions, RexNode condition) {
     List<RexNode> alternatives = new ArrayList<>();
     RexNode unguarded =
         condition.accept(

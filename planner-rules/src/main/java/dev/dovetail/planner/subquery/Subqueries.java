@@ -1,5 +1,7 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -39,7 +41,7 @@ public final class Subqueries {
     }
     RelNode node = inputs.equals(plan.getInputs()) ? plan : plan.copy(plan.getTraitSet(), inputs);
     RelNode result = rewrite(node);
-    return result == node ? node : Nodes.conform(result, plan.getRowType());
+    return result == node ? node : Rels.conform(result, plan.getRowType());
   }
 
   /**
@@ -51,18 +53,18 @@ public final class Subqueries {
   }
 
   private static RelNode rewrite(RelNode node) {
-    if (node instanceof Filter filter && Expressions.hasSubquery(filter.getCondition())) {
+    if (node instanceof Filter filter && ExpressionBuilder.hasSubquery(filter.getCondition())) {
       OuterRows rows = new OuterRows(filter.getInput(), filter.getVariablesSet());
       rows.filter(filter.getCondition());
       return rows.rel();
     }
     if (node instanceof Project project
-        && project.getProjects().stream().anyMatch(Expressions::hasSubquery)) {
+        && project.getProjects().stream().anyMatch(ExpressionBuilder::hasSubquery)) {
       OuterRows rows = new OuterRows(project.getInput(), project.getVariablesSet());
       List<RexNode> values = project.getProjects().stream().map(rows::evaluate).toList();
       return Nodes.project(rows.rel(), values);
     }
-    if (node instanceof LogicalJoin join && Expressions.hasSubquery(join.getCondition())) {
+    if (node instanceof LogicalJoin join && ExpressionBuilder.hasSubquery(join.getCondition())) {
       return OnClause.rewrite(join);
     }
     if (node instanceof LogicalCorrelate correlate) {

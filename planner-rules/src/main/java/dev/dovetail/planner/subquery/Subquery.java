@@ -1,6 +1,7 @@
 package dev.dovetail.planner.subquery;
 
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -66,21 +67,21 @@ record Subquery(RelNode rel, List<RelHint> hints) {
 
   /** Whether no two rows without a NULL are equal. */
   private static RelNode unique(RelNode rel) {
-    Expressions expressions = new Expressions(rel);
+    ExpressionBuilder expressions = new ExpressionBuilder(rel);
     RelNode complete =
         Nodes.filter(rel, Nodes.columns(rel).stream().map(expressions::isNotNull).toList());
-    List<AggregateCall> count = List.of(Nodes.total(SqlStdOperatorTable.COUNT, rel));
+    List<AggregateCall> count = List.of(Rels.total(SqlStdOperatorTable.COUNT, rel));
     RelNode groups =
-        Nodes.aggregate(complete, List.of(ImmutableBitSet.range(Nodes.width(rel))), count);
+        Rels.aggregate(complete, List.of(ImmutableBitSet.range(Nodes.width(rel))), count);
     RexNode isRepeated =
         expressions.call(
-            SqlStdOperatorTable.GREATER_THAN, Nodes.lastColumn(groups), expressions.count(1));
+            SqlStdOperatorTable.GREATER_THAN, Rels.lastColumn(groups), expressions.count(1));
     RelNode repeated =
-        Nodes.aggregate(
+        Rels.aggregate(
             Nodes.filter(groups, List.of(isRepeated)), List.of(ImmutableBitSet.of()), count);
     RexNode none =
         expressions.call(
-            SqlStdOperatorTable.EQUALS, Nodes.lastColumn(repeated), expressions.count(0));
+            SqlStdOperatorTable.EQUALS, Rels.lastColumn(repeated), expressions.count(0));
     return Nodes.project(repeated, List.of(none));
   }
 }

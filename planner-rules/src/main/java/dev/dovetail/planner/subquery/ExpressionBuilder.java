@@ -4,8 +4,6 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
@@ -22,42 +20,18 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlInternalOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Builds and rewrites row expressions, without simplifying them. */
-final class Expressions {
+final class ExpressionBuilder {
   private final RexBuilder rex;
 
-  Expressions(RelNode anyNode) {
+  ExpressionBuilder(RelNode anyNode) {
     this.rex = anyNode.getCluster().getRexBuilder();
-  }
-
-  /** Whether any part of an expression, outside its subqueries and windows, passes a test. */
-  static boolean contains(RexNode expression, Predicate<RexNode> test) {
-    if (test.test(expression)) {
-      return true;
-    }
-    if (expression instanceof RexCall call) {
-      for (RexNode operand : call.getOperands()) {
-        if (contains(operand, test)) {
-          return true;
-        }
-      }
-    }
-    return expression instanceof RexFieldAccess access && contains(access.getReferenceExpr(), test);
   }
 
   static boolean hasSubquery(RexNode expression) {
     return RexUtil.SubQueryFinder.find(expression) != null;
-  }
-
-  static ImmutableBitSet inputs(RexNode expression) {
-    return RelOptUtil.InputFinder.bits(expression);
-  }
-
-  static List<RexNode> conjuncts(RexNode condition) {
-    return RexUtil.flattenAnd(List.of(condition));
   }
 
   static List<RexNode> shift(List<RexNode> expressions, int offset) {
