@@ -7,6 +7,7 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
+import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.util.Arrays;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Numbers the distinct keys in order of arrival, and keeps them.
  *
- * <p>It uses the cheapest of three ways that the keys so far allow, and changes as they do. Keys
+ * <p>It uses the cheapest of four ways that the keys so far allow, and changes as they do. One
+ * integer that only ever rises needs no index: a group is new if it differs from the last. Keys
  * that a {@link KeyPacker} can pack index an array if their codes are dense enough, and a {@link
  * CodeTable} if not. Other keys find a group by their hash alone, and are then compared with the
  * group's keys, a column at a time. A row that differs tries the hash of its hash, and so on.
@@ -40,6 +42,7 @@ final class GroupTable {
 
   private CodeTable table = new CodeTable(0);
   private boolean indexed;
+  private long highest = Long.MIN_VALUE;
 
   GroupTable(List<ColumnType> types) {
     this.keys = new BatchBuilder(types, 0);
@@ -62,6 +65,13 @@ final class GroupTable {
   void assign(Batch batch, Buffers buffers) {
     int count = batch.size();
     int[] rows = Selections.orAll(batch.selection(), count);
+    if (!indexed
+        && batch.columnCount() == 1
+        && batch.column(0) instanceof LongVector key
+        && rises(key, rows, count)) {
+      keys.append(batch, buffers.spare, assignRising(key.values(), rows, count, buffers));
+      return;
+    }
     long[] codes = buffers.codes;
     if (packer != null && !(indexed && packer.pack(batch.columns(), rows, count, codes))) {
       adapt(packer, batch, rows, codes);
@@ -87,7 +97,10 @@ final class GroupTable {
   /** Changes the packing to suit a batch, and packs it; or gives packing up. */
   private void adapt(KeyPacker current, Batch batch, int[] rows, long[] codes) {
     int count = batch.size();
-    KeyPacker.Change change = current.widen(batch.columns(), rows, count);
+    boolean holdsStored =
+        indexed || current.widen(keys().columns(), null, size()) != KeyPacker.Change.IMPOSSIBLE;
+    KeyPacker.Change change =
+        holdsStored ? current.widen(batch.columns(), rows, count) : KeyPacker.Change.IMPOSSIBLE;
     if (change == KeyPacker.Change.IMPOSSIBLE) {
       packer = null;
     } else {
@@ -134,6 +147,38 @@ final class GroupTable {
         }
       }
     }
+  }
+
+  private boolean rises(LongVector key, int[] rows, int count) {
+    long[] values = key.values();
+    // The first key must differ from the one that stands for none.
+    long last = size() == 0 ? highest + 1 : highest;
+    for (int i = 0; i < count; i++) {
+      long value = values[rows[i]];
+      if (value < last) {
+        return false;
+      }
+      last = value;
+    }
+    return key.nulls() == null;
+  }
+
+  private int assignRising(long[] values, int[] rows, int count, Buffers buffers) {
+    int[] groups = buffers.groups;
+    int[] firstRows = buffers.spare;
+    int before = size() - 1;
+    long last = highest;
+    int added = 0;
+    for (int i = 0; i < count; i++) {
+      long value = values[rows[i]];
+      long step = value ^ last;
+      firstRows[added] = rows[i];
+      added += (int) ((step | -step) >>> 63);
+      groups[i] = before + added;
+      last = value;
+    }
+    highest = last;
+    return added;
   }
 
   /** Returns how many groups are new. Their first rows are in {@code buffers.spare}. */

@@ -69,7 +69,7 @@ final class KeyPacker {
   }
 
   /** Makes the ranges hold the given rows, with room to spare where one had to grow. */
-  Change widen(Vector[] keys, int[] rows, int count) {
+  Change widen(Vector[] keys, int @Nullable [] rows, int count) {
     boolean renumbered = false;
     double combinations = 1;
     for (int k = 0; k < keys.length; k++) {
@@ -87,7 +87,7 @@ final class KeyPacker {
     return renumbered ? Change.RENUMBERED : Change.EXTENDED;
   }
 
-  private boolean widen(int k, Vector key, int[] rows, int count) {
+  private boolean widen(int k, Vector key, int @Nullable [] rows, int count) {
     if (key instanceof TextVector text) {
       if (dictionaries[k] == null && text.entries().isDictionary()) {
         dictionaries[k] = text.entries();
@@ -96,7 +96,7 @@ final class KeyPacker {
       return text.entries() == dictionaries[k];
     }
     if (!(key instanceof LongVector)
-        || !(Bounds.of(key.gather(rows, count)).extremes() instanceof LongVector extremes)) {
+        || !(Bounds.of(key.compact(rows, count)).extremes() instanceof LongVector extremes)) {
       return false;
     }
     long low = extremes.values()[0];
@@ -154,9 +154,9 @@ final class KeyPacker {
     }
   }
 
-  private static boolean allNull(Vector key, int[] rows, int count) {
+  private static boolean allNull(Vector key, int @Nullable [] rows, int count) {
     for (int i = 0; i < count; i++) {
-      if (!key.isNull(rows[i])) {
+      if (!key.isNull(rows == null ? i : rows[i])) {
         return false;
       }
     }

@@ -2,7 +2,6 @@ package dev.dovetail.exec.filter;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
-import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.profile.FilterProfile;
 import dev.dovetail.exec.table.ScanFilter;
@@ -55,7 +54,7 @@ public final class AppliedFilter implements ScanFilter {
 
   @Override
   public int select(Vector values, int @Nullable [] rows, int count, int[] out) {
-    int kept = filter.select(values, Selections.orAll(rows, count), count, out);
+    int kept = filter.select(values, rows, count, out);
     profile.addRemovedRows(count - kept);
     tested += count;
     removed += count - kept;

@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * The keys of a finished build side, as a test that a probe row can fail before it is joined.
  *
  * <p>Every filter knows the lowest and highest key, which rule out whole row groups. For single
- * rows, integers in a range that is small, or densely filled, have an exact bitmap. Other keys have
- * a Bloom filter that sets four bits of one word, so that a test reads memory once.
+ * rows, integers in a range that is small, or densely filled, have a bitmap that their low bits
+ * index. It is exact within the range, needs no test of the range, and is kept empty enough that
+ * few values outside pass. Other keys have a Bloom filter that sets four bits of one word, so that
+ * a test reads memory once.
  */
 public final class KeyFilter {
   /** A bitmap of this many bits stays in a core's cache, however few are set. */
@@ -33,9 +35,7 @@ public final class KeyFilter {
   private final boolean passesNull;
   private final @Nullable Vector extremes;
   private final @Nullable Vector listed;
-  private final long low;
-  private final long span;
-  private final boolean exact;
+  private final boolean isBitmap;
   private final long[] words;
 
   private KeyFilter(Summary keys, boolean nullMatches, long maxBytes) {
@@ -43,15 +43,21 @@ public final class KeyFilter {
     extremes = keys.ordered ? Bounds.of(keys.extremes.build()).extremes() : null;
     listed = keys.rows <= MAX_LISTED_ROWS ? keys.listed.build() : null;
     long maxBits = Math.min(maxBytes, Integer.MAX_VALUE) * Byte.SIZE;
-    low = extremes instanceof LongVector longs ? longs.values()[0] : 0;
-    span = extremes instanceof LongVector longs ? longs.values()[1] - low : -1;
-    exact =
+    long span = extremes instanceof LongVector longs ? longs.values()[1] - longs.values()[0] : -1;
+    long wantedBits = BLOOM_BITS_PER_KEY * keys.rows;
+    isBitmap =
         span >= 0
             && span
-                < Math.min(maxBits, Math.max(SMALL_BITMAP_BITS, BITMAP_BITS_PER_KEY * keys.rows));
-    long bits = exact ? span : Math.min(maxBits, BLOOM_BITS_PER_KEY * keys.rows);
-    boolean useful = exact || bits >= MIN_BLOOM_BITS_PER_KEY * keys.rows;
-    words = new long[useful ? (int) (bits / Long.SIZE) + 1 : 0];
+                < Math.min(
+                    maxBits / 2, Math.max(SMALL_BITMAP_BITS, BITMAP_BITS_PER_KEY * keys.rows));
+    if (isBitmap) {
+      long bits = Math.max(span, Math.min(maxBits / 2, 2 * wantedBits));
+      words = new long[2 * (int) Long.highestOneBit(bits / Long.SIZE | 1)];
+    } else {
+      long bits = Math.min(maxBits, wantedBits);
+      words =
+          new long[bits < MIN_BLOOM_BITS_PER_KEY * keys.rows ? 0 : (int) (bits / Long.SIZE) + 1];
+    }
   }
 
   /**
@@ -106,7 +112,7 @@ public final class KeyFilter {
   }
 
   /** Writes to {@code out} those of the rows that may match, and returns how many they are. */
-  int select(Vector values, int[] rows, int count, int[] out) {
+  int select(Vector values, int @Nullable [] rows, int count, int[] out) {
     if (values.nulls() == null) {
       return selectValues(values, rows, count, out);
     } else if (!passesNull) {
@@ -117,7 +123,7 @@ public final class KeyFilter {
         selectValues(values, present, Selections.notNull(values, rows, count, present), present);
     int kept = 0;
     for (int i = 0, next = 0; i < count; i++) {
-      int row = rows[i];
+      int row = rows == null ? i : rows[i];
       boolean isNext = next < passed && present[next] == row;
       next += isNext ? 1 : 0;
       out[kept] = row;
@@ -126,28 +132,53 @@ public final class KeyFilter {
     return kept;
   }
 
-  private int selectValues(Vector values, int[] rows, int count, int[] out) {
-    if (!exact) {
-      return selectByBloom(values, rows, count, out);
-    } else if (values instanceof LongVector longs) {
-      return selectByBitmap(longs.values(), rows, count, out);
+  private int selectValues(Vector values, int @Nullable [] rows, int count, int[] out) {
+    if (isBitmap && values instanceof LongVector longs) {
+      return rows == null
+          ? selectByBitmap(words, longs.values(), count, out)
+          : selectByBitmap(words, longs.values(), rows, count, out);
     }
-    // Decimals that came wide are too rare for a loop of their own.
-    System.arraycopy(rows, 0, out, 0, count);
-    return count;
+    int[] positions = Selections.orAll(rows, count);
+    if (isBitmap) {
+      // Decimals that came wide are too rare for a loop of their own.
+      System.arraycopy(positions, 0, out, 0, count);
+      return count;
+    }
+    return values instanceof LongVector longs
+        ? selectByBloom(longs.values(), positions, count, out)
+        : selectByBloom(values, positions, count, out);
   }
 
-  private int selectByBitmap(long[] values, int[] rows, int count, int[] out) {
-    long[] bitmap = words;
-    long first = low;
-    long last = span;
+  private static int selectByBitmap(long[] bitmap, long[] values, int count, int[] out) {
+    int mask = bitmap.length - 1;
+    int kept = 0;
+    for (int row = 0; row < count; row++) {
+      long value = values[row];
+      out[kept] = row;
+      kept += (int) (bitmap[(int) (value >>> 6) & mask] >>> value) & 1;
+    }
+    return kept;
+  }
+
+  private static int selectByBitmap(
+      long[] bitmap, long[] values, int[] rows, int count, int[] out) {
+    int mask = bitmap.length - 1;
     int kept = 0;
     for (int i = 0; i < count; i++) {
       int row = rows[i];
-      long offset = values[row] - first;
-      long inside = ~(offset | (last - offset)) >> 63;
+      long value = values[row];
       out[kept] = row;
-      kept += (int) ((bitmap[(int) ((offset & inside) >>> 6)] >>> offset) & inside & 1);
+      kept += (int) (bitmap[(int) (value >>> 6) & mask] >>> value) & 1;
+    }
+    return kept;
+  }
+
+  private int selectByBloom(long[] values, int[] rows, int count, int[] out) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      out[kept] = row;
+      kept += bloomHas(Keys.hash(values[row]));
     }
     return kept;
   }
@@ -157,34 +188,49 @@ public final class KeyFilter {
     Keys.hash(new Vector[] {values}, rows, count, hashes);
     int kept = 0;
     for (int i = 0; i < count; i++) {
-      long missing = bloomBits(hashes[i]) & ~words[bloomWord(hashes[i])];
       out[kept] = rows[i];
-      kept += (int) (~(missing | -missing) >>> 63);
+      kept += bloomHas(hashes[i]);
     }
     return kept;
   }
 
-  private void add(Vector keys) {
-    int[] rows = new int[keys.length()];
-    int count = Selections.notNull(keys, null, rows.length, rows);
-    if (exact && keys instanceof LongVector longs) {
+  private void add(Vector all) {
+    Vector keys = withoutNulls(all);
+    int count = keys.length();
+    if (isBitmap && keys instanceof LongVector longs) {
       long[] values = longs.values();
       for (int i = 0; i < count; i++) {
-        long offset = values[rows[i]] - low;
-        words[(int) (offset >>> 6)] |= 1L << offset;
+        setBit(values[i]);
       }
-    } else if (exact) {
+    } else if (isBitmap) {
       for (int i = 0; i < count; i++) {
-        long offset = WideVector.unscaled(keys, rows[i]).longValue() - low;
-        words[(int) (offset >>> 6)] |= 1L << offset;
+        setBit(WideVector.unscaled(keys, i).longValue());
       }
     } else {
       long[] hashes = new long[count];
-      Keys.hash(new Vector[] {keys}, rows, count, hashes);
+      Keys.hash(new Vector[] {keys}, null, count, hashes);
       for (long hash : hashes) {
         words[bloomWord(hash)] |= bloomBits(hash);
       }
     }
+  }
+
+  private static Vector withoutNulls(Vector keys) {
+    if (keys.nulls() == null) {
+      return keys;
+    }
+    int[] rows = new int[keys.length()];
+    return keys.gather(rows, Selections.notNull(keys, null, rows.length, rows));
+  }
+
+  private void setBit(long value) {
+    words[(int) (value >>> 6) & (words.length - 1)] |= 1L << value;
+  }
+
+  /** 1 if all bits of a hash are set, and otherwise 0. */
+  private int bloomHas(long hash) {
+    long missing = bloomBits(hash) & ~words[bloomWord(hash)];
+    return (int) (~(missing | -missing) >>> 63);
   }
 
   private int bloomWord(long hash) {
@@ -217,8 +263,8 @@ public final class KeyFilter {
       }
       rows += keys.length();
       if (rows <= MAX_LISTED_ROWS) {
-        int[] present = new int[keys.length()];
-        listed.append(keys, present, Selections.notNull(keys, null, present.length, present));
+        Vector present = withoutNulls(keys);
+        listed.append(present, null, present.length());
       }
     }
   }

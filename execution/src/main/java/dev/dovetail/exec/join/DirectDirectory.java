@@ -11,10 +11,25 @@ final class DirectDirectory extends Directory {
   }
 
   @Override
-  void insert(long[] codes, int[] rows, int count, int[] leaders) {
-    for (int i = 0; i < count; i++) {
-      leaders[i] = claim(entries, (int) (codes[i] - low), rows[i]);
+  boolean insert(long[] codes, int count) {
+    int[] table = entries;
+    long first = low;
+    int replaced = 0;
+    for (int i = count - 1; i >= 0; i--) {
+      int slot = (int) (codes[i] - first);
+      replaced |= table[slot];
+      table[slot] = i + 1;
     }
+    return replaced == 0;
+  }
+
+  @Override
+  int[] leaders(long[] codes, int count) {
+    int[] leaders = new int[count];
+    for (int i = 0; i < count; i++) {
+      leaders[i] = entries[(int) (codes[i] - low)] - 1;
+    }
+    return leaders;
   }
 
   @Override
@@ -32,8 +47,7 @@ final class DirectDirectory extends Directory {
     int found = 0;
     for (int i = 0; i < count; i++) {
       long offset = codes[i] - first;
-      int inside = (int) (~(offset | (last - offset)) >> 63);
-      int entry = table[(int) offset & inside] & inside;
+      int entry = (offset | (last - offset)) < 0 ? 0 : table[(int) offset];
       hitRows[found] = rows[i];
       hitEntries[found] = entry;
       found += (entry | -entry) >>> 31;

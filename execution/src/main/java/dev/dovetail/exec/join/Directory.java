@@ -22,9 +22,13 @@ abstract sealed class Directory permits DirectDirectory, RankedDirectory, Hashed
     long low = count == 0 ? 0 : codes[0];
     long high = low;
     for (int i = 1; i < count; i++) {
+      // These branches are seldom taken, or always, and so cost less than conditional moves.
       long code = codes[i];
-      low = code < low ? code : low;
-      high = code > high ? code : high;
+      if (code > high) {
+        high = code;
+      } else if (code < low) {
+        low = code;
+      }
     }
     long span = high - low;
     if (span < 0 || span > MAX_SPAN || span > (long) RANKED_BITS_PER_ROW * (count + SMALL_SPAN)) {
@@ -35,11 +39,11 @@ abstract sealed class Directory permits DirectDirectory, RankedDirectory, Hashed
     return new RankedDirectory(low, span);
   }
 
-  /**
-   * Makes the first row with each code its entry, and writes that row to {@code leaders} for every
-   * row with the code. The {@code i}th code is that of {@code rows[i]}.
-   */
-  abstract void insert(long[] codes, int[] rows, int count, int[] leaders);
+  /** Makes the index of each code's first occurrence its row. Returns whether all are distinct. */
+  abstract boolean insert(long[] codes, int count);
+
+  /** For each of the inserted codes, the index of its first occurrence. */
+  abstract int[] leaders(long[] codes, int count);
 
   /** Replaces each entry by the one that {@code entryOfLeader} has for its row. */
   abstract void relink(int[] entryOfLeader);
@@ -54,15 +58,5 @@ abstract sealed class Directory permits DirectDirectory, RankedDirectory, Hashed
       int entry = entries[slot];
       entries[slot] = entry == 0 ? 0 : entryOfLeader[entry - 1];
     }
-  }
-
-  /** Makes {@code row} the entry of a slot that has none, and returns the slot's row. */
-  static int claim(int[] entries, int slot, int row) {
-    int entry = entries[slot];
-    if (entry == 0) {
-      entries[slot] = row + 1;
-      return row;
-    }
-    return entry - 1;
   }
 }

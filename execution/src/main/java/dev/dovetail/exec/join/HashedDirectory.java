@@ -28,6 +28,9 @@ final class HashedDirectory extends Directory {
   private final int slots;
   private final long[] table;
 
+  /** What inserting found, kept only until it is asked for. */
+  private int[] leaders = new int[0];
+
   HashedDirectory(Context context, int count) {
     this.context = context;
     this.slots = 2 * count + (int) Math.min(MAX_SPARE_SLOTS, 6L * count);
@@ -35,7 +38,8 @@ final class HashedDirectory extends Directory {
   }
 
   @Override
-  void insert(long[] codes, int[] rows, int count, int[] leaders) {
+  boolean insert(long[] codes, int count) {
+    leaders = new int[count];
     int ranges = context.threadsFor(count / 4);
     int[][] overflows = new int[ranges][];
     context.subtasks(
@@ -44,18 +48,32 @@ final class HashedDirectory extends Directory {
         range -> {
           int from = (int) ((long) slots * range / ranges);
           int to = (int) ((long) slots * (range + 1) / ranges);
-          overflows[range] = fill(from, to, codes, rows, count, leaders);
+          overflows[range] = fill(from, to, codes, count);
         });
     for (int[] overflow : overflows) {
       for (int i : overflow) {
-        int leader = place(codes[i], rows[i], home(codes[i]), slots);
-        leaders[i] = leader >= 0 ? leader : place(codes[i], rows[i], 0, slots);
+        int leader = place(codes[i], i, home(codes[i]), slots);
+        leaders[i] = leader >= 0 ? leader : place(codes[i], i, 0, slots);
       }
     }
+    for (int i = 0; i < count; i++) {
+      if (leaders[i] != i) {
+        return false;
+      }
+    }
+    leaders = new int[0];
+    return true;
+  }
+
+  @Override
+  int[] leaders(long[] codes, int count) {
+    int[] found = leaders;
+    leaders = new int[0];
+    return found;
   }
 
   /** Inserts the codes whose home is in a range, and returns those that found no slot in it. */
-  private int[] fill(int from, int to, long[] codes, int[] rows, int count, int[] leaders) {
+  private int[] fill(int from, int to, long[] codes, int count) {
     IntStream.Builder overflow = IntStream.builder();
     int[] own = new int[Math.min(count, BLOCK_ROWS)];
     int[] homes = new int[own.length];
@@ -70,7 +88,7 @@ final class HashedDirectory extends Directory {
       }
       for (int j = 0; j < owned; j++) {
         int i = own[j];
-        leaders[i] = place(codes[i], rows[i], homes[j], to);
+        leaders[i] = place(codes[i], i, homes[j], to);
         if (leaders[i] < 0) {
           overflow.add(i);
         }
@@ -136,7 +154,7 @@ final class HashedDirectory extends Directory {
 
   @Override
   long byteSize() {
-    return (long) Long.BYTES * table.length;
+    return (long) Long.BYTES * table.length + (long) Integer.BYTES * leaders.length;
   }
 
   private int home(long code) {

@@ -55,16 +55,23 @@ final class KeyIndex {
 
     Batch indexed = Nulls.absent(all, strictKeys);
     int count = indexed.size();
-    int[] rows = Selections.orAll(indexed.selection(), count);
+    int[] rows = indexed.selection();
     long[] codes = coder.codes(indexed, long[]::new);
-    int[] leaders = new int[count];
     directory = Directory.of(context, codes, count);
-    directory.insert(codes, rows, count, leaders);
+    boolean unique = directory.insert(codes, count);
     context.check();
 
-    boolean unique = Arrays.equals(leaders, 0, count, rows, 0, count);
-    mixed = !unique && !coder.isExact() && differ(rows, leaders);
-    runs = unique || (firstOnly && !mixed) ? new int[0] : link(rows, leaders);
+    int[] leaders =
+        unique || (firstOnly && coder.isExact()) ? null : directory.leaders(codes, count);
+    mixed = leaders != null && !coder.isExact() && differ(indexed, leaders);
+    if (leaders != null && (mixed || !firstOnly)) {
+      runs = link(indexed, leaders);
+    } else {
+      runs = new int[0];
+      if (rows != null) {
+        directory.relink(Arrays.stream(rows, 0, count).map(row -> row + 1).toArray());
+      }
+    }
   }
 
   /** Whether every entry is a single row. */
@@ -140,9 +147,10 @@ final class KeyIndex {
     hits.count = kept;
   }
 
-  private boolean differ(int[] rows, int[] leaders) {
+  private boolean differ(Batch indexed, int[] leaders) {
     for (int i = 0; i < leaders.length; i++) {
-      if (leaders[i] != rows[i] && !Keys.equal(keys, rows[i], keys, leaders[i])) {
+      if (leaders[i] != i
+          && !Keys.equal(keys, indexed.position(i), keys, indexed.position(leaders[i]))) {
         return true;
       }
     }
@@ -150,15 +158,15 @@ final class KeyIndex {
   }
 
   /** Lays out the runs, and points the directory at them. */
-  private int[] link(int[] rows, int[] leaders) {
-    int[] entryOfLeader = new int[rows[leaders.length - 1] + 1];
+  private int[] link(Batch indexed, int[] leaders) {
+    int[] entryOfLeader = new int[leaders.length];
     for (int leader : leaders) {
       entryOfLeader[leader]++;
     }
     int size = 1;
-    for (int row = 0; row < entryOfLeader.length; row++) {
-      int length = entryOfLeader[row];
-      entryOfLeader[row] = length > 1 ? -size : row + 1;
+    for (int i = 0; i < entryOfLeader.length; i++) {
+      int length = entryOfLeader[i];
+      entryOfLeader[i] = length > 1 ? -size : indexed.position(i) + 1;
       size += length > 1 ? length + 1 : 0;
     }
     int[] linked = new int[size];
@@ -166,7 +174,7 @@ final class KeyIndex {
       int entry = entryOfLeader[leaders[i]];
       if (entry < 0) {
         int length = ++linked[-entry];
-        linked[length - entry] = rows[i];
+        linked[length - entry] = indexed.position(i);
       }
     }
     directory.relink(entryOfLeader);

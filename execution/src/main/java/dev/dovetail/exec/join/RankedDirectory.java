@@ -21,20 +21,22 @@ final class RankedDirectory extends Directory {
   }
 
   @Override
-  void insert(long[] codes, int[] rows, int count, int[] leaders) {
+  boolean insert(long[] codes, int count) {
+    setBits(codes, count);
+    entries = new int[countBits()];
+    for (int i = count - 1; i >= 0; i--) {
+      entries[rank((int) (codes[i] - low))] = i + 1;
+    }
+    return entries.length == count;
+  }
+
+  @Override
+  int[] leaders(long[] codes, int count) {
+    int[] leaders = new int[count];
     for (int i = 0; i < count; i++) {
-      int offset = (int) (codes[i] - low);
-      words[offset >>> 6] |= 1L << offset;
+      leaders[i] = entries[rank((int) (codes[i] - low))] - 1;
     }
-    int distinct = 0;
-    for (int word = 0; word < words.length; word++) {
-      ranks[word] = distinct;
-      distinct += Long.bitCount(words[word]);
-    }
-    entries = new int[distinct];
-    for (int i = 0; i < count; i++) {
-      leaders[i] = claim(entries, rank((int) (codes[i] - low)), rows[i]);
-    }
+    return leaders;
   }
 
   @Override
@@ -68,6 +70,22 @@ final class RankedDirectory extends Directory {
   long byteSize() {
     return (long) Long.BYTES * words.length
         + (long) Integer.BYTES * (ranks.length + entries.length);
+  }
+
+  private void setBits(long[] codes, int count) {
+    for (int i = 0; i < count; i++) {
+      int bit = (int) (codes[i] - low);
+      words[bit >>> 6] |= 1L << bit;
+    }
+  }
+
+  private int countBits() {
+    int total = 0;
+    for (int word = 0; word < words.length; word++) {
+      ranks[word] = total;
+      total += Long.bitCount(words[word]);
+    }
+    return total;
   }
 
   private int rank(int bit) {

@@ -107,6 +107,25 @@ class AggregateTest {
   }
 
   @Test
+  void groupsKeysThatRiseAndThenDoNot() {
+    List<ColumnType> types = List.of(BIGINT);
+    AggregateSpec spec =
+        new AggregateSpec(
+            types, new int[] {0}, List.of(new AggregateSpec.Call(SqlKind.COUNT, -1, BIGINT)));
+    for (long first : new long[] {Long.MIN_VALUE, -100}) {
+      for (int laps = 1; laps <= 2; laps++) {
+        long count = 3L * laps;
+        Rig rig = new Rig(1, 1, Rig.UNLIMITED);
+        Operator input = rig.source(types, rows(laps * 900, i -> row(first + i % 900 / 3)), 50);
+        assertSameRows(
+            "counts",
+            rig.run(new Aggregate(rig.nextNode(), input, spec)),
+            rows(300, i -> row(first + i, count)));
+      }
+    }
+  }
+
+  @Test
   void partialGroupsAddUpWhenMemoryRunsOut() {
     Rig rig = new Rig(3, 2, 20 << 10);
     List<ColumnType> types = List.of(BIGINT, BIGINT);
