@@ -6,6 +6,7 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.DictionaryBuilder;
 import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
@@ -19,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one column of one row group, front to back, passing over pages that nobody needs. */
 final class ChunkReader {
-  /** Text is treated as a shared dictionary if its entries are repeated at least this often. */
+  /** Text keeps its row group's dictionary if the entries are repeated at least this often. */
   private static final int MIN_ROWS_PER_ENTRY = 4;
 
   private final PageReader pages;
   private final ParquetColumn column;
   private final long rowCount;
+  private final SharedDictionary shared;
   private int[] scratch = new int[0];
   private @Nullable Vector dictionary;
 
@@ -38,7 +40,8 @@ final class ChunkReader {
 
   private IntFunction<Vector> values;
 
-  ChunkReader(PageReader pages, ParquetColumn column, long rowCount) {
+  ChunkReader(PageReader pages, ParquetColumn column, long rowCount, SharedDictionary shared) {
+    this.shared = shared;
     this.pages = pages;
     this.column = column;
     this.rowCount = rowCount;
@@ -89,11 +92,14 @@ final class ChunkReader {
     int size = header.getDictionary_page_header().getNum_values();
     Vector entries = column.convert(ValueDecoder.plain(column, pages.read(header)).read(size));
     if (entries instanceof TextVector text) {
-      // Either form has codes, so that gathering checks the page's against their range.
-      entries =
-          size <= rowCount / MIN_ROWS_PER_ENTRY
-              ? DictionaryBuilder.encode(text)
-              : text.gather(Selections.orAll(null, size), size);
+      // Every form has codes, so that gathering checks the page's against their range.
+      entries = shared.encode(text);
+      if (entries == null) {
+        entries =
+            size <= rowCount / MIN_ROWS_PER_ENTRY
+                ? DictionaryBuilder.encode(text)
+                : text.gather(Selections.orAll(null, size), size);
+      }
     }
     dictionary = entries;
   }

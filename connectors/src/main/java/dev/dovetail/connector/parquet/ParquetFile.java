@@ -6,6 +6,7 @@ import dev.dovetail.connector.file.FileContents;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
@@ -80,6 +81,8 @@ final class ParquetFile implements FileContents {
       }
     }
     Deque<PageReader.Buffers[]> spare = new ConcurrentLinkedDeque<>();
+    List<SharedDictionary> dictionaries =
+        Stream.generate(SharedDictionary::new).limit(mappings.size()).toList();
     return groups.stream()
         .map(
             group ->
@@ -96,7 +99,7 @@ final class ParquetFile implements FileContents {
 
                   @Override
                   public Cursor open() {
-                    return new GroupCursor(group, spare);
+                    return new GroupCursor(group, spare, dictionaries);
                   }
                 })
         .toList();
@@ -113,12 +116,15 @@ final class ParquetFile implements FileContents {
     private final Group group;
     private final Deque<PageReader.Buffers[]> spare;
     private final PageReader.Buffers[] buffers;
+    private final List<SharedDictionary> dictionaries;
     private final ChunkReader[] readers = new ChunkReader[mappings.size()];
     private @Nullable FileChannel channel;
     private long firstRow;
     private int size;
 
-    GroupCursor(Group group, Deque<PageReader.Buffers[]> spare) {
+    GroupCursor(
+        Group group, Deque<PageReader.Buffers[]> spare, List<SharedDictionary> dictionaries) {
+      this.dictionaries = dictionaries;
       this.group = group;
       this.spare = spare;
       PageReader.Buffers[] used = spare.poll();
@@ -145,7 +151,8 @@ final class ParquetFile implements FileContents {
           channel = channel == null ? file.open() : channel;
           PageReader pages =
               new PageReader(channel, group.chunks.get(column).getMeta_data(), buffers[column]);
-          readers[column] = new ChunkReader(pages, mapping.source(), group.rowCount);
+          readers[column] =
+              new ChunkReader(pages, mapping.source(), group.rowCount, dictionaries.get(column));
         }
         return mapping.convert(readers[column].read(firstRow, size));
       } catch (IOException | RuntimeException e) {

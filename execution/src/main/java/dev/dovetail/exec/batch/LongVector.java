@@ -5,10 +5,17 @@ import org.jspecify.annotations.Nullable;
 /** Integers of every width, booleans (0 or 1), dates, times, intervals and unscaled decimals. */
 public final class LongVector extends Vector {
   final long[] values;
+  private final @Nullable Sketch sketch;
 
   public LongVector(long[] values, boolean @Nullable [] nulls, int length) {
+    this(values, nulls, length, null);
+  }
+
+  private LongVector(
+      long[] values, boolean @Nullable [] nulls, int length, @Nullable Sketch sketch) {
     super(nulls, length);
     this.values = values;
+    this.sketch = sketch;
   }
 
   /** Creates a vector without NULLs. */
@@ -18,6 +25,22 @@ public final class LongVector extends Vector {
 
   public long[] values() {
     return values;
+  }
+
+  /** Returns the sketch of a vector that a table stores, or else null. */
+  public @Nullable Sketch sketch() {
+    return sketch;
+  }
+
+  /** Returns the same values with a sketch, given their exact bounds. */
+  public LongVector withSketch(Bounds bounds) {
+    return bounds.extremes() instanceof LongVector extremes
+        ? new LongVector(
+            values,
+            nulls,
+            length,
+            new Sketch(values, length, extremes.values[0], extremes.values[1]))
+        : this;
   }
 
   @Override

@@ -21,6 +21,14 @@ public final class Selections {
   }
 
   /**
+   * Returns true only if {@code rows} is what {@link #orAll} gave for null, so a loop may do
+   * without it.
+   */
+  public static boolean isAll(int[] rows) {
+    return rows == ALL;
+  }
+
+  /**
    * Writes to {@code out}, which may be {@code rows} itself, the rows at which a vector is not
    * NULL.
    *

@@ -17,6 +17,11 @@ final class Assertion extends Kernel {
   }
 
   @Override
+  boolean failsItself() {
+    return true;
+  }
+
+  @Override
   Vector evaluate(Batch batch, Scope scope) {
     Undecided failed = new Undecided(batch);
     failed.remove(operand(0).filter(batch, scope));

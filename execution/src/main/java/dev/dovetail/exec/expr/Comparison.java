@@ -108,9 +108,10 @@ final class Comparison extends Kernel {
     int flip = negated ? 1 : 0;
     int size = left.count();
     int count = 0;
+    boolean isDense = left.isDense() && right.isDense();
     for (int i = 0; i < size; i++) {
-      long x = xs[l[i]];
-      long y = ys[r[i]];
+      long x = xs[isDense ? i : l[i]];
+      long y = ys[isDense ? i : r[i]];
       long difference = x - y;
       out[count] = i;
       // The sign of the difference, corrected for overflow: a branch here would be unpredictable.

@@ -28,17 +28,18 @@ abstract class Constant extends Kernel {
   abstract Vector compute(Scope scope);
 
   @Override
-  final Vector evaluate(Batch batch, Scope scope) {
-    Cache cache = cache(scope);
-    if (cache.repeated.length() < batch.size()) {
-      cache.repeated = cache.repeated.repeat(0, batch.size());
-    }
-    return cache.repeated.prefix(batch.size());
+  final boolean failsItself() {
+    return !(this instanceof Literal);
   }
 
   @Override
-  final Values values(Batch batch, Scope scope) {
-    return new Values(cache(scope).repeated, Scope.zeros(batch.size()), batch.size());
+  final Vector evaluate(Batch batch, Scope scope) {
+    Cache cache = cache(scope);
+    if (cache.repeated.length() < batch.size()) {
+      int length = Math.max(batch.size(), Math.min(2 * cache.repeated.length(), Batch.TARGET_ROWS));
+      cache.repeated = cache.repeated.repeat(0, length);
+    }
+    return cache.repeated.prefix(batch.size());
   }
 
   @Override

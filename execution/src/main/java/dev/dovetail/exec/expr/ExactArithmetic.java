@@ -31,6 +31,9 @@ final class ExactArithmetic extends Kernel {
   private final BigInteger min;
   private final BigInteger max;
 
+  /** Whether the types leave room for a result that fits a long but not its type. */
+  private final boolean checksRange;
+
   /** What to compute. */
   enum Operation {
     ADD,
@@ -47,6 +50,15 @@ final class ExactArithmetic extends Kernel {
     this.rounding = rounding;
     this.max = Numbers.max(type);
     this.min = type.name() == SqlTypeName.DECIMAL ? max.negate() : max.not();
+    BigInteger x = Numbers.max(left.type).add(BigInteger.ONE);
+    BigInteger y = Numbers.max(right.type).add(BigInteger.ONE);
+    BigInteger largest = operation == Operation.MULTIPLY ? x.multiply(y) : x.add(y);
+    this.checksRange = max.bitLength() < Long.SIZE - 1 && largest.compareTo(max) > 0;
+  }
+
+  @Override
+  boolean failsItself() {
+    return true;
   }
 
   @Override
@@ -58,36 +70,60 @@ final class ExactArithmetic extends Kernel {
       long[] result = new long[batch.size()];
       try {
         switch (operation) {
-          case ADD -> add(left.longs(), left.rows(), right.longs(), right.rows(), result);
-          case SUBTRACT -> subtract(left.longs(), left.rows(), right.longs(), right.rows(), result);
-          case MULTIPLY -> multiply(left.longs(), left.rows(), right.longs(), right.rows(), result);
+          case ADD -> add(left, right, result);
+          case SUBTRACT -> subtract(left, right, result);
+          case MULTIPLY -> multiply(left, right, result);
           case DIVIDE, REMAINDER -> divide(left, right, nulls, result);
         }
       } catch (ArithmeticException e) {
         return rowByRow(left, right);
       }
-      if (fits(result)) {
+      if (!checksRange || fits(result)) {
         return new LongVector(result, nulls, result.length);
       }
     }
     return rowByRow(left, right);
   }
 
-  private static void add(long[] x, int[] l, long[] y, int[] r, long[] out) {
-    for (int i = 0; i < out.length; i++) {
-      out[i] = Math.addExact(x[l[i]], y[r[i]]);
+  private static void add(Values left, Values right, long[] out) {
+    long[] x = left.longs();
+    long[] y = right.longs();
+    if (left.isDense() && right.isDense()) {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.addExact(x[i], y[i]);
+      }
+    } else {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.addExact(x[left.rows()[i]], y[right.rows()[i]]);
+      }
     }
   }
 
-  private static void subtract(long[] x, int[] l, long[] y, int[] r, long[] out) {
-    for (int i = 0; i < out.length; i++) {
-      out[i] = Math.subtractExact(x[l[i]], y[r[i]]);
+  private static void subtract(Values left, Values right, long[] out) {
+    long[] x = left.longs();
+    long[] y = right.longs();
+    if (left.isDense() && right.isDense()) {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.subtractExact(x[i], y[i]);
+      }
+    } else {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.subtractExact(x[left.rows()[i]], y[right.rows()[i]]);
+      }
     }
   }
 
-  private static void multiply(long[] x, int[] l, long[] y, int[] r, long[] out) {
-    for (int i = 0; i < out.length; i++) {
-      out[i] = Math.multiplyExact(x[l[i]], y[r[i]]);
+  private static void multiply(Values left, Values right, long[] out) {
+    long[] x = left.longs();
+    long[] y = right.longs();
+    if (left.isDense() && right.isDense()) {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.multiplyExact(x[i], y[i]);
+      }
+    } else {
+      for (int i = 0; i < out.length; i++) {
+        out[i] = Math.multiplyExact(x[left.rows()[i]], y[right.rows()[i]]);
+      }
     }
   }
 
@@ -108,9 +144,7 @@ final class ExactArithmetic extends Kernel {
   }
 
   private boolean fits(long[] results) {
-    if (max.bitLength() >= Long.SIZE - 1) {
-      return true;
-    }
+
     // The OR of the magnitudes is at least the largest, and settles nearly every batch.
     long magnitudes = 0;
     for (long result : results) {

@@ -46,6 +46,11 @@ public final class Expression implements Serializable {
     return needsGeneratedCode;
   }
 
+  /** Returns whether it does no harm to evaluate this for rows that a guard would have removed. */
+  public boolean isSafe() {
+    return !kernel.canFail();
+  }
+
   public ColumnType type() {
     return kernel.type;
   }

@@ -105,7 +105,7 @@ final class Generated extends RowFunction {
   }
 
   private static String source(RexProgram program, JavaTypeFactory types) {
-    ParameterExpression context = Expressions.parameter(Object.class, "context");
+    ParameterExpression context = Expressions.parameter(Modifier.FINAL, Object.class, "context");
     ParameterExpression arguments = Expressions.parameter(Object.class, "arguments");
     BlockBuilder outer = new BlockBuilder();
     outer.add(

@@ -95,6 +95,15 @@ abstract class Kernel implements Serializable {
     return Bounds.UNKNOWN;
   }
 
+  /** Returns whether some values of the columns could make this expression raise an error. */
+  final boolean canFail() {
+    return failsItself() || operands.stream().anyMatch(Kernel::canFail);
+  }
+
+  boolean failsItself() {
+    return false;
+  }
+
   final Kernel operand(int ordinal) {
     return operands.get(ordinal);
   }

@@ -30,6 +30,11 @@ final class LongFormula extends Kernel {
   }
 
   @Override
+  boolean failsItself() {
+    return true;
+  }
+
+  @Override
   Vector evaluate(Batch batch, Scope scope) {
     Values left = operand(0).values(batch, scope);
     Values right = operand(1).values(batch, scope);

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Sketch;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
 import java.math.BigDecimal;
@@ -78,7 +79,10 @@ final class NumberSet implements Match.Matcher {
         }
       }
     } else if (lows.length == 1) {
-      return selectArc(values, lows[0], highs[0], out);
+      Sketch sketch = values.isDense() ? ((LongVector) values.vector()).sketch() : null;
+      return sketch == null
+          ? selectArc(values, lows[0], highs[0], out)
+          : sketch.selectBetween(lows[0], highs[0], values.count(), out);
     } else if (lows.length == 2 && lows[0] == Long.MIN_VALUE && highs[1] == Long.MAX_VALUE) {
       return selectArc(values, lows[1], highs[0], out);
     } else if (bitmap != null) {
@@ -120,8 +124,9 @@ final class NumberSet implements Match.Matcher {
     int[] rows = values.rows();
     int size = values.count();
     int count = 0;
+    boolean isDense = values.isDense();
     for (int i = 0; i < size; i++) {
-      long offset = longs[rows[i]] - start;
+      long offset = longs[isDense ? i : rows[i]] - start;
       out[count] = i;
       count += (int) ((offset | (span - offset)) >>> 63) ^ flip;
     }

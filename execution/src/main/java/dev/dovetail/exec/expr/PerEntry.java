@@ -55,8 +55,9 @@ final class PerEntry extends Kernel {
     int[] codes = text.codes();
     int count = 0;
     if (codes != null && text.nulls() == null) {
+      boolean isDense = batch.selection() == null;
       for (int i = 0; i < size; i++) {
-        int position = positions[i];
+        int position = isDense ? i : positions[i];
         passed[count] = position;
         count += passes[codes[position]];
       }

@@ -3,6 +3,7 @@ package dev.dovetail.exec.expr;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
 import java.util.List;
@@ -13,6 +14,8 @@ import org.apache.calcite.rex.RexNode;
 /** A compiled list of expressions: immutable, serializable, and shared by all threads. */
 public final class Projection implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final double MIN_SELECTED_SHARE = 0.6;
 
   private final List<Kernel> kernels;
 
@@ -35,17 +38,53 @@ public final class Projection implements Serializable {
       int[] ordinals = kernels.stream().mapToInt(kernel -> ((Column) kernel).ordinal).toArray();
       return batch -> batch.project(ordinals);
     }
-    Scope scope = new Scope(context);
-    return batch ->
-        batch.size() == 0 ? new BatchBuilder(types(), 0).build() : project(batch, scope);
+    return new Computing(new Scope(context));
   }
 
-  private Batch project(Batch batch, Scope scope) {
-    Vector[] results = new Vector[kernels.size()];
-    for (int i = 0; i < results.length; i++) {
-      results[i] = kernels.get(i).evaluate(batch, scope);
+  /**
+   * Where most rows are selected, computes for all of them and keeps the selection: that is cheaper
+   * than gathering the columns that only pass through. An error may then come from a row that is
+   * not selected, so the first one sends this thread back to the exact way.
+   */
+  private final class Computing implements Projector {
+    private final Scope scope;
+    private boolean speculates = kernels.stream().allMatch(Projection::isCheap);
+
+    Computing(Scope scope) {
+      this.scope = scope;
     }
-    return new Batch(results, batch.size());
+
+    @Override
+    public Batch apply(Batch batch) {
+      int size = batch.size();
+      if (size == 0) {
+        return new BatchBuilder(types(), 0).build();
+      }
+      int span = batch.position(size - 1) + 1;
+      if (speculates && batch.selection() != null && size >= span * MIN_SELECTED_SHARE) {
+        try {
+          return compute(batch.select(null, span)).select(batch.selection(), size);
+        } catch (DataException e) {
+          speculates = false;
+        }
+      }
+      return compute(batch);
+    }
+
+    private Batch compute(Batch batch) {
+      Vector[] results = new Vector[kernels.size()];
+      for (int i = 0; i < results.length; i++) {
+        results[i] = kernels.get(i).evaluate(batch, scope);
+      }
+      return new Batch(results, batch.size());
+    }
+  }
+
+  private static boolean isCheap(Kernel kernel) {
+    return !(kernel instanceof RowFunction
+            || kernel instanceof TextFunction
+            || kernel instanceof LongFormula)
+        && kernel.operands.stream().allMatch(Projection::isCheap);
   }
 
   /** Computes a list of expressions. */

@@ -40,6 +40,11 @@ abstract class RowFunction extends Kernel {
   abstract @Nullable Object apply(@Nullable Object[] arguments, Scope scope);
 
   @Override
+  final boolean failsItself() {
+    return true;
+  }
+
+  @Override
   final Vector evaluate(Batch batch, Scope scope) {
     Values[] values = new Values[operands.size()];
     Arrays.setAll(values, i -> operand(i).values(batch, scope));

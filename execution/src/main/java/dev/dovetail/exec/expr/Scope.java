@@ -1,13 +1,11 @@
 package dev.dovetail.exec.expr;
 
-import dev.dovetail.exec.batch.Batch;
 import java.util.IdentityHashMap;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
 
 /** What one thread keeps while it evaluates kernels. */
 final class Scope {
-  private static final int[] ZEROS = new int[Batch.TARGET_ROWS];
 
   final DataContext context;
   private final IdentityHashMap<Kernel, Object> states = new IdentityHashMap<>(4);
@@ -34,10 +32,5 @@ final class Scope {
       indexes = new int[Math.max(count, 2 * indexes.length)];
     }
     return indexes;
-  }
-
-  /** Returns at least {@code count} zeros, which must not be written to. */
-  static int[] zeros(int count) {
-    return count <= ZEROS.length ? ZEROS : new int[count];
   }
 }

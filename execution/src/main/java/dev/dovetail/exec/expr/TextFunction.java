@@ -35,6 +35,15 @@ final class TextFunction extends Kernel {
   }
 
   @Override
+  boolean failsItself() {
+    return operation == Operation.SUBSTRING
+        && operands.size() > 2
+        && !(operand(2) instanceof Constant.Literal length
+            && length.value instanceof Number number
+            && number.longValue() >= 0);
+  }
+
+  @Override
   Vector evaluate(Batch batch, Scope scope) {
     Values[] values = new Values[operands.size()];
     Arrays.setAll(values, i -> operand(i).values(batch, scope));
@@ -48,29 +57,39 @@ final class TextFunction extends Kernel {
   }
 
   private static Vector substring(Values[] values, boolean @Nullable [] nulls) {
+    int count = values[0].count();
     TextEntries entries = values[0].text().entries();
     byte[] bytes = entries.bytes();
-    TextBuilder result = new TextBuilder(values[0].count());
-    for (int i = 0; i < values[0].count(); i++) {
-      if (nulls != null && nulls[i]) {
-        result.appendNull();
-        continue;
-      }
+    int[] starts = new int[count];
+    int[] offsets = new int[count + 1];
+    for (int i = 0; i < count; i++) {
       int entry = values[0].entry(i);
       int end = entries.offsets()[entry + 1];
       long first = values[1].longs()[values[1].rows()[i]];
-      int from = Utf8.skip(bytes, entries.offsets()[entry], end, Math.max(first, 1) - 1);
+      starts[i] = Utf8.skip(bytes, entries.offsets()[entry], end, Math.max(first, 1) - 1);
       if (values.length > 2) {
         long length = values[2].longs()[values[2].rows()[i]];
-        if (length < 0) {
+        if (length < 0 && (nulls == null || !nulls[i])) {
           throw new DataException("Substring error: negative substring length not allowed");
         }
         // Positions before the first character count toward the length.
-        end = Utf8.skip(bytes, from, end, first < 1 ? Math.max(length + first, 1) - 1 : length);
+        end =
+            Utf8.skip(bytes, starts[i], end, first < 1 ? Math.max(length + first, 1) - 1 : length);
       }
-      result.appendBytes(bytes, from, end);
+      offsets[i + 1] = offset((long) offsets[i] + end - starts[i]);
     }
-    return result.build();
+    byte[] result = new byte[offsets[count]];
+    for (int i = 0; i < count; i++) {
+      System.arraycopy(bytes, starts[i], result, offsets[i], offsets[i + 1] - offsets[i]);
+    }
+    return new TextVector(TextEntries.of(result, offsets, count), null, nulls, count);
+  }
+
+  private static int offset(long offset) {
+    if (offset > Integer.MAX_VALUE) {
+      throw new DataException("The text of one batch of rows is larger than 2GB");
+    }
+    return (int) offset;
   }
 
   private static TextVector concat(Values[] parts, boolean @Nullable [] nulls) {
@@ -81,10 +100,7 @@ final class TextFunction extends Kernel {
       for (Values part : parts) {
         end += part.text().entries().byteLength(part.entry(i));
       }
-      if (end > Integer.MAX_VALUE) {
-        throw new DataException("The text of one batch of rows is larger than 2GB");
-      }
-      offsets[i + 1] = (int) end;
+      offsets[i + 1] = offset(end);
     }
     byte[] bytes = new byte[offsets[count]];
     int at = 0;

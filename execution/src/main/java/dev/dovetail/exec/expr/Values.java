@@ -2,18 +2,27 @@ package dev.dovetail.exec.expr;
 
 import dev.dovetail.exec.batch.DoubleVector;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An operand's values for the selected rows of a batch: the {@code i}th is at position {@code
- * rows[i]} of the vector. For a column, the rows are the batch's selection; for a constant, zeros;
- * for a computed vector, {@code 0..count}. So one loop serves all three, and none is copied.
+ * rows[i]} of the vector. For a column the rows are the batch's selection, and for a computed
+ * vector {@code 0..count}. So one loop serves both, and a column is not copied.
  */
 record Values(Vector vector, int[] rows, int count) {
   boolean isNull(int index) {
     return vector.isNull(rows[index]);
+  }
+
+  /**
+   * Returns true only if the {@code i}th value is at position {@code i}, which allows a faster
+   * loop.
+   */
+  boolean isDense() {
+    return Selections.isAll(rows);
   }
 
   long[] longs() {

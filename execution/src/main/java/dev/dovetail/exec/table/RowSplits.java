@@ -2,17 +2,22 @@ package dev.dovetail.exec.table;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import java.util.Date;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,8 @@ final class RowSplits implements SplitSource {
   private final Supplier<Enumerable<?>> source;
   private final int[] fields;
   private final ColumnarTable.Request request;
+  private final boolean[] mayBeMutable;
+  private final List<SharedDictionary> dictionaries;
   private @Nullable Enumerator<?> enumerator;
   private int splitRows = FIRST_SPLIT_ROWS;
   private volatile boolean closed;
@@ -42,6 +49,14 @@ final class RowSplits implements SplitSource {
     this.source = source;
     this.fields = fields;
     this.request = request;
+    this.mayBeMutable = new boolean[fields.length];
+    for (int i = 0; i < fields.length; i++) {
+      ColumnType type = request.types().get(request.columns().nth(i));
+      mayBeMutable[i] =
+          type.layout() == ColumnType.Layout.OBJECT
+              || SqlTypeName.DATETIME_TYPES.contains(type.name());
+    }
+    this.dictionaries = Stream.generate(SharedDictionary::new).limit(fields.length).toList();
   }
 
   @Override
@@ -109,7 +124,8 @@ final class RowSplits implements SplitSource {
       // Calcite gives a row of one column as a bare value.
       @Nullable Object[] row = current instanceof Object[] array ? array : new Object[] {current};
       for (int i = 0; i < fields.length; i++) {
-        values[i][count] = detached(row[fields[i]]);
+        // Even looking at a value's class would fetch it from memory, so most are left alone.
+        values[i][count] = mayBeMutable[i] ? detached(row[fields[i]]) : row[fields[i]];
       }
       count++;
     }
@@ -160,8 +176,17 @@ final class RowSplits implements SplitSource {
 
     @Override
     public Vector column(int column, int @Nullable [] rows, int selected) {
-      VectorBuilder builder = VectorBuilder.of(request.types().get(column), count);
-      @Nullable Object[] objects = values[request.columns().indexOf(column)];
+      int field = request.columns().indexOf(column);
+      ColumnType type = request.types().get(column);
+      @Nullable Object[] objects = values[field];
+      Vector coded =
+          type.layout() == ColumnType.Layout.TEXT
+              ? dictionaries.get(field).encode(objects, count, rows, selected)
+              : null;
+      if (coded != null) {
+        return coded;
+      }
+      VectorBuilder builder = VectorBuilder.of(type, count);
       int[] positions = Selections.orAll(rows, selected);
       for (int i = 0; i < selected; i++) {
         builder.padTo(positions[i]);

@@ -2,21 +2,36 @@ package dev.dovetail.exec.table;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
+import dev.dovetail.exec.batch.ObjectVector;
+import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.expr.Expression;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.DataContext;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's share of a {@link Scan}. */
 public final class ScanReader implements AutoCloseable {
+  /** Rough costs for each row: of testing one column, and of a filter's lookup on top of that. */
+  private static final int FIXED_WIDTH_COST = 1;
+
+  private static final int VARIABLE_WIDTH_COST = 10;
+  private static final int FILTER_COST = 1;
+
   private final Scan scan;
   private final SplitSource splits;
   private final List<ScanFilter> filters;
   private final List<Expression.Filter> predicates = new ArrayList<>();
   private final List<Expression.Pruner> pruners = new ArrayList<>();
+
+  /** The table's columns that each step tests. The steps are the predicates, then the filters. */
+  private final List<int[]> stepColumns = new ArrayList<>();
+
+  private final StepOrder order;
   private final Batch noRows;
+  private int[] scratch = new int[0];
   private Split.@Nullable Cursor cursor;
   private long rowsRead;
   private long splitsSkipped;
@@ -26,10 +41,16 @@ public final class ScanReader implements AutoCloseable {
     this.scan = scan;
     this.splits = splits;
     this.filters = List.copyOf(filters);
+    boolean[] movable = new boolean[scan.predicates.size() + filters.size()];
+    Arrays.fill(movable, true);
     for (Scan.Conjunct predicate : scan.predicates) {
+      movable[predicates.size()] = predicate.expression().isSafe();
+      stepColumns.add(predicate.columns());
       predicates.add(predicate.expression().filter(context));
       pruners.add(predicate.expression().pruner(context));
     }
+    filters.forEach(filter -> stepColumns.add(new int[] {scan.columns[filter.column()]}));
+    this.order = new StepOrder(movable);
     this.noRows = new BatchBuilder(scan.types(), 0).build();
   }
 
@@ -93,30 +114,46 @@ public final class ScanReader implements AutoCloseable {
   private Batch read(Split.Cursor from, int rows) {
     // This batch is as wide as the table, and has no vector for a column that was not fetched.
     Batch batch = new Batch(new Vector[scan.tableTypes.size()], rows);
-    for (int i = 0; i < predicates.size(); i++) {
-      for (int column : scan.predicates.get(i).columns()) {
-        fetch(from, batch, column);
+    for (int step : order.next()) {
+      boolean isWhole = batch.size() == rows;
+      boolean isPredicate = step < predicates.size();
+      if (!isPredicate && !filters.get(step - predicates.size()).isActive()) {
+        continue;
       }
-      batch = predicates.get(i).apply(batch);
+      int cost = isPredicate ? 0 : FILTER_COST;
+      for (int column : stepColumns.get(step)) {
+        cost += cost(fetch(from, batch, column));
+      }
+      batch =
+          isPredicate
+              ? predicates.get(step).apply(batch)
+              : apply(filters.get(step - predicates.size()), batch);
+      if (isWhole) {
+        order.record(step, cost, rows, batch.size());
+      }
       if (batch.size() == 0) {
         return noRows;
-      }
-    }
-    for (ScanFilter filter : filters) {
-      if (filter.isActive()) {
-        Vector values = fetch(from, batch, scan.columns[filter.column()]);
-        int[] kept = new int[batch.size()];
-        int count = filter.select(values, batch.selection(), batch.size(), kept);
-        if (count == 0) {
-          return noRows;
-        }
-        batch = count == batch.size() ? batch : batch.select(kept, count);
       }
     }
     for (int column : scan.columns) {
       fetch(from, batch, column);
     }
     return batch.project(scan.columns);
+  }
+
+  private Batch apply(ScanFilter filter, Batch batch) {
+    scratch = scratch.length < batch.size() ? new int[batch.size()] : scratch;
+    int count =
+        filter.select(
+            batch.column(scan.columns[filter.column()]), batch.selection(), batch.size(), scratch);
+    return count == batch.size() ? batch : batch.select(Arrays.copyOf(scratch, count), count);
+  }
+
+  private static int cost(Vector tested) {
+    if (tested instanceof TextVector text) {
+      return text.entries().isDictionary() ? FIXED_WIDTH_COST : VARIABLE_WIDTH_COST;
+    }
+    return tested instanceof ObjectVector ? VARIABLE_WIDTH_COST : FIXED_WIDTH_COST;
   }
 
   private static Vector fetch(Split.Cursor from, Batch batch, int column) {

@@ -12,7 +12,9 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.runtime.FlatLists;
@@ -152,5 +154,32 @@ class VectorTest {
         assertThrows(DataException.class, () -> ColumnType.BIGINT.vectorOf(List.of("x")))
             .getMessage(),
         containsString("java.lang.String 'x' as BIGINT"));
+  }
+
+  @Test
+  void aSketchSelectsExactlyTheValuesInARange() {
+    Random random = new Random(1);
+    for (int round = 0; round < 2000; round++) {
+      int shift = random.nextInt(Long.SIZE);
+      long[] values = random.longs(1 + random.nextInt(200)).map(value -> value >> shift).toArray();
+      long[] ends =
+          LongStream.generate(() -> values[random.nextInt(values.length)] + random.nextInt(3) - 1)
+              .limit(2)
+              .sorted()
+              .toArray();
+      LongVector vector = LongVector.of(values);
+      int[] out = new int[values.length];
+      int count =
+          vector
+              .withSketch(Bounds.of(vector))
+              .sketch()
+              .selectBetween(ends[0], ends[1], values.length, out);
+      assertThat(
+          Arrays.copyOf(out, count),
+          is(
+              IntStream.range(0, values.length)
+                  .filter(i -> ends[0] <= values[i] && values[i] <= ends[1])
+                  .toArray()));
+    }
   }
 }

@@ -10,6 +10,7 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.DictionaryBuilder;
+import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.math.BigDecimal;
@@ -126,7 +127,7 @@ class KernelAgreementTest {
     for (Batch selected :
         List.of(
             batch.select(good, good.length),
-            batch.gather(good, good.length),
+            sketched(batch.gather(good, good.length)),
             coded(batch).select(good, good.length))) {
       Vector values = kernels.evaluator(DataContexts.EMPTY).evaluate(selected);
       assertThat(
@@ -193,6 +194,14 @@ class KernelAgreementTest {
     return Inputs.values(type, vector).stream()
         .map(value -> value instanceof Double number ? (Object) (number + 0.0) : value)
         .toList();
+  }
+
+  private static Batch sketched(Batch batch) {
+    return new Batch(
+        Arrays.stream(batch.columns())
+            .map(v -> v instanceof LongVector longs ? longs.withSketch(Bounds.of(v)) : v)
+            .toArray(Vector[]::new),
+        batch.size());
   }
 
   private static Batch coded(Batch batch) {

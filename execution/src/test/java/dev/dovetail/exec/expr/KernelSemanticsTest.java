@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -46,10 +47,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** States the right answers, above all where Calcite's own code gives others. */
 class KernelSemanticsTest {
+  private static final DataContext CLOCK = DataContexts.of(Map.of("currentTimestamp", 0L));
+
   private static List<Object> evaluate(String sql, Batch batch) {
     Expression expression = Expression.of(Inputs.parse(sql), Inputs.REX);
-    return Inputs.values(
-        expression.type(), expression.evaluator(DataContexts.EMPTY).evaluate(batch));
+    return Inputs.values(expression.type(), expression.evaluator(CLOCK).evaluate(batch));
   }
 
   private static String value(String sql) {
@@ -85,6 +87,7 @@ class KernelSemanticsTest {
       INITCAP('the ' || 'fallback');                   The Fallback
       CARDINALITY(ARRAY[1, 2, i1]);                    3
       ARRAY[10, 20][2] + 1;                            21
+      CURRENT_DATE IS NULL;                            false
       X'0A' < X'F0';                                   true
       """)
   void computes(String sql, String expected) {
@@ -255,5 +258,14 @@ class KernelSemanticsTest {
     assertThat(
         evaluator.matches(Inputs.parse("INITCAP(s1) = 'Ab'"), Inputs.ROW, sample),
         is(Optional.empty()));
+  }
+
+  @Test
+  void aProjectionRaisesNoErrorForARowThatIsNotSelected() {
+    Projection projection =
+        Projection.of(List.of(Inputs.parse("i1"), Inputs.parse("6 / i1")), Inputs.REX);
+    Batch rows = batch("i1", row(1), row(0), row(2), row(3)).select(new int[] {0, 2, 3}, 3);
+    Batch result = projection.projector(DataContexts.EMPTY).apply(rows).dense();
+    assertThat(Inputs.values(projection.types().get(1), result.column(1)), contains(6, 3, 2));
   }
 }
