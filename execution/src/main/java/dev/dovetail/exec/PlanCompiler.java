@@ -20,6 +20,7 @@ import dev.dovetail.exec.operator.Limit;
 import dev.dovetail.exec.operator.Project;
 import dev.dovetail.exec.operator.Read;
 import dev.dovetail.exec.operator.RowRange;
+import dev.dovetail.exec.operator.Spool;
 import dev.dovetail.exec.operator.TableScan;
 import dev.dovetail.exec.operator.Union;
 import dev.dovetail.exec.operator.Values;
@@ -35,8 +36,10 @@ import dev.dovetail.planner.physical.PhysicalFilter;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalReplay;
 import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.planner.physical.PhysicalSort;
+import dev.dovetail.planner.physical.PhysicalSpool;
 import dev.dovetail.planner.physical.PhysicalUnion;
 import dev.dovetail.planner.physical.PhysicalValues;
 import dev.dovetail.planner.physical.RuntimeFilterTarget;
@@ -63,6 +66,11 @@ final class PlanCompiler {
   private final List<Source> sources = new ArrayList<>();
   private final List<NodeProfile> profiles = new ArrayList<>();
   private final Map<PhysicalNode, Integer> numbers = new HashMap<>();
+
+  /** By spool id. */
+  private final Map<Integer, PhysicalSpool> spoolNodes = new HashMap<>();
+
+  private final Map<Integer, Read> spoolReads = new HashMap<>();
 
   /**
    * A plan that is ready to run.
@@ -107,8 +115,14 @@ final class PlanCompiler {
       isSpread = exchange.kind() == PhysicalExchange.Kind.HASH;
     } else if (node instanceof PhysicalSort sort) {
       isSpread = anySpread && sort.collation().getFieldCollations().isEmpty();
+    } else if (node instanceof PhysicalSpool spool) {
+      spoolNodes.put(spool.spoolId(), spool);
+      isSpread = true;
     } else {
-      isSpread = node instanceof PhysicalScan || (anySpread && !(node instanceof CalciteOperator));
+      isSpread =
+          node instanceof PhysicalScan
+              || node instanceof PhysicalReplay
+              || (anySpread && !(node instanceof CalciteOperator));
     }
     numbers.put(node, profiles.size());
     profiles.add(new NodeProfile(isSpread ? executors : 1));
@@ -126,6 +140,10 @@ final class PlanCompiler {
       return read(node, types, new TableScan(scan));
     } else if (node instanceof CalciteOperator calcite) {
       return read(node, types, new CalciteSource(calcite));
+    } else if (node instanceof PhysicalSpool spool) {
+      return spooled(number, spool.spoolId());
+    } else if (node instanceof PhysicalReplay replay) {
+      return spooled(number, replay.spoolId());
     } else if (node instanceof PhysicalValues values) {
       return Values.of(number, types, constants(values, types));
     } else if (node instanceof PhysicalProject project) {
@@ -152,7 +170,7 @@ final class PlanCompiler {
         .toList();
   }
 
-  private Operator read(PhysicalNode node, List<ColumnType> types, Source source) {
+  private Read read(PhysicalNode node, List<ColumnType> types, Source source) {
     List<RuntimeFilterTarget.Use> uses =
         node instanceof RuntimeFilterTarget target ? target.runtimeFilters() : List.of();
     List<Operator> inputs = inputs(node);
@@ -163,6 +181,17 @@ final class PlanCompiler {
         sources.size() - 1,
         inputs,
         uses.stream().map(use -> new Source.FilterUse(use.id(), use.column())).toList());
+  }
+
+  private Operator spooled(int number, int spoolId) {
+    Read first = spoolReads.get(spoolId);
+    if (first == null) {
+      PhysicalSpool node = requireNonNull(spoolNodes.get(spoolId));
+      first = read(node, ColumnType.ofFields(node.getRowType()), new Spool());
+      spoolReads.put(spoolId, first);
+    }
+    ((Spool) sources.get(first.source())).addReader();
+    return new Read(number, first.types(), first.source(), first.inputs(), List.of());
   }
 
   private Batch constants(PhysicalValues values, List<ColumnType> types) {

@@ -13,6 +13,7 @@ import dev.dovetail.exec.flow.RowEnumerator;
 import dev.dovetail.exec.flow.Scope;
 import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.memory.QueryMemory;
+import dev.dovetail.exec.operator.Spool;
 import dev.dovetail.exec.operator.TableScan;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.profile.QueryProfile;
@@ -122,6 +123,7 @@ public final class QueryRun implements AutoCloseable {
   public Progress progress() {
     List<OptionalLong> counts =
         query.sources().stream()
+            .filter(source -> !(source instanceof Spool))
             .map(
                 source -> source instanceof TableScan scan ? scan.rowCount() : OptionalLong.empty())
             .toList();

@@ -21,6 +21,7 @@ import dev.dovetail.exec.flow.Scope;
 import dev.dovetail.exec.flow.Source;
 import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.operator.Read;
+import dev.dovetail.exec.operator.Spool;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.spill.Placed;
 import dev.dovetail.exec.spill.Scratch;
@@ -100,6 +101,19 @@ public final class Rig {
                     Pipeline.of(
                         context, batches.size(), i -> new Placed(batches.get(i), i % executors))));
     return new Read(nextNode(), types, sources.size() - 1, List.of(), List.of());
+  }
+
+  /** Several readers of one run of an input. */
+  public List<Operator> spool(Operator input, int readers) {
+    Spool spool = new Spool();
+    sources.add(spool);
+    IntStream.range(0, readers).forEach(reader -> spool.addReader());
+    return Stream.<Operator>generate(
+            () ->
+                new Read(
+                    nextNode(), input.types(), sources.indexOf(spool), List.of(input), List.of()))
+        .limit(readers)
+        .toList();
   }
 
   public Operator shuffle(Operator input, List<Integer> keys, Exchange.Skew skew) {

@@ -1,12 +1,10 @@
 package dev.dovetail.exec.aggregate;
 
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
-import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
 import dev.dovetail.exec.spill.Partitioning;
 import dev.dovetail.exec.spill.Partitions;
-import dev.dovetail.exec.spill.SpillFile;
+import dev.dovetail.exec.spill.Stash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +14,7 @@ final class GroupPartitions {
   private final AggregateSpec spec;
   private final Partitioning partitioning;
   private final long bufferBytes;
-  private final SpillFile file;
-  private final Reservation held;
+  private final Stash stash;
   private final Partitions partitions;
 
   /** With {@code prefersMemory}, only the chunks that do not fit go to disk. */
@@ -31,9 +28,8 @@ final class GroupPartitions {
     this.spec = spec;
     this.partitioning = partitioning;
     this.bufferBytes = bufferBytes;
-    this.file = context.spillFile();
-    this.held = context.reserve();
-    Partitions.Store store = prefersMemory ? this::keep : file::write;
+    this.stash = context.stash();
+    Partitions.Store store = prefersMemory ? stash::keep : stash.file()::write;
     this.partitions = new Partitions(spec.stateTypes(), partitioning.count(), store, bufferBytes);
   }
 
@@ -72,11 +68,6 @@ final class GroupPartitions {
   }
 
   void close() {
-    file.close();
-    held.close();
-  }
-
-  private Chunk keep(Batch batch, int executor) {
-    return held.tryGrow(batch.byteSize()) ? Chunk.of(batch, executor) : file.write(batch, executor);
+    stash.close();
   }
 }

@@ -6,6 +6,7 @@ import dev.dovetail.exec.filter.KeyFilter;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.spill.SpillFile;
+import dev.dovetail.exec.spill.Stash;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -59,6 +60,11 @@ public final class Context {
     return new Context(query, scope.child(), profile);
   }
 
+  /** This context in the scope of the whole query. */
+  public Context outermost() {
+    return new Context(query, scope.outermost(), profile);
+  }
+
   /** A flow that is made when it is first read, and frees all that it took when it ends. */
   public Flow inOwnScope(Function<Context, Flow> run) {
     return Flow.NONE.then(
@@ -102,6 +108,11 @@ public final class Context {
   /** A scratch file, which is removed with the scope at the latest. */
   public SpillFile spillFile() {
     return scope.own(query.scratch().newFile(profile::addSpilled));
+  }
+
+  /** A place to keep batches, which is emptied with the scope at the latest. */
+  public Stash stash() {
+    return new Stash(reserve(), spillFile());
   }
 
   /** Runs tasks of this operator that handle {@code rows} rows in all, and waits for them. */

@@ -51,6 +51,10 @@ public final class Scope implements AutoCloseable {
     return own(new Scope(this));
   }
 
+  Scope outermost() {
+    return parent == null ? this : parent.outermost();
+  }
+
   public void stop() {
     stopped = true;
   }

@@ -19,9 +19,8 @@ import dev.dovetail.exec.flow.ReadAhead;
 import dev.dovetail.exec.flow.RowEnumerator;
 import dev.dovetail.exec.flow.Source;
 import dev.dovetail.exec.foreign.ForeignRows;
-import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
-import dev.dovetail.exec.spill.SpillFile;
+import dev.dovetail.exec.spill.Stash;
 import dev.dovetail.planner.foreign.CalciteOperator;
 import dev.dovetail.planner.foreign.JdbcQuery;
 import java.util.ArrayList;
@@ -99,14 +98,11 @@ public final class CalciteSource implements Source {
     Supplier<List<Chunk>> chunks =
         Suppliers.memoize(
             () -> {
-              Reservation memory = context.reserve();
-              SpillFile file = context.spillFile();
+              Stash stash = context.stash();
               List<Chunk> all = new ArrayList<>();
               try (Enumerator<Batch> batches = input.get()) {
                 while (batches.moveNext()) {
-                  Batch batch = batches.current().compact();
-                  all.add(
-                      memory.tryGrow(batch.byteSize()) ? Chunk.of(batch, 0) : file.write(batch, 0));
+                  all.add(stash.keep(batches.current(), 0));
                 }
               }
               return all;

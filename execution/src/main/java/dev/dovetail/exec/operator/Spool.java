@@ -1,0 +1,87 @@
+package dev.dovetail.exec.operator;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Pipeline;
+import dev.dovetail.exec.flow.Sink;
+import dev.dovetail.exec.flow.Source;
+import dev.dovetail.exec.spill.Chunk;
+import dev.dovetail.exec.spill.Placed;
+import dev.dovetail.exec.spill.Stash;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that a plan reads in several places and computes once. Every reader names the same input;
+ * the first to need the rows runs it, and the last to finish frees them.
+ *
+ * <p>The rows belong to the whole query, but the work to the reader that does it. If that reader is
+ * stopped half-way, the next one starts again.
+ */
+public final class Spool implements Source {
+  private static final int POLL_MILLIS = 10;
+
+  private final ReentrantLock computing = new ReentrantLock();
+  private final AtomicInteger unfinishedReaders = new AtomicInteger();
+  private volatile @Nullable Contents contents;
+
+  private record Contents(Stash stash, List<Chunk> chunks) {}
+
+  /** Counts one more place in the plan that reads the rows. */
+  public void addReader() {
+    unfinishedReaders.incrementAndGet();
+  }
+
+  @Override
+  public Flow start(Context context, List<Operator> inputs, List<FilterUse> filters) {
+    int executors = context.query().executors();
+    return Flow.of(
+            () -> {
+              List<Chunk> chunks = contents(context, inputs.get(0)).chunks();
+              return Pipeline.of(
+                  context,
+                  chunks.size(),
+                  i -> new Placed(chunks.get(i).read().batch(), i % executors));
+            })
+        .atEnd(this::finishReader);
+  }
+
+  private Contents contents(Context context, Operator input) {
+    while (!Uninterruptibles.tryLockUninterruptibly(
+        computing, POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+      context.check();
+    }
+    try {
+      Contents ready = contents;
+      if (ready == null) {
+        ready = compute(context, input);
+        contents = ready;
+      }
+      return ready;
+    } finally {
+      computing.unlock();
+    }
+  }
+
+  private static Contents compute(Context context, Operator input) {
+    Stash stash = context.outermost().stash();
+    Queue<Chunk> chunks = new ConcurrentLinkedQueue<>();
+    context.<Sink>drain(input, () -> (batch, executor) -> chunks.add(stash.keep(batch, executor)));
+    return new Contents(stash, List.copyOf(chunks));
+  }
+
+  private void finishReader() {
+    Contents finished = contents;
+    if (unfinishedReaders.decrementAndGet() == 0 && finished != null) {
+      contents = null;
+      finished.stash().close();
+    }
+  }
+}
