@@ -226,3 +226,54 @@ SELECT dept, (SELECT COUNT(*) FROM task WHERE hours < MAX(e.id)) FROM emp e GROU
 = NULL|4
 SELECT (SELECT MAX(e.pay)) FROM emp e;
 = 20
+
+-- No error for a value that no outer row asks about
+SELECT id, CASE WHEN budget = 0 THEN 0 ELSE (SELECT MAX(pay) / d.budget FROM emp) END FROM dept d;
+= 1|0
+= 2|4
+= 3|NULL
+= 4|0
+SELECT id, CASE WHEN budget = 0 THEN 0 ELSE (SELECT MAX(pay / d.budget) FROM emp) END FROM dept d;
+= 1|0
+= 2|4
+= 3|NULL
+= 4|0
+SELECT id FROM dept d WHERE budget <> 0 AND EXISTS (SELECT 1 FROM emp WHERE pay / d.budget = 4);
+= 2
+SELECT id, (SELECT SUM(8 / hours) FROM task WHERE dept = d.id) FROM dept d WHERE id = 1;
+= 1|3
+SELECT id, (SELECT 8 / COUNT(hours) FROM task WHERE dept = d.id) FROM dept d WHERE id < 3;
+= 1|4
+= 2|4
+SELECT id FROM dept d WHERE id < 3 AND 8 / (SELECT COUNT(*) FROM emp WHERE dept = d.id) = 4;
+= 1
+SELECT d.id, (SELECT MAX(pay / d.budget) FROM emp) FROM dept d JOIN emp e ON e.dept = d.id AND e.id = 3;
+= 2|4
+SELECT id, CASE WHEN budget > 0 THEN EXISTS (SELECT 1 FROM emp WHERE pay / d.budget = 4) END FROM dept d;
+= 1|false
+= 2|true
+= 3|NULL
+= 4|NULL
+SELECT id, CASE WHEN budget > 0 THEN 4 IN (SELECT pay / d.budget FROM emp) END FROM dept d;
+= 1|NULL
+= 2|true
+= 3|NULL
+= 4|NULL
+SELECT id, (SELECT SUM(8 / hours) FROM task WHERE dept = d.id) FROM dept d WHERE name = 'ops' OR name IS NULL;
+= 1|3
+= 4|NULL
+SELECT d.id, (SELECT MAX(pay / d.budget) FROM emp) FROM dept d JOIN emp e ON e.pay < d.budget;
+= 1|0
+= 1|0
+= 1|0
+= 1|0
+SELECT id, CASE WHEN id > 2 THEN (SELECT MAX((SELECT hours FROM task WHERE emp = e.id)) FROM emp e WHERE e.dept = d.id) END FROM dept d;
+= 1|NULL
+= 2|NULL
+= 3|NULL
+= 4|NULL
+SELECT id, CASE WHEN id = 1 THEN (SELECT MAX(pay / d.budget) FROM emp) WHEN id = 2 THEN 1 + (SELECT MAX(pay / d.budget) FROM emp) END FROM dept d;
+= 1|0
+= 2|5
+= 3|NULL
+= 4|NULL

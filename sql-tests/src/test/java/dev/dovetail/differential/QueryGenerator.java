@@ -28,6 +28,11 @@ final class QueryGenerator {
   private double combinations = 1;
   private int aliases;
 
+  /** The columns of the query's common table expression; empty if it has none. */
+  private List<Type> commonTypes = List.of();
+
+  private double commonCombinations;
+
   /** An item of a FROM clause. */
   private record Source(Sql sql, List<Field> fields, boolean isJoin) {}
 
@@ -42,13 +47,25 @@ final class QueryGenerator {
     while (true) {
       QueryGenerator generator = new QueryGenerator(dice, tables);
       int most = generator.tablesLeft;
-      int joined = dice.percent(35) ? most : dice.between(1, most - 1);
-      Sql query = generator.select(generator.types(), Scope.EMPTY, joined, true);
+      Sql query = generator.statement(dice.percent(35) ? most : dice.between(1, most - 1));
       int used = most - generator.tablesLeft;
       if (used >= 2 && used <= MOST_TABLES) {
         return query;
       }
     }
+  }
+
+  private Sql statement(int joined) {
+    Sql with = Sql.text("");
+    if (dice.percent(12)) {
+      List<Type> types = types();
+      with = Sql.optional("WITH common AS ({0}) ", query(types, Scope.EMPTY));
+      commonTypes = types;
+      commonCombinations = combinations;
+    }
+    List<Type> types = types();
+    Sql query = select(types, Scope.EMPTY, joined, true);
+    return Sql.text("{0}{1}", with, dice.percent(8) ? limit(query, types) : query);
   }
 
   boolean hasTablesLeft() {
@@ -108,9 +125,11 @@ final class QueryGenerator {
           Sql.text("({0}) " + operator + " ({1})", query, select(types, scope, 1, false))
               .withRole(types);
     }
-    if (!limited) {
-      return query;
-    }
+    return limited ? limit(query, types) : query;
+  }
+
+  /** Orders by every column, so that ties do not matter. */
+  private Sql limit(Sql query, List<Type> types) {
     StringJoiner order = new StringJoiner(", ", " ORDER BY ", "");
     for (int column = 1; column <= types.size(); column++) {
       order.add(column + expressions.direction());
@@ -123,7 +142,7 @@ final class QueryGenerator {
     Source from = from(joined, scope);
     Scope rows = scope.withOwn(from.fields());
     Sql where = where(rows, isTop);
-    boolean grouped = dice.percent(22);
+    boolean grouped = dice.percent(isTop ? 30 : 22);
     List<Field> keys = grouped ? keys(rows) : List.of();
     Scope groups = scope.withOwn(keys);
     List<Sql> items = new ArrayList<>();
@@ -162,6 +181,9 @@ final class QueryGenerator {
     }
     if (isTop && hasTablesLeft() && dice.percent(55)) {
       conjuncts.add(expressions.subqueryCondition(rows));
+    }
+    if (isTop && dice.percent(10)) {
+      conjuncts.add(expressions.link(rows.own(), rows.own()));
     }
     while (dice.percent(28)) {
       conjuncts.add(expressions.condition(rows));
@@ -206,6 +228,13 @@ final class QueryGenerator {
   private Source joinTree(int count, Scope scope) {
     if (count == 1) {
       tablesLeft++;
+      if (!commonTypes.isEmpty()
+          && combinations * commonCombinations <= MOST_COMBINATIONS
+          && dice.percent(60)) {
+        tablesLeft--;
+        combinations *= commonCombinations;
+        return named(Sql.text("common"), commonTypes);
+      }
       return dice.percent(85) ? table() : dice.percent(85) ? derived("", scope) : usingChain();
     }
     int rightCount = dice.percent(70) ? 1 : dice.between(1, count - 1);
@@ -258,7 +287,7 @@ final class QueryGenerator {
 
   private Source derived(String prefix, Scope scope) {
     List<Type> types = types();
-    return named(prefix, query(types, scope), types);
+    return named(Sql.text(prefix + "({0})", query(types, scope)), types);
   }
 
   private Source usingChain() {
@@ -276,17 +305,16 @@ final class QueryGenerator {
             expressions.operand(Type.INTEGER, first.fields()),
             expressions.operand(Type.INTEGER, second.fields()),
             chain);
-    return named("", query, Collections.nCopies(3, Type.INTEGER));
+    return named(Sql.text("({0})", query), Collections.nCopies(3, Type.INTEGER));
   }
 
-  private Source named(String prefix, Sql query, List<Type> types) {
+  private Source named(Sql relation, List<Type> types) {
     String alias = "x" + aliases++;
     List<Field> fields =
         IntStream.range(0, types.size())
             .mapToObj(i -> new Field(alias + ".c" + i, types.get(i)))
             .toList();
-    return new Source(
-        Sql.text(prefix + "({0}) " + alias, query).withRole(FROM_ITEM), fields, false);
+    return new Source(Sql.text("{0} " + alias, relation).withRole(FROM_ITEM), fields, false);
   }
 
   private List<Type> types() {

@@ -56,8 +56,8 @@ final class ExpressionBuilder {
   }
 
   /**
-   * Replaces the input references, field accesses and subqueries for which {@code replacement} is
-   * not null. A call becomes nullable when one of its operands does.
+   * Replaces the input references, field accesses, subqueries and CASEs for which {@code
+   * replacement} is not null. A call becomes nullable when one of its operands does.
    */
   RexNode replace(RexNode expression, Function<RexNode, @Nullable RexNode> replacement) {
     return expression.accept(
@@ -87,12 +87,13 @@ final class ExpressionBuilder {
 
           @Override
           public RexNode visitCall(RexCall call) {
-            return withOperands(call, visitList(call.getOperands()));
+            RexNode replaced = call.isA(SqlKind.CASE) ? replacement.apply(call) : null;
+            return replaced == null ? withOperands(call, visitList(call.getOperands())) : replaced;
           }
         });
   }
 
-  private RexNode withOperands(RexCall call, List<RexNode> operands) {
+  RexNode withOperands(RexCall call, List<RexNode> operands) {
     boolean changed = false;
     boolean widened = false;
     for (int i = 0; i < operands.size(); i++) {

@@ -20,6 +20,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
@@ -97,7 +98,7 @@ final class OnClause {
         expressions.replace(
             join.getCondition(),
             e -> {
-              if (read(e).isEmpty() && !(e instanceof RexSubQuery)) {
+              if (e.isA(SqlKind.CASE) || (read(e).isEmpty() && !(e instanceof RexSubQuery))) {
                 return null;
               }
               return readsLeft(e) ? left.evaluate(e) : RexUtil.shift(right.evaluate(e), offset);

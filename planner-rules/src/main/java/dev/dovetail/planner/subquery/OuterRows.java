@@ -13,9 +13,11 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.Util;
 
 /**
  * The input of a filter, projection or lateral join, to which subqueries are joined one by one.
@@ -29,6 +31,9 @@ final class OuterRows {
   private final Map<RexSubQuery, RexNode> values = new HashMap<>();
 
   private RelNode rel;
+
+  /** What holds for the rows that reach the CASE branch being evaluated. */
+  private List<RexNode> reached = List.of();
 
   OuterRows(RelNode input, Set<CorrelationId> variables) {
     this.correlation = new Correlation(variables);
@@ -71,15 +76,50 @@ final class OuterRows {
         expression,
         e -> {
           if (e instanceof RexSubQuery subquery) {
-            RexNode value = values.get(subquery);
-            if (value == null) {
-              value = value(subquery);
-              values.put(subquery, value);
-            }
-            return value;
+            return sharedValue(subquery);
+          }
+          if (e instanceof RexCall choice && ExpressionBuilder.hasSubquery(choice)) {
+            return evaluateCase(choice);
           }
           return correlation.column(e) < 0 ? null : Nodes.column(rel, correlation.column(e));
         });
+  }
+
+  private RexNode evaluateCase(RexCall choice) {
+    List<RexNode> around = reached;
+    List<RexNode> operands = new ArrayList<>();
+    for (int i = 0; i + 1 < choice.getOperands().size(); i += 2) {
+      List<RexNode> before = reached;
+      RexNode condition = evaluate(choice.getOperands().get(i));
+      operands.add(condition);
+      reached = Rels.concat(before, List.of(condition));
+      operands.add(evaluate(choice.getOperands().get(i + 1)));
+      reached =
+          Rels.concat(
+              before, List.of(expressions.call(SqlStdOperatorTable.IS_NOT_TRUE, condition)));
+    }
+    operands.add(evaluate(Util.last(choice.getOperands())));
+    reached = around;
+    return expressions.withOperands(choice, operands);
+  }
+
+  private RexNode sharedValue(RexSubQuery expression) {
+    RexNode value = values.get(expression);
+    if (value == null) {
+      Subquery subquery = Subquery.of(expression);
+      value =
+          Quantifier.isQuantified(expression)
+              ? quantified(subquery, quantifier(expression))
+              : scalar(subquery);
+      if (!isOnlyForBranch(subquery.rel())) {
+        values.put(expression, value);
+      }
+    }
+    return value;
+  }
+
+  private boolean isOnlyForBranch(RelNode subquery) {
+    return !reached.isEmpty() && Hazards.canFail(subquery, correlation);
   }
 
   /** Joins a plan that reads the outer row. The result starts with the columns of that join. */
@@ -131,11 +171,7 @@ final class OuterRows {
     return true;
   }
 
-  private RexNode value(RexSubQuery expression) {
-    Subquery subquery = Subquery.of(expression);
-    if (Quantifier.isQuantified(expression)) {
-      return quantified(subquery, quantifier(expression));
-    }
+  private RexNode scalar(Subquery subquery) {
     RelNode inner = subquery.rel();
     try {
       Binder binder = binder(inner);
@@ -228,7 +264,8 @@ final class OuterRows {
   }
 
   private Binder binder(RelNode subquery) {
-    return new Binder(rel, correlation, Repeatability.isGuarded(subquery));
+    boolean exact = Hazards.canFail(subquery, correlation);
+    return new Binder(exact ? Nodes.filter(rel, reached) : rel, correlation, exact);
   }
 
   private Lifted lift(RelNode subquery, Binder binder) {
@@ -236,6 +273,10 @@ final class OuterRows {
       // Each outer row draws its own random numbers.
       throw new CannotUnnest();
     }
-    return new Lifter(rel, correlation, binder).lift(subquery);
+    Lifted rows = new Lifter(rel, correlation, binder).lift(subquery);
+    // The join's condition is tested for every outer row, so what can fail has to stay below it.
+    return isOnlyForBranch(subquery) && rows.shape() != Shape.PADDED
+        ? binder.bind(rows, correlation.columns(rows.outputs())).rows()
+        : rows;
   }
 }

@@ -9,6 +9,7 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Collect;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Values;
@@ -95,5 +96,15 @@ final class Rels {
   /** The values, with their references typed as the columns of {@code input}. */
   static List<RexNode> fit(List<RexNode> values, RelNode input) {
     return new ExpressionBuilder(input).substitute(values, Nodes.columns(input));
+  }
+
+  static List<RexNode> expressions(RelNode rel) {
+    if (rel instanceof Project project) {
+      return project.getProjects();
+    }
+    if (rel instanceof Filter filter) {
+      return List.of(filter.getCondition());
+    }
+    return rel instanceof Join join ? List.of(join.getCondition()) : List.of();
   }
 }

@@ -8,7 +8,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sample;
 import org.apache.calcite.rel.core.SetOp;
@@ -56,7 +55,7 @@ final class Repeatability {
   /** Whether a plan calls a function such as RAND, whose value changes from call to call. */
   static boolean isRandom(RelNode rel) {
     return rel instanceof Sample
-        || expressions(rel).stream().anyMatch(Repeatability::isRandom)
+        || Rels.expressions(rel).stream().anyMatch(Repeatability::isRandom)
         || rel.getInputs().stream().anyMatch(Repeatability::isRandom);
   }
 
@@ -66,12 +65,6 @@ final class Repeatability {
         call ->
             !call.getOperator().isDeterministic()
                 || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER);
-  }
-
-  /** Whether a plan may fail because a scalar subquery has more than one row. */
-  static boolean isGuarded(RelNode rel) {
-    return expressions(rel).stream().anyMatch(Subqueries::isGuarded)
-        || rel.getInputs().stream().anyMatch(Repeatability::isGuarded);
   }
 
   private static boolean isRepeatableAlone(RelNode rel) {
@@ -91,7 +84,7 @@ final class Repeatability {
                       call.getArgList().stream().map(columns::get).toList()));
     }
     if (rel instanceof Project || rel instanceof Filter || rel instanceof LogicalJoin) {
-      return expressions(rel).stream().allMatch(Repeatability::isRepeatable);
+      return Rels.expressions(rel).stream().allMatch(Repeatability::isRepeatable);
     }
     return rel instanceof TableScan
         || rel instanceof Values
@@ -110,15 +103,5 @@ final class Repeatability {
     return EXACT.contains(function.getKind())
         || (EXACT_FOR_EXACT_NUMBERS.contains(function.getKind())
             && SqlTypeUtil.isExactNumeric(arguments.get(0).getType()));
-  }
-
-  private static List<RexNode> expressions(RelNode rel) {
-    if (rel instanceof Project project) {
-      return project.getProjects();
-    }
-    if (rel instanceof Filter filter) {
-      return List.of(filter.getCondition());
-    }
-    return rel instanceof Join join ? List.of(join.getCondition()) : List.of();
   }
 }

@@ -154,7 +154,7 @@ class SubqueriesTest {
   }
 
   private static boolean isGuarded(String scalar) {
-    return Repeatability.isGuarded(unnest("SELECT (" + scalar + ") FROM a"));
+    return RelOptUtil.toString(unnest("SELECT (" + scalar + ") FROM a")).contains("THROW_UNLESS");
   }
 
   private static Join topJoin(RelNode rel) {
