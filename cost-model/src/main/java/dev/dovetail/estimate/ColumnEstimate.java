@@ -97,7 +97,9 @@ record ColumnEstimate(
   }
 
   ColumnEstimate thinned(double fraction) {
-    return new ColumnEstimate(width, values, population, kept * fraction, origin, ordinal, peers);
+    return fraction == 1
+        ? this
+        : new ColumnEstimate(width, values, population, kept * fraction, origin, ordinal, peers);
   }
 
   /** After a test on this column, which kept {@code selectivity} of the rows. */

@@ -1,6 +1,5 @@
 package dev.dovetail.estimate;
 
-import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
 import java.util.EnumSet;
 import java.util.List;
@@ -126,20 +125,13 @@ final class Expressions {
     return Double.POSITIVE_INFINITY;
   }
 
-  /** The statistics of the column that an expression is; unknown if it is computed. */
-  static ColumnStatistics statistics(RexNode expression, List<ColumnEstimate> columns) {
-    int index = ColumnTest.columnOf(expression);
-    return index < 0 ? ColumnStatistics.UNKNOWN : columns.get(index).values().statistics();
-  }
-
   private static double years(RexNode time, List<ColumnEstimate> columns) {
-    ColumnStatistics statistics = statistics(time, columns);
-    if (statistics.low() instanceof Number low && statistics.high() instanceof Number high) {
-      double days =
-          (high.doubleValue() - low.doubleValue())
-              / (SqlTypeUtil.isDate(time.getType()) ? 1 : DateTimeUtils.MILLIS_PER_DAY);
-      return Math.max(1, Math.ceil(days / DAYS_PER_YEAR));
-    }
-    return 1 / Guesses.EQUALS;
+    ValueDistribution values = estimate(time, columns, Double.MAX_VALUE).values();
+    double days =
+        (values.high() - values.low())
+            / (SqlTypeUtil.isDate(time.getType()) ? 1 : DateTimeUtils.MILLIS_PER_DAY);
+    return Double.isFinite(days)
+        ? Math.max(1, Math.ceil(days / DAYS_PER_YEAR))
+        : 1 / Guesses.EQUALS;
   }
 }

@@ -1,6 +1,8 @@
 package dev.dovetail.estimate;
 
-import dev.dovetail.stats.ColumnStatistics;
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.SampleEvaluator;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -182,7 +184,10 @@ final class Filters {
       case OR -> {
         double none = 1;
         for (RexNode operand : call.operands) {
-          none *= 1 - selectivity(columns, RelOptUtil.conjunctions(operand));
+          none *=
+              isSecondRowCheck(columns, operand)
+                  ? 1
+                  : 1 - selectivity(columns, RelOptUtil.conjunctions(operand));
         }
         yield 1 - none;
       }
@@ -210,22 +215,28 @@ final class Filters {
     };
   }
 
+  /**
+   * A comparison with a scalar subquery is planned as {@code count > 1 OR x = value}, so that the
+   * error for a second row is not filtered away. In a query that succeeds, no row passes that way.
+   */
+  private static boolean isSecondRowCheck(List<ColumnEstimate> columns, RexNode disjunct) {
+    ColumnTest test = ColumnTest.of(disjunct);
+    return test != null
+        && columns.get(test.column()).origin() == null
+        && test.values().equals(ImmutableRangeSet.of(Range.greaterThan(Datum.of(1))));
+  }
+
   /** For two columns, as if each were spread evenly from its lowest to its highest value. */
   private static double lessThan(List<ColumnEstimate> columns, RexNode smaller, RexNode larger) {
-    ColumnStatistics left = Expressions.statistics(smaller, columns);
-    ColumnStatistics right = Expressions.statistics(larger, columns);
-    if (!(left.low() instanceof Number low
-        && left.high() instanceof Number high
-        && right.low() instanceof Number from
-        && right.high() instanceof Number to)) {
+    ValueDistribution left = Expressions.estimate(smaller, columns, Double.MAX_VALUE).values();
+    ValueDistribution right = Expressions.estimate(larger, columns, Double.MAX_VALUE).values();
+    if (!Double.isFinite(left.high() - left.low() + right.high() - right.low())) {
       return Guesses.INEQUALITY;
     }
     double sum = 0;
     for (int step = 0; step < COMPARISON_STEPS; step++) {
-      double bound =
-          from.doubleValue()
-              + (to.doubleValue() - from.doubleValue()) * (step + 0.5) / COMPARISON_STEPS;
-      double below = (bound - low.doubleValue()) / (high.doubleValue() - low.doubleValue());
+      double bound = right.low() + (right.high() - right.low()) * (step + 0.5) / COMPARISON_STEPS;
+      double below = (bound - left.low()) / (left.high() - left.low());
       sum += below > 0 ? Math.min(1, below) : 0;
     }
     return Math.max(sum / COMPARISON_STEPS, MIN_COMPARISON);

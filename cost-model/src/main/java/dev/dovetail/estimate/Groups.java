@@ -80,18 +80,26 @@ final class Groups {
   }
 
   /**
-   * A grouping column has the values that it had, but none is more frequent than another. A sole
-   * one is unique, which is no guess any more.
+   * A grouping column's values are equally frequent, and those that remain become its whole domain:
+   * two subqueries that are grouped and then joined mostly cover the same keys, not a random choice
+   * each. A sole column is unique, which is no guess any more.
    */
   private static ColumnEstimate key(ColumnEstimate column, double groups, boolean sole) {
-    ValueDistribution values = column.values().flattened();
-    if (!sole) {
-      return column.derived(column.width(), values);
+    if (column.values().guessed()) {
+      return sole
+          ? ColumnEstimate.of(column.width(), ValueDistribution.uniform(0, groups, false), groups)
+          : column.derived(column.width(), column.values());
     }
-    if (values.guessed()) {
-      values = ValueDistribution.uniform(0, Math.max(groups, column.unfilteredDistinct()), false);
-    }
-    double domain = Math.max(1, values.distinct());
-    return ColumnEstimate.of(column.width(), values, domain).thinned(Math.min(1, groups / domain));
+    ValueDistribution values = column.values().flattened(Math.min(groups, column.distinct()));
+    double sourceRows =
+        Math.max(values.distinct(), Math.min(groups, column.population() * column.kept()));
+    return new ColumnEstimate(
+        column.width(),
+        values,
+        sourceRows,
+        1,
+        sole ? null : column.origin(),
+        ColumnEstimate.UNSAMPLED,
+        List.of());
   }
 }

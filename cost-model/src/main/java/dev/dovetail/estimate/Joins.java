@@ -117,13 +117,11 @@ final class Joins {
   private List<ColumnEstimate> columns(double rows, double leftPadded, double rightPadded) {
     List<ColumnEstimate> columns = new ArrayList<>(graph.columns());
     int leftWidth = inputs.get(LEFT).columns().size();
+    double leftKept = keptShare(LEFT, rows * (1 - leftPadded));
+    double rightKept = keptShare(RIGHT, rows * (1 - rightPadded));
     for (int field = 0; field < columns.size(); field++) {
       double padded = field < leftWidth ? leftPadded : rightPadded;
-      double inputRows = inputs.get(field < leftWidth ? LEFT : RIGHT).rows();
-      ColumnEstimate column = columns.get(field);
-      if (rows * (1 - padded) < inputRows) {
-        column = column.thinned(rows * (1 - padded) / inputRows);
-      }
+      ColumnEstimate column = columns.get(field).thinned(field < leftWidth ? leftKept : rightKept);
       if (padded > 0) {
         ValueDistribution values = column.values();
         column =
@@ -140,6 +138,21 @@ final class Joins {
       }
     }
     return columns;
+  }
+
+  /** The share of an input's rows that appear among {@code rows} rows of the result. */
+  private double keptShare(int side, double rows) {
+    double share = rows < inputs.get(side).rows() ? rows / inputs.get(side).rows() : 1;
+    JoinRelType type = join.getJoinType();
+    boolean preserved = side == LEFT ? type.generatesNullsOnRight() : type.generatesNullsOnLeft();
+    for (List<JoinKey> members : classes) {
+      ColumnEstimate own = members.get(side).column();
+      ColumnEstimate other = members.get(1 - side).column();
+      if (!preserved && !other.values().guessed() && other.distinct() < own.distinct()) {
+        share = Math.min(share, other.distinct() / own.distinct());
+      }
+    }
+    return share;
   }
 
   private static void equate(List<ColumnEstimate> columns, JoinKey key, JoinKey other) {

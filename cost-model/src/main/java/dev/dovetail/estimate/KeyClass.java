@@ -54,13 +54,16 @@ final class KeyClass {
     List<ColumnEstimate> onGrid = new ArrayList<>();
     for (int member = 0; member < keys.size(); member++) {
       ColumnEstimate column = keys.get(member).column();
+      double stretch = KeyStretch.share(keys.get(member), keys);
       domains[member] =
-          column.values().guessed() ? Math.min(column.domain(), referenced) : column.domain();
+          column.values().guessed()
+              ? Math.min(column.domain(), referenced)
+              : stretch * column.domain();
       logDomains[member] = JoinEstimator.log(domains[member]);
       double present = keys.get(member).dropsNulls() ? column.presentFraction() : 1;
       logPresent[member] =
           JoinEstimator.log(Math.max(present, 1 / Math.max(1, column.population())));
-      if (keys.size() <= MAX_GRID_MEMBERS && KeyGrid.accepts(column)) {
+      if (keys.size() <= MAX_GRID_MEMBERS && stretch == 1 && KeyGrid.accepts(column)) {
         gridBits[member] = 1 << onGrid.size();
         onGrid.add(column);
       }

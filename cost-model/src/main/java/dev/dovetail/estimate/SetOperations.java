@@ -43,6 +43,8 @@ final class SetOperations {
       double domain = 0;
       double constants = 0;
       double population = 0;
+      double low = Double.POSITIVE_INFINITY;
+      double high = Double.NEGATIVE_INFINITY;
       boolean guessed = false;
       for (Estimate input : inputs) {
         ColumnEstimate column = input.columns().get(index);
@@ -50,13 +52,16 @@ final class SetOperations {
         width += share * column.width();
         nulls += share * column.values().nullFraction();
         population += Math.max(input.rows(), Math.min(column.population(), column.domain()));
+        low = Math.min(low, column.values().low());
+        high = Math.max(high, column.values().high());
         guessed |= column.values().guessed();
         // Branches draw on one domain, except that each has its own constant to tell them apart.
         domain = Math.max(domain, column.domain());
         constants += column.domain() == 1 ? 1 : 0;
       }
       ValueDistribution values =
-          ValueDistribution.uniform(Math.min(1, nulls), Math.max(domain, constants), guessed);
+          ValueDistribution.uniform(Math.min(1, nulls), Math.max(domain, constants), guessed)
+              .between(low, high);
       columns.add(
           ColumnEstimate.of(width, values, population)
               .thinned(rows < population ? rows / population : 1));

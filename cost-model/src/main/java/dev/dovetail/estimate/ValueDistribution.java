@@ -53,12 +53,31 @@ record ValueDistribution(
     return new ValueDistribution(fraction, distinct, guessed, statistics, allowed);
   }
 
-  /** The same values, each as frequent as the next, as they are after grouping. */
-  ValueDistribution flattened() {
+  /** Some of the values, each as frequent as the next, as they are after grouping. */
+  ValueDistribution flattened(double count) {
+    double share = count < distinct ? count / distinct : 1;
     ColumnStatistics flat =
-        statistics.hasFrequencies() ? statistics.withFrequencies(List.of(), List.of()) : statistics;
+        statistics
+            .withFrequencies(List.of(), List.of())
+            .withDistinctValues(share * statistics.distinctValues().orElse(distinct));
     return new ValueDistribution(
-        Math.min(nullFraction, 1 / (distinct + 1)), distinct, guessed, flat, allowed);
+        Math.min(nullFraction, 1 / (count + 1)), count, guessed, flat, allowed);
+  }
+
+  /** The lowest value before any test; minus infinity if unknown or not a number. */
+  double low() {
+    return statistics.low() instanceof Number low ? low.doubleValue() : Double.NEGATIVE_INFINITY;
+  }
+
+  /** The highest value before any test; infinity if unknown or not a number. */
+  double high() {
+    return statistics.high() instanceof Number high ? high.doubleValue() : Double.POSITIVE_INFINITY;
+  }
+
+  ValueDistribution between(double low, double high) {
+    ColumnStatistics bounded =
+        Double.isFinite(high - low) ? statistics.withLow(low).withHigh(high) : statistics;
+    return new ValueDistribution(nullFraction, distinct, guessed, bounded, allowed);
   }
 
   boolean isRestricted() {

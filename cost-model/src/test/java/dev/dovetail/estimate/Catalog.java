@@ -12,9 +12,9 @@ import dev.dovetail.stats.Summarizer;
 import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
@@ -71,10 +71,14 @@ final class Catalog {
       int column = ordinal;
       List<Object> values = rows.stream().map(each -> each[column]).toList();
       int nulls = Collections.frequency(values, null);
+      List<Object> sorted = values.stream().filter(Objects::nonNull).distinct().sorted().toList();
       totals =
           totals.withColumn(
               ordinal,
-              distinct(new HashSet<>(values).size() - Math.min(1, nulls)).withNulls(nulls));
+              distinct(sorted.size())
+                  .withNulls(nulls)
+                  .withLow(sorted.get(0))
+                  .withHigh(sorted.get(sorted.size() - 1)));
       sample.put(ordinal, values.subList(0, Math.min(count, Summarizer.INPUT_SAMPLE_ROWS)));
     }
     return Summarizer.summarize(totals, RowSample.uniform(sample));

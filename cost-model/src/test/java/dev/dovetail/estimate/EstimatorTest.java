@@ -136,6 +136,15 @@ class EstimatorTest {
         CATALOG.rows(
             "(SELECT k, SUM(v) t FROM orders GROUP BY k) JOIN (SELECT MAX(v) m FROM orders) ON t = m"),
         about(1));
+    assertThat(
+        CATALOG.rows("orders JOIN (SELECT COUNT(*) n, MIN(k) m FROM customers) ON n > 1 OR k = m"),
+        about(100));
+  }
+
+  @Test
+  void groupedSubqueriesCoverTheSameKeys() {
+    String some = "(SELECT k FROM customers WHERE v = 1 GROUP BY k)";
+    assertThat(CATALOG.rows(some + " a JOIN " + some + " b ON a.k = b.k"), about(100));
   }
 
   @Test

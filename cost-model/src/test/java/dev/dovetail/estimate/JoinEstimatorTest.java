@@ -189,6 +189,9 @@ class JoinEstimatorTest {
     assertThat(
         CATALOG.rows("sales JOIN days ON sales.k = days.k WHERE days.v BETWEEN 35700 AND 35706"),
         within(2.5, 7 * 40));
+    String union =
+        "(SELECT k FROM sales UNION ALL SELECT k FROM sales) u JOIN days ON u.k = days.k WHERE ";
+    assertThat(CATALOG.rows(union + "days.j = 97"), within(1.5, 2 * 365 * 40));
   }
 
   @Test
