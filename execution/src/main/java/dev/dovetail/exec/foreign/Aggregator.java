@@ -126,7 +126,7 @@ final class Aggregator {
     }
     return rows -> {
       DelegatedRel.Runner runner =
-          (node, inputs) -> GeneratedCode.fromArrays(Linq4j.asEnumerable(rows), node.getRowType());
+          (node, inputs, outerValues) -> GeneratedCode.fromArrays(Linq4j.asEnumerable(rows), node);
       return code.run(new RunContext(context, Map.of(DelegatedRel.RUNNER, runner))).single()[0];
     };
   }

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.planner.foreign.CalciteOperator;
 import dev.dovetail.planner.foreign.DelegatedRel;
+import dev.dovetail.planner.foreign.JdbcChange;
 import dev.dovetail.planner.foreign.JdbcQuery;
 import dev.dovetail.planner.foreign.RowStep;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.linq4j.Enumerable;
@@ -31,8 +30,15 @@ public final class ForeignRows {
   private final Map<String, List<@Nullable Object[]>> previousRounds = new HashMap<>();
 
   /** Steps under a correlation run once for each outer row, but are prepared once. */
-  private final IdentityHashMap<RowStep, UnaryOperator<Enumerable<@Nullable Object[]>>> prepared =
-      new IdentityHashMap<>();
+  private final Map<DelegatedRel, Transform> prepared = new HashMap<>();
+
+  private final Map<EnumerableRel, GeneratedCode> generated = new HashMap<>();
+
+  /** A step with one input. */
+  private interface Transform {
+    Enumerable<@Nullable Object[]> apply(
+        Enumerable<@Nullable Object[]> rows, @Nullable Object[] outerValues);
+  }
 
   private ForeignRows(
       List<Enumerable<@Nullable Object[]>> inputs,
@@ -61,19 +67,25 @@ public final class ForeignRows {
 
   private Enumerable<@Nullable Object[]> run(RelNode node) {
     if (node instanceof DelegatedRel delegated) {
-      return step(delegated, index -> run(node.getInput(index)));
+      return step(delegated, index -> run(node.getInput(index)), new Object[0]);
     }
-    return GeneratedCode.of((EnumerableRel) node).run(context);
+    return generated.computeIfAbsent((EnumerableRel) node, GeneratedCode::of).run(context);
   }
 
-  private Enumerable<?> runForGeneratedCode(DelegatedRel node, Function0<Enumerable<?>>[] rows) {
+  private Enumerable<?> runForGeneratedCode(
+      DelegatedRel node, Function0<Enumerable<?>>[] rows, @Nullable Object[] outerValues) {
     return GeneratedCode.fromArrays(
-        step(node, i -> GeneratedCode.toArrays(rows[i].apply(), node.getInput(i).getRowType())),
-        node.getRowType());
+        step(
+            node,
+            i -> GeneratedCode.toArrays(rows[i].apply(), node.getInput(i).getRowType()),
+            outerValues),
+        node);
   }
 
   private Enumerable<@Nullable Object[]> step(
-      DelegatedRel node, IntFunction<Enumerable<@Nullable Object[]>> input) {
+      DelegatedRel node,
+      IntFunction<Enumerable<@Nullable Object[]>> input,
+      @Nullable Object[] outerValues) {
     RowStep step = node.step();
     if (step instanceof RowStep.Input source) {
       return Chunks.lazily(
@@ -86,15 +98,31 @@ public final class ForeignRows {
           () -> Linq4j.enumerator(requireNonNull(previousRounds.get(round.name()))));
     } else if (step instanceof RowStep.Recursion recursion) {
       return Chunks.lazily(() -> new Rounds(recursion, input, previousRounds, context));
+    } else if (step instanceof JdbcChange change) {
+      long count =
+          node.getInputs().isEmpty()
+              ? JdbcChanges.run(change)
+              : JdbcChanges.insert(
+                  change, input.apply(0).toList(), node.getInput(0).getRowType(), context);
+      return Linq4j.singletonEnumerable(new Object[] {count});
     } else if (step instanceof JdbcQuery query) {
       return Chunks.lazily(() -> new JdbcRows(query, joinKeys, node.getRowType(), context));
     }
-    return prepared.computeIfAbsent(step, key -> prepare(node)).apply(input.apply(0));
+    return prepared.computeIfAbsent(node, this::prepare).apply(input.apply(0), outerValues);
   }
 
-  private UnaryOperator<Enumerable<@Nullable Object[]>> prepare(DelegatedRel node) {
-    return node.step() instanceof RowStep.Windows windows
-        ? new WindowRows(windows, node.getInput(0), context)::over
-        : new GroupRows((RowStep.Groups) node.step(), node.getInput(0), context)::over;
+  private Transform prepare(DelegatedRel node) {
+    RelNode input = node.getInput(0);
+    if (node.step() instanceof RowStep.Calc calc) {
+      return new CalcRows(calc, input, context)::over;
+    } else if (node.step() instanceof RowStep.Matches step) {
+      MatchRows matches = new MatchRows(step, context);
+      return (rows, outerValues) -> matches.over(rows);
+    } else if (node.step() instanceof RowStep.Windows step) {
+      WindowRows windows = new WindowRows(step, input, context);
+      return (rows, outerValues) -> windows.over(rows);
+    }
+    GroupRows groups = new GroupRows((RowStep.Groups) node.step(), input, context);
+    return (rows, outerValues) -> groups.over(rows);
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.dovetail.exec.batch.DataException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -14,10 +15,14 @@ import org.apache.calcite.adapter.enumerable.EnumerableRelImplementor;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.tree.ClassDeclaration;
 import org.apache.calcite.linq4j.tree.Expressions;
+import org.apache.calcite.linq4j.tree.Primitive;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.JaninoRelMetadataProvider;
 import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactoryImpl;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.runtime.Bindable;
 import org.apache.calcite.runtime.Enumerables;
 import org.apache.calcite.runtime.FlatLists;
@@ -73,11 +78,42 @@ final class GeneratedCode {
     };
   }
 
-  static Enumerable<?> fromArrays(Enumerable<@Nullable Object[]> rows, RelDataType rowType) {
-    return switch (rowType.getFieldCount()) {
+  static Enumerable<?> fromArrays(Enumerable<@Nullable Object[]> internal, RelNode node) {
+    List<RelDataTypeField> fields = node.getRowType().getFieldList();
+    Enumerable<@Nullable Object[]> rows =
+        fields.stream()
+                .noneMatch(field -> field.getType() instanceof RelDataTypeFactoryImpl.JavaType)
+            ? internal
+            : internal.select(
+                row ->
+                    fields.stream()
+                        .map(field -> toJava(row[field.getIndex()], field.getType()))
+                        .toArray());
+    return switch (fields.size()) {
       case 0 -> rows.select(row -> FlatLists.of());
       case 1 -> Enumerables.slice0(rows);
       default -> rows;
+    };
+  }
+
+  /**
+   * A column that comes from a field of a Java object keeps that field's class in generated code.
+   */
+  private static @Nullable Object toJava(@Nullable Object value, RelDataType type) {
+    Class<?> wanted =
+        type instanceof RelDataTypeFactoryImpl.JavaType java
+            ? Primitive.box(java.getJavaClass())
+            : Object.class;
+    if (value == null || wanted.isInstance(value)) {
+      return value;
+    } else if (wanted == Character.class) {
+      return value.toString().charAt(0);
+    }
+    return switch (type.getSqlTypeName()) {
+      case DATE -> SqlFunctions.internalToDate((int) value);
+      case TIME -> SqlFunctions.internalToTime((int) value);
+      case TIMESTAMP -> SqlFunctions.internalToTimestamp((long) value);
+      default -> value;
     };
   }
 
@@ -97,7 +133,8 @@ final class GeneratedCode {
         // Calcite reports the whole plan, and hides the reason in a suppressed exception.
         Throwable reason = e.getSuppressed().length > 0 ? e.getSuppressed()[0] : e;
         throw new UnsupportedOperationException(
-            "Calcite cannot run this query: " + Throwables.getRootCause(reason).getMessage(), e);
+            "Calcite cannot run this query: " + Throwables.getRootCause(reason).getMessage(),
+            reason);
       } finally {
         RelMetadataQueryBase.THREAD_PROVIDERS.set(threadMetadata);
       }

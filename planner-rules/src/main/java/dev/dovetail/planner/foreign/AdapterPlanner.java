@@ -3,6 +3,7 @@ package dev.dovetail.planner.foreign;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -98,7 +99,7 @@ final class AdapterPlanner {
     if (node instanceof Filter filter) {
       return LogicalFilter.create(inputs.get(0), filter.getCondition());
     } else if (node instanceof Project project) {
-      return Logical.project(inputs.get(0), project.getProjects(), project.getRowType());
+      return Nodes.project(inputs.get(0), project.getProjects());
     } else if (node instanceof Join join) {
       return LogicalJoin.create(
           inputs.get(0),
@@ -120,13 +121,13 @@ final class AdapterPlanner {
     return requireNonNull(node.getTable()).toRel(ViewExpanders.simpleContext(cluster));
   }
 
-  /** Calcite generates code for a filter or a projection only in the form of a calc. */
+  /** Hands the filters and projections that the adapter left to our kernels. */
   private static RelNode toCalcs(RelNode node) {
     if (node instanceof EnumerableFilter filter) {
       return Calcs.filter(toCalcs(filter.getInput()), filter.getCondition());
     } else if (node instanceof EnumerableProject project) {
       return Calcs.project(toCalcs(project.getInput()), project.getProjects());
     }
-    return node;
+    return Calcs.asArrays(node);
   }
 }

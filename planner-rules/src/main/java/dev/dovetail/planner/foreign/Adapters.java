@@ -1,6 +1,7 @@
 package dev.dovetail.planner.foreign;
 
 import dev.dovetail.planner.logical.AliasedScan;
+import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.NativeTable;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,6 @@ import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.FilterableTable;
 import org.apache.calcite.schema.ProjectableFilterableTable;
@@ -26,7 +26,6 @@ import org.apache.calcite.schema.QueryableTable;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.TransientTable;
-import org.apache.calcite.sql.fun.SqlInternalOperators;
 
 /** Finds the parts of a query that an adapter's source should run itself. */
 public final class Adapters {
@@ -132,11 +131,8 @@ public final class Adapters {
     return expressions.stream()
         .allMatch(
             expression ->
-                RexUtil.isDeterministic(expression)
+                Expressions.isMovable(expression)
                     && !RexUtil.containsCorrelation(expression)
-                    && !RexOver.containsOver(expression)
-                    && RexUtil.findOperatorCall(SqlInternalOperators.THROW_UNLESS, expression)
-                        == null
                     && RexUtil.SubQueryFinder.find(expression) == null);
   }
 

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CaseFormat;
 import dev.dovetail.planner.foreign.CalciteOperator.Outline;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
 import dev.dovetail.planner.physical.PhysicalSort;
@@ -15,11 +16,11 @@ import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableIntList;
 
 /** Plans logical operators that have no physical node of their own. It uses no host's planner. */
@@ -29,8 +30,8 @@ public final class CalciteOperators {
   /**
    * Plans a subtree. Its rows come out on the first executor.
    *
-   * <p>Windows and aggregates directly over an input come back as several nodes, so that their
-   * expressions run on batches and their sort can spill.
+   * <p>Windows, aggregates and matches directly over an input come back as several nodes, so that
+   * their expressions run on batches and their sort can spill.
    *
    * @param cut descendants of {@code logical}, by identity, that are computed outside
    * @param inputs the gathered plan of each
@@ -48,6 +49,14 @@ public final class CalciteOperators {
       if (logical instanceof Aggregate aggregate && Aggregate.isSimple(aggregate)) {
         return groups(aggregate, inputs.get(0), size);
       }
+      if (logical instanceof Match match) {
+        RowStep.Matches step = new RowStep.Matches(match);
+        Outline outline =
+            new Outline(
+                "MATCH RECOGNIZE", List.of(), match.getRowType().getFieldNames(), List.of());
+        return operator(
+            step, sorted(inputs.get(0), step.order()), match.getRowType(), outline, size);
+      }
     }
     EnumerableRel plan = new EnumerablePlanner(cut).convert(logical);
     RelDataType rowType = logical.getRowType();
@@ -58,10 +67,11 @@ public final class CalciteOperators {
   private static PhysicalNode windows(Project project, PhysicalNode input, Size size) {
     WindowLayers layers = new WindowLayers(project.getProjects());
     PhysicalNode node =
-        new PhysicalProject(input, layers.below(), rowType(input, layers.below()), input.size());
+        new PhysicalProject(
+            input, layers.below(), Nodes.rowType(input, layers.below()), input.size());
     for (WindowLayers.Stage stage : layers.stages()) {
       List<RexNode> columns = WindowLayers.output(node, stage);
-      RelDataType rowType = rowType(node, columns);
+      RelDataType rowType = Nodes.rowType(node, columns);
       node =
           operator(
               new RowStep.Windows(stage.calls(), stage.order(), true),
@@ -102,11 +112,10 @@ public final class CalciteOperators {
     return new CalciteOperator(plan, List.of(input), rowType, outline, size);
   }
 
-  private static RelDataType rowType(RelNode context, List<RexNode> columns) {
-    return RexUtil.createStructType(context.getCluster().getTypeFactory(), columns);
-  }
-
   private static String label(RelNode logical) {
+    if (logical instanceof DelegatedRel leaf && leaf.step() instanceof JdbcChange change) {
+      return "JDBC [" + change.command().sql() + "]";
+    }
     String name = logical.getRelTypeName().replaceFirst("^Logical", "");
     return "CALCITE ["
         + CaseFormat.UPPER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, name).replace('_', ' ')

@@ -10,7 +10,7 @@ import org.apache.calcite.adapter.enumerable.JavaRowFormat;
 import org.apache.calcite.adapter.enumerable.PhysTypeImpl;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.function.Function0;
-import org.apache.calcite.linq4j.tree.Blocks;
+import org.apache.calcite.linq4j.tree.BlockBuilder;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.Types;
@@ -20,7 +20,10 @@ import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCorrelVariable;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.util.BuiltInMethod;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a {@link RowStep} in an Enumerable plan. Its generated code calls back to run the step. */
 public final class DelegatedRel extends AbstractRelNode implements EnumerableRel {
@@ -28,7 +31,8 @@ public final class DelegatedRel extends AbstractRelNode implements EnumerableRel
   public static final String RUNNER = "dovetail.runner";
 
   private static final Method RUN =
-      Types.lookupMethod(Runner.class, "run", DelegatedRel.class, Function0[].class);
+      Types.lookupMethod(
+          Runner.class, "run", DelegatedRel.class, Function0[].class, Object[].class);
 
   /** Runs steps for generated code. */
   public interface Runner {
@@ -37,8 +41,10 @@ public final class DelegatedRel extends AbstractRelNode implements EnumerableRel
      * list for no column, the bare value for one.
      *
      * @param inputs each evaluates an input afresh
+     * @param outerValues those that a {@link RowStep.Calc} reads
      */
-    Enumerable<?> run(DelegatedRel node, Function0<Enumerable<?>>[] inputs);
+    Enumerable<?> run(
+        DelegatedRel node, Function0<Enumerable<?>>[] inputs, @Nullable Object[] outerValues);
   }
 
   private final RowStep step;
@@ -81,6 +87,18 @@ public final class DelegatedRel extends AbstractRelNode implements EnumerableRel
       Result input = implementor.visitChild(this, i, (EnumerableRel) inputs.get(i), Prefer.ARRAY);
       suppliers.add(Expressions.lambda(Function0.class, input.block));
     }
+    BlockBuilder block = new BlockBuilder();
+    List<Expression> outerValues = new ArrayList<>();
+    if (step instanceof RowStep.Calc calc) {
+      for (RexFieldAccess access : calc.outerValues()) {
+        String variable = ((RexCorrelVariable) access.getReferenceExpr()).getName();
+        outerValues.add(
+            Expressions.box(
+                implementor
+                    .getCorrelVariableGetter(variable)
+                    .field(block, access.getField().getIndex(), null)));
+      }
+    }
     Expression runner =
         Expressions.convert_(
             Expressions.call(
@@ -93,9 +111,10 @@ public final class DelegatedRel extends AbstractRelNode implements EnumerableRel
             runner,
             RUN,
             implementor.stash(this, DelegatedRel.class),
-            Expressions.newArrayInit(Function0.class, suppliers));
+            Expressions.newArrayInit(Function0.class, suppliers),
+            Expressions.newArrayInit(Object.class, outerValues));
     return implementor.result(
         PhysTypeImpl.of(implementor.getTypeFactory(), getRowType(), JavaRowFormat.ARRAY),
-        Blocks.toFunctionBlock(rows));
+        block.append(rows).toBlock());
   }
 }

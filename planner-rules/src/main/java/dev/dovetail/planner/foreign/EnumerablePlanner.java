@@ -2,10 +2,12 @@ package dev.dovetail.planner.foreign;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.planner.logical.Nodes;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableHashJoin;
@@ -73,8 +75,7 @@ final class EnumerablePlanner {
           EnumerableRules.ENUMERABLE_MINUS_RULE,
           EnumerableRules.ENUMERABLE_TABLE_MODIFICATION_RULE,
           EnumerableRules.ENUMERABLE_VALUES_RULE,
-          EnumerableRules.ENUMERABLE_TABLE_FUNCTION_SCAN_RULE,
-          EnumerableRules.ENUMERABLE_MATCH_RULE);
+          EnumerableRules.ENUMERABLE_TABLE_FUNCTION_SCAN_RULE);
 
   private final List<RelNode> cut;
 
@@ -94,7 +95,7 @@ final class EnumerablePlanner {
     } else if (node instanceof Spool spool) {
       return convert(spool.getInput());
     } else if (node instanceof EnumerableRel ready && node.getInputs().isEmpty()) {
-      return Calcs.cast(ready, node.getRowType());
+      return ready instanceof DelegatedRel ? ready : Calcs.asArrays(ready);
     }
     List<RelNode> inputs = new ArrayList<>();
     for (RelNode input : node.getInputs()) {
@@ -126,9 +127,13 @@ final class EnumerablePlanner {
     } else if (node instanceof Sample sample) {
       return sample(sample, inputs.get(0));
     } else if (node instanceof Match match) {
-      // Calcite's operator takes its rows in the order in which they come.
-      return byRule(node, List.of(sort(inputs.get(0), match.getOrderKeys().getFieldCollations())));
+      RowStep.Matches step = new RowStep.Matches(match);
+      return step(step, node, List.of(sort(inputs.get(0), step.order().getFieldCollations())));
     } else if (node instanceof TableModify modify) {
+      Optional<JdbcChange> insert = JdbcChange.of(modify);
+      if (insert.isPresent()) {
+        return step(insert.get(), node, inputs);
+      }
       checkModifiable(modify);
     }
     return byRule(node, inputs);
@@ -140,7 +145,7 @@ final class EnumerablePlanner {
       if (rule.getOperand().getMatchedClass().isInstance(copy)) {
         RelNode converted = ((ConverterRule) rule).convert(copy);
         if (converted != null) {
-          return Calcs.cast(converted, node.getRowType());
+          return Calcs.asArrays(converted);
         }
       }
     }
@@ -171,11 +176,11 @@ final class EnumerablePlanner {
 
   private static EnumerableRel join(Join join, RelNode left, RelNode right) {
     RexBuilder rex = join.getCluster().getRexBuilder();
-    RexNode condition = Calcs.mend(rex, join.getCondition());
+    RexNode condition = join.getCondition().accept(new ExactArithmetic(rex));
     JoinRelType type = join.getJoinType();
     if (type.generatesNullsOnLeft()) {
       // Calcite tracks unmatched right rows by identity, which bare values do not have.
-      List<RexNode> padded = new ArrayList<>(rex.identityProjects(right.getRowType()));
+      List<RexNode> padded = Nodes.columns(right);
       padded.addAll(Collections.nCopies(2, rex.makeLiteral(true)));
       RelNode joined =
           EnumerableNestedLoopJoin.create(

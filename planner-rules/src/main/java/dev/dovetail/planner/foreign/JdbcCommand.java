@@ -24,7 +24,7 @@ public record JdbcCommand(String sql, List<Object> parameters) {
   static JdbcCommand of(SqlNode statement, SqlDialect dialect) {
     Writer writer = new Writer(dialect);
     statement.unparse(writer, 0, 0);
-    return new JdbcCommand(writer.toString(), writer.parameters);
+    return new JdbcCommand(writer.toString().replaceAll("\\R *", " "), writer.parameters);
   }
 
   /** A literal if every database reads it alike, and otherwise a parameter. */
@@ -52,17 +52,17 @@ public record JdbcCommand(String sql, List<Object> parameters) {
     return parameters.isEmpty() ? List.of(line) : List.of(line, "parameters: " + parameters);
   }
 
-  /** Writes one line, and collects the parameters in the order in which they appear. */
+  /** Collects the parameters in the order in which they appear. */
   private static final class Writer extends SqlPrettyWriter {
     private final List<Object> parameters = new ArrayList<>();
 
     Writer(SqlDialect dialect) {
-      super(SqlPrettyWriter.config().withDialect(dialect).withClauseStartsLine(false));
-    }
-
-    @Override
-    public void newlineAndIndent() {
-      setNeedWhitespace(true);
+      super(
+          SqlPrettyWriter.config()
+              .withDialect(dialect)
+              .withSelectListItemsOnSeparateLines(false)
+              .withUpdateSetListNewline(false)
+              .withIndentation(0));
     }
   }
 }

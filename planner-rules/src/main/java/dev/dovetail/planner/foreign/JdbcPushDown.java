@@ -8,12 +8,13 @@ import com.google.common.math.LongMath;
 import dev.dovetail.planner.foreign.JdbcConditions.Sent;
 import dev.dovetail.planner.foreign.JdbcQuery.Column;
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
@@ -24,6 +25,7 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableModify;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
@@ -65,7 +67,7 @@ final class JdbcPushDown {
   private record Pushed(
       JdbcQuery query, RelNode estimate, List<RexNode> recheck, List<RexNode> output) {
     Pushed(JdbcQuery query, RelNode estimate) {
-      this(query, estimate, List.of(), Logical.columns(estimate));
+      this(query, estimate, List.of(), Nodes.columns(estimate));
     }
 
     boolean isComplete() {
@@ -88,7 +90,14 @@ final class JdbcPushDown {
     if (whole.isPresent()) {
       return toLeaf(whole.get(), node.getRowType());
     }
-    if (node instanceof Sort sort) {
+    if (node instanceof TableModify modify && !modify.isInsert()) {
+      Optional<JdbcChange> change = JdbcChange.of(modify);
+      if (change.isPresent()) {
+        return new DelegatedRel(node.getCluster(), change.get(), List.of(), node.getRowType());
+      }
+    } else if (JoinGroups.isFree(node) && jdbcScans(node) > 1) {
+      return JoinGroups.regroup(node, part -> push(part).isPresent(), this::rewrite);
+    } else if (node instanceof Sort sort) {
       Optional<Pushed> first = push(sort.getInput()).flatMap(input -> first(input, sort));
       if (first.isPresent()) {
         return sort.copy(sort.getTraitSet(), List.of(toLeaf(first.get(), sort.getRowType())));
@@ -96,6 +105,12 @@ final class JdbcPushDown {
     }
     List<RelNode> inputs = node.getInputs().stream().map(this::rewrite).toList();
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
+  }
+
+  private static int jdbcScans(RelNode node) {
+    return node instanceof TableScan scan && JdbcQuery.canScan(scan)
+        ? 1
+        : node.getInputs().stream().mapToInt(JdbcPushDown::jdbcScans).sum();
   }
 
   private Optional<Pushed> push(RelNode node) {
@@ -127,7 +142,10 @@ final class JdbcPushDown {
       return push(join.getLeft())
           .flatMap(left -> push(join.getRight()).flatMap(right -> join(left, right, join)));
     } else if (node instanceof Aggregate aggregate && Aggregate.isSimple(aggregate)) {
-      return push(aggregate.getInput()).flatMap(input -> aggregate(input, aggregate));
+      RelNode summed = Averages.asQuotients(aggregate);
+      return summed == node
+          ? push(aggregate.getInput()).flatMap(input -> aggregate(input, aggregate))
+          : push(summed);
     }
     return Optional.empty();
   }
@@ -140,7 +158,7 @@ final class JdbcPushDown {
             : new Split(List.of(), List.of(), conjuncts);
     return new Pushed(
         input.query().where(split.sent()),
-        Logical.filter(input.estimate(), split.exact()),
+        Nodes.filter(input.estimate(), split.exact()),
         concat(input.recheck(), split.recheck()),
         input.output());
   }
@@ -164,7 +182,7 @@ final class JdbcPushDown {
     RexNode exact = RexUtil.composeConjunction(join.getCluster().getRexBuilder(), split.exact());
     RelNode estimate =
         join.copy(join.getTraitSet(), exact, left.estimate(), right.estimate(), type, false);
-    List<RexNode> padded = Logical.columns(estimate);
+    List<RexNode> padded = Nodes.columns(estimate);
     List<RexNode> recheck =
         concat(concat(left.recheck(), RexUtil.shift(right.recheck(), leftWidth)), split.recheck());
     JdbcQuery query = left.query().join(right.query(), type, split.sent());
@@ -188,8 +206,7 @@ final class JdbcPushDown {
         || aggregate.getRowType().getFieldCount() == 0) {
       return Optional.empty();
     }
-    RelNode rows =
-        Logical.project(input.estimate(), input.output(), aggregate.getInput().getRowType());
+    RelNode rows = Nodes.project(input.estimate(), input.output());
     RelNode estimate = aggregate.copy(aggregate.getTraitSet(), List.of(rows));
     return Optional.of(new Pushed(input.query().aggregate(keys, results), estimate));
   }
@@ -278,18 +295,17 @@ final class JdbcPushDown {
   }
 
   private static RelNode toLeaf(Pushed pushed, RelDataType rowType) {
-    ImmutableBitSet used =
-        RelOptUtil.InputFinder.bits(concat(pushed.recheck(), pushed.output()), null);
+    ImmutableBitSet used = Expressions.columns(concat(pushed.recheck(), pushed.output()));
     SourceQuery leaf = new SourceQuery(pushed.estimate(), pushed.query()).keep(used);
     Mappings.TargetMapping mapping =
         Mappings.target(used.asList(), pushed.query().columns().size());
-    RelNode rows = Logical.filter(leaf, RexUtil.apply(mapping, pushed.recheck()));
-    return Logical.project(rows, RexUtil.apply(mapping, pushed.output()), rowType);
+    RelNode rows = Nodes.filter(leaf, RexUtil.apply(mapping, pushed.recheck()));
+    return Nodes.convert(Nodes.project(rows, RexUtil.apply(mapping, pushed.output())), rowType);
   }
 
   private static List<RexNode> conjuncts(RelNode node, RexNode condition, List<RexNode> columns) {
     RexNode expanded = RexUtil.expandSearch(node.getCluster().getRexBuilder(), null, condition);
-    return inline(RelOptUtil.conjunctions(expanded), columns);
+    return inline(Expressions.conjuncts(expanded), columns);
   }
 
   private static List<RexNode> inline(List<RexNode> expressions, List<RexNode> columns) {

@@ -1,26 +1,48 @@
 package dev.dovetail.planner.foreign;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.rel.RelCollation;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 
 /**
  * A step of an Enumerable plan that the executor runs in place of Calcite.
  *
- * <p>Calcite's own operators for these steps give wrong answers. Its windows ignore DISTINCT,
- * refuse IGNORE NULLS and wrap on overflow; its groups tell 1.0 from 1.00 and 0.0 from -0.0; its
- * recursion replaces, then drops, a real table that has the name of the WITH item.
+ * <p>Calcite's own operators for these steps give wrong answers. Its decimal division keeps 16
+ * digits; its windows ignore DISTINCT, refuse IGNORE NULLS and wrap on overflow; its groups tell
+ * 1.0 from 1.00 and 0.0 from -0.0; its patterns have no quantifiers, and put out every row of a
+ * match; its recursion replaces, then drops, a real table that has the name of the WITH item.
  */
 public sealed interface RowStep
     permits RowStep.Input,
+        RowStep.Calc,
         RowStep.Windows,
         RowStep.Groups,
+        RowStep.Matches,
         RowStep.Recursion,
         RowStep.PreviousRound,
-        JdbcQuery {
+        JdbcQuery,
+        JdbcChange {
   /** The rows of one input of the {@link CalciteOperator}. */
   record Input(int index) implements RowStep {}
+
+  /**
+   * Filters, then projects.
+   *
+   * @param outerValues the fields of outer rows that the expressions read, as parameters
+   */
+  record Calc(List<RexNode> columns, RexNode condition, List<RexFieldAccess> outerValues)
+      implements RowStep {
+    /** The number of the first outer value's parameter, past any of the statement's own. */
+    public static final int FIRST_OUTER_PARAMETER = 1 << 24;
+  }
 
   /**
    * Appends a column for each call.
@@ -38,6 +60,19 @@ public sealed interface RowStep
    * @param sorted whether the rows of a group arrive together, so that one is held at a time
    */
   record Groups(Aggregate aggregate, boolean sorted) implements RowStep {}
+
+  /** MATCH_RECOGNIZE, over rows that are sorted by its partition keys and then in its order. */
+  record Matches(Match match) implements RowStep {
+    RelCollation order() {
+      Map<Integer, RelFieldCollation> keys = new LinkedHashMap<>();
+      match.getPartitionKeys().forEach(key -> keys.put(key, new RelFieldCollation(key)));
+      match
+          .getOrderKeys()
+          .getFieldCollations()
+          .forEach(key -> keys.putIfAbsent(key.getFieldIndex(), key));
+      return RelCollations.of(List.copyOf(keys.values()));
+    }
+  }
 
   /** Puts out its first input, then its second again and again until that adds no row. */
   record Recursion(String name, boolean all, int roundLimit) implements RowStep {}

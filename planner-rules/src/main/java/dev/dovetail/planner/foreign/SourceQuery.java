@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.dovetail.estimate.StandIn;
 import dev.dovetail.planner.foreign.CalciteOperator.Outline;
 import dev.dovetail.planner.logical.AliasedScan;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.physical.Size;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,12 +67,13 @@ public final class SourceQuery extends AbstractRelNode implements StandIn {
       return this;
     }
     return new SourceQuery(
-        Logical.select(original, columns.asList()), sql == null ? null : sql.select(columns));
+        Nodes.project(original, Util.select(Nodes.columns(original), columns.asList())),
+        sql == null ? null : sql.select(columns));
   }
 
   EnumerableRel toEnumerable() {
     return sql == null
-        ? Calcs.cast(AdapterPlanner.plan(original), getRowType())
+        ? AdapterPlanner.plan(original)
         : new DelegatedRel(getCluster(), sql, List.of(), getRowType());
   }
 
@@ -88,9 +90,11 @@ public final class SourceQuery extends AbstractRelNode implements StandIn {
     return new SourceScan(this, plan, outline, List.of(), size);
   }
 
-  /** The adapter's own nodes, from the top down, without the cast that stands above them. */
-  private static List<String> describe(EnumerableRel plan) {
-    return RelOptUtil.toString(plan.getInput(0)).lines().map(line -> "plan: " + line).toList();
+  /** The adapter's own nodes, from the top down, under what it left to us. */
+  private static List<String> describe(RelNode plan) {
+    return plan instanceof DelegatedRel
+        ? describe(plan.getInput(0))
+        : RelOptUtil.toString(plan.getInput(0)).lines().map(line -> "plan: " + line).toList();
   }
 
   private static void collectScans(RelNode node, List<TableScan> scans) {

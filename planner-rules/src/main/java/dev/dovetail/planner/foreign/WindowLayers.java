@@ -1,5 +1,6 @@
 package dev.dovetail.planner.foreign;
 
+import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -83,8 +84,7 @@ final class WindowLayers {
 
   /** The columns of a stage's output, as expressions over its input. */
   static List<RexNode> output(RelNode input, Stage stage) {
-    List<RexNode> columns =
-        new ArrayList<>(input.getCluster().getRexBuilder().identityProjects(input.getRowType()));
+    List<RexNode> columns = Nodes.columns(input);
     columns.addAll(stage.calls());
     return columns;
   }

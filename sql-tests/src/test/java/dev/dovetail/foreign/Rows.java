@@ -1,0 +1,55 @@
+package dev.dovetail.foreign;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Runs SQL, and gives its rows as text. */
+final class Rows {
+  private static final MathContext COMPARED_DIGITS = new MathContext(10);
+
+  private Rows() {}
+
+  static void execute(Connection connection, String... statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  /** In the order in which they come, such as {@code 1|Ann|null}. */
+  static List<String> of(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      ResultSet result = statement.executeQuery(sql);
+      List<String> rows = new ArrayList<>();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(
+              result.getObject(i) instanceof Number number
+                  ? new BigDecimal(number.toString(), COMPARED_DIGITS)
+                      .stripTrailingZeros()
+                      .toPlainString()
+                  : result.getString(i));
+        }
+        rows.add(row.toString());
+      }
+      return rows;
+    }
+  }
+
+  static List<String> sorted(Connection connection, String sql) throws SQLException {
+    return of(connection, sql).stream().sorted().toList();
+  }
+
+  static String plan(Connection connection, String sql) throws SQLException {
+    return String.join("\n", of(connection, "EXPLAIN " + sql));
+  }
+}
