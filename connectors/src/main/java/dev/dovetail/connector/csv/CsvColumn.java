@@ -1,0 +1,102 @@
+package dev.dovetail.connector.csv;
+
+import dev.dovetail.connector.file.DataFile;
+import dev.dovetail.connector.file.FileColumn;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.batch.VectorBuilder;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the cells at one position of a file into a column's values.
+ *
+ * @param reading null for text
+ */
+record CsvColumn(DataFile file, FileColumn column, int position, @Nullable Reading reading) {
+  /** Fails if some value of the file cannot be read as the column's kind of type. */
+  static CsvColumn of(Survey survey, FileColumn column, int position) {
+    Evidence evidence = survey.columns().get(position);
+    Optional<Reading> best =
+        Reading.of(column.type().name()).stream()
+            .max(Comparator.comparingLong(reading -> evidence.fit(reading).count));
+    if (best.isEmpty()) {
+      return new CsvColumn(survey.file(), column, position, null);
+    }
+    Cell misfit = evidence.fit(best.get()).firstMisfit;
+    if (misfit != null) {
+      boolean maybeHeader =
+          survey.layout().header().isEmpty() && misfit.line() == survey.layout().firstDataLine();
+      throw misfit.refuse(
+          column.name(),
+          "is not "
+              + best.get().description()
+              + (maybeHeader ? ". If this row is a header, declare the columns by its names" : ""));
+    }
+    boolean whole = SqlTypeName.INT_TYPES.contains(column.type().name());
+    // In a column of integers, 1,234 and 1.234 are both 1234.
+    boolean groups =
+        whole
+            && evidence.fit(best.get()).scale > 0
+            && evidence.fitsAll(best.get().rival())
+            && evidence.fit(best.get().rival()).scale == 0;
+    Reading reading =
+        groups
+            ? best.get().rival()
+            : whole ? best.get() : survey.choose(position, column.name(), best.get());
+    return new CsvColumn(survey.file(), column, position, reading);
+  }
+
+  Vector read(List<Block.Row> rows, int @Nullable [] selected, int count) {
+    VectorBuilder vector = VectorBuilder.of(column.type(), rows.size());
+    for (int i = 0; i < count; i++) {
+      int index = selected == null ? i : selected[i];
+      vector.padTo(index);
+      vector.appendValue(value(rows.get(index)));
+    }
+    vector.padTo(rows.size());
+    return vector.build();
+  }
+
+  private @Nullable Object value(Block.Row row) {
+    String text = row.cells()[position];
+    if (reading == null ? text.isEmpty() : Reading.isMissing(text.strip())) {
+      if (!column.nullable()) {
+        throw refuse(row, "is missing, but the column is NOT NULL");
+      }
+      return null;
+    }
+    Object value = reading == null ? text : reading.parse(text.strip());
+    if (value == null || !fits(value)) {
+      throw refuse(row, "does not fit its type, " + column.type());
+    }
+    return value;
+  }
+
+  private boolean fits(Object value) {
+    ColumnType type = column.type();
+    if (value instanceof String text) {
+      return type.precision() < 0 || text.codePointCount(0, text.length()) <= type.precision();
+    } else if (value instanceof LocalDateTime time) {
+      return type.name() != SqlTypeName.DATE || time.toLocalTime().equals(LocalTime.MIDNIGHT);
+    } else if (value instanceof BigDecimal number && type.name() == SqlTypeName.DECIMAL) {
+      return number.setScale(type.scale(), RoundingMode.HALF_UP).precision() <= type.precision();
+    } else if (value instanceof BigDecimal number && type.layout() == ColumnType.Layout.LONG) {
+      long whole = ((Number) type.box(number.longValue())).longValue();
+      return BigDecimal.valueOf(whole).compareTo(number) == 0;
+    }
+    return !(value instanceof Double) || type.layout() == ColumnType.Layout.DOUBLE;
+  }
+
+  private DataException refuse(Block.Row row, String cause) {
+    return new Cell(file, row.line(), row.cells()[position]).refuse(column.name(), cause);
+  }
+}

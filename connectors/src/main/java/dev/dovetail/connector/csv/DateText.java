@@ -1,0 +1,132 @@
+package dev.dovetail.connector.csv;
+
+import com.google.common.base.Strings;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads dates and times as people write them. A year has four digits, or it is not guessed. */
+final class DateText {
+  private static final int ISO_DATE_LENGTH = "2026-01-31".length();
+  private static final int MAX_CHARACTERS = 60;
+
+  private static final String CLOCK =
+      "(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+          + "(?:[ \u202f]?(?<half>[AaPp])[Mm])?";
+  private static final Pattern TIME = Pattern.compile(CLOCK);
+  private static final Pattern DATE =
+      Pattern.compile(
+          "(?<first>\\d{1,4}|[A-Za-z]{3,9})(?<by>[-/. ]) ?(?<middle>\\d{1,2}|[A-Za-z]{3,9}),?\\k<by> ?(?<last>\\d{1,4})"
+              + "(?:(?:T|,? )"
+              + CLOCK
+              + "(?: ?(?<zone>Z|UTC|[-+]\\d\\d(?::?\\d\\d)?))?)?");
+
+  private DateText() {}
+
+  /**
+   * Returns a LocalDate, a LocalDateTime, or null for other text. A time with an offset becomes
+   * UTC.
+   *
+   * @param dayFirst how to read 03/04/2026. With points, the day always comes first.
+   */
+  static @Nullable Temporal parse(String text, boolean dayFirst) {
+    try {
+      if (isIsoDate(text)) {
+        return LocalDate.of(
+            Integer.parseInt(text, 0, 4, 10),
+            Integer.parseInt(text, 5, 7, 10),
+            Integer.parseInt(text, 8, 10, 10));
+      }
+      Matcher parts = DATE.matcher(text);
+      if (text.length() > MAX_CHARACTERS || !parts.matches()) {
+        return null;
+      }
+      LocalDate date = date(parts, dayFirst);
+      if (date == null || parts.group("hour") == null) {
+        return date;
+      }
+      String zone = parts.group("zone");
+      ZoneOffset offset = zone == null || zone.equals("UTC") ? ZoneOffset.UTC : ZoneOffset.of(zone);
+      return date.atTime(time(parts)).minusSeconds(offset.getTotalSeconds());
+    } catch (DateTimeException | NumberFormatException e) {
+      return null;
+    }
+  }
+
+  static @Nullable LocalTime parseTime(String text) {
+    Matcher parts = TIME.matcher(text);
+    try {
+      // 3:45 alone may as well be minutes and seconds, or a score.
+      boolean clock =
+          parts.matches()
+              && (parts.group("hour").length() == 2
+                  || parts.group("second") != null
+                  || parts.group("half") != null);
+      return clock ? time(parts) : null;
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+
+  private static boolean isIsoDate(String text) {
+    return text.length() == ISO_DATE_LENGTH
+        && text.charAt(4) == '-'
+        && text.charAt(7) == '-'
+        && Character.isDigit(text.charAt(0));
+  }
+
+  private static @Nullable LocalDate date(Matcher parts, boolean dayFirst) {
+    String first = parts.group("first");
+    String middle = parts.group("middle");
+    String last = parts.group("last");
+    String by = parts.group("by");
+    if (by.equals(" ") && !isName(first) && !isName(middle)) {
+      return null;
+    } else if (first.length() == 4 && !isName(first)) {
+      return LocalDate.of(Integer.parseInt(first), month(middle), Integer.parseInt(last));
+    } else if (last.length() != 4) {
+      return null;
+    }
+    boolean monthFirst = isName(first) || !(isName(middle) || dayFirst || by.equals("."));
+    return LocalDate.of(
+        Integer.parseInt(last),
+        month(monthFirst ? first : middle),
+        Integer.parseInt(monthFirst ? middle : first));
+  }
+
+  private static boolean isName(String part) {
+    return Character.isLetter(part.charAt(0));
+  }
+
+  private static int month(String part) {
+    for (Month month : Month.values()) {
+      if (month.name().regionMatches(true, 0, part, 0, part.length())) {
+        return month.getValue();
+      }
+    }
+    return Integer.parseInt(part);
+  }
+
+  private static LocalTime time(Matcher parts) {
+    int hour = Integer.parseInt(parts.group("hour"));
+    String half = parts.group("half");
+    if (half != null) {
+      hour =
+          ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+              + (half.equalsIgnoreCase("p") ? 12 : 0);
+    }
+    return LocalTime.of(
+        hour,
+        Integer.parseInt(parts.group("minute")),
+        Integer.parseInt(Objects.requireNonNullElse(parts.group("second"), "0")),
+        Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(parts.group("fraction")), 9, '0')));
+  }
+}

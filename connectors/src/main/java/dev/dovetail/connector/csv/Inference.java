@@ -1,0 +1,150 @@
+package dev.dovetail.connector.csv;
+
+import dev.dovetail.connector.csv.Evidence.Fit;
+import dev.dovetail.connector.file.FileColumn;
+import dev.dovetail.exec.batch.ColumnType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.type.SqlTypeName;
+
+/**
+ * Gives each column the narrowest type that keeps all its values, and refuses to guess where a
+ * wrong guess would go unnoticed.
+ */
+final class Inference {
+  private static final int LONG_DIGITS = 18;
+  private static final int DECIMAL_DIGITS = 38;
+  private static final int DOUBLE_DIGITS = 17;
+  private static final int MILLISECOND_DIGITS = 3;
+
+  /** More fraction digits than this, as in 0.30000000000000004, were printed from a double. */
+  private static final int MAX_WRITTEN_SCALE = 12;
+
+  /** A column with this share of amounts or dates was meant to hold nothing else. */
+  private static final double MEANT_SHARE = 0.75;
+
+  private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+
+  private Inference() {}
+
+  static List<FileColumn> columns(List<Survey> surveys) {
+    Survey first = surveys.get(0);
+    List<String> names = first.layout().names();
+    for (Survey survey : surveys) {
+      checkHeader(survey);
+      if (survey.layout().width() > names.size()) {
+        throw survey.refuseHeader(
+            "it has more columns than " + first.file().path() + ", which has " + names);
+      }
+    }
+    return names.stream().map(name -> new FileColumn(name, type(name, surveys), true)).toList();
+  }
+
+  private static ColumnType type(String name, List<Survey> surveys) {
+    Set<Reading> kinds = EnumSet.noneOf(Reading.class);
+    Fit all = new Fit();
+    for (Survey survey : surveys) {
+      Evidence evidence = survey.columns().get(survey.position(name));
+      if (evidence.values() > 0) {
+        Optional<Reading> kind = kind(evidence);
+        if (kind.isEmpty()) {
+          checkMeantAsText(survey, name, evidence);
+          return ColumnType.VARCHAR;
+        }
+        Reading reading = survey.choose(survey.position(name), name, kind.get());
+        kinds.add(Collections.min(List.of(reading, reading.rival())));
+        all.add(evidence.fit(reading));
+      }
+    }
+    if (kinds.size() != 1) {
+      return ColumnType.VARCHAR;
+    }
+    return switch (kinds.iterator().next()) {
+      case DECIMAL_POINT, DECIMAL_COMMA -> numberType(all);
+      case DAY_FIRST, MONTH_FIRST ->
+          all.wide
+              ? new ColumnType(SqlTypeName.TIMESTAMP, MILLISECOND_DIGITS, 0)
+              : ColumnType.of(SqlTypeName.DATE);
+      case TIME -> new ColumnType(SqlTypeName.TIME, MILLISECOND_DIGITS, 0);
+      case BOOLEAN -> ColumnType.BOOLEAN;
+    };
+  }
+
+  /** The first reading that fits every value, unless they are codes or letters such as Y and N. */
+  private static Optional<Reading> kind(Evidence evidence) {
+    return Stream.of(Reading.values())
+        .filter(reading -> evidence.fitsAll(reading) && !evidence.hasCodes())
+        .filter(reading -> reading != Reading.BOOLEAN || evidence.isTrueOrFalse())
+        .findFirst();
+  }
+
+  private static ColumnType numberType(Fit fit) {
+    int digits = fit.wholeDigits + fit.scale;
+    boolean printedDouble = fit.scale > MAX_WRITTEN_SCALE || digits > DECIMAL_DIGITS;
+    if (fit.wide || (printedDouble && fit.significantDigits <= DOUBLE_DIGITS)) {
+      return ColumnType.DOUBLE;
+    } else if (digits > DECIMAL_DIGITS) {
+      return ColumnType.VARCHAR;
+    } else if (digits > LONG_DIGITS) {
+      return new ColumnType(SqlTypeName.DECIMAL, DECIMAL_DIGITS, fit.scale);
+    }
+    return fit.scale == 0
+        ? ColumnType.BIGINT
+        : new ColumnType(SqlTypeName.DECIMAL, LONG_DIGITS, fit.scale);
+  }
+
+  /**
+   * As text, amounts and dates would sort wrongly without a word. Whole numbers mixed with other
+   * text are usually codes, unless the text is only a second row of headings.
+   */
+  private static void checkMeantAsText(Survey survey, String name, Evidence evidence) {
+    Reading best =
+        Collections.max(
+            List.of(Reading.values()),
+            Comparator.comparingLong(reading -> evidence.fit(reading).count));
+    Fit fit = evidence.fit(best);
+    Cell misfit = fit.firstMisfit;
+    if (misfit == null || evidence.hasCodes() || fit.count < MEANT_SHARE * evidence.values()) {
+      return;
+    }
+    boolean heading =
+        fit.count == evidence.values() - 1 && misfit.line() == survey.layout().firstDataLine();
+    if (heading || fit.scale > 0 || best == Reading.DAY_FIRST || best == Reading.MONTH_FIRST) {
+      throw misfit.refuse(
+          name,
+          "is not "
+              + best.description()
+              + ", as most of its values are. Correct it, or declare the column as VARCHAR");
+    }
+  }
+
+  /** Taken for a header, the first row of data would be lost. Years are common headings. */
+  private static void checkHeader(Survey survey) {
+    List<String> likeData = new ArrayList<>();
+    for (int i = 0; i < survey.layout().width(); i++) {
+      String heading = survey.layout().header().get(i);
+      Evidence evidence = survey.columns().get(i);
+      List<Reading> readings = Stream.of(Reading.values()).filter(evidence::fitsAll).toList();
+      if (evidence.values() > 0 && !readings.isEmpty() && !Reading.isMissing(heading)) {
+        if (readings.stream().allMatch(reading -> reading.parse(heading) == null)) {
+          return;
+        }
+        likeData.add(heading);
+      }
+    }
+    boolean years = likeData.size() > 1 && likeData.stream().allMatch(YEAR.asMatchPredicate());
+    if (!likeData.isEmpty() && !years) {
+      throw survey.refuseHeader(
+          "'"
+              + likeData.get(0)
+              + "' looks like data, not a column's name. Add a header, or declare the columns");
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.dovetail.connector.csv;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import dev.dovetail.connector.file.DataFile;
+import dev.dovetail.exec.batch.DataException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one pass over a file found.
+ *
+ * @param rowCounts of each block
+ * @param columns in the file's order
+ */
+record Survey(
+    DataFile file,
+    Layout layout,
+    List<Block> blocks,
+    List<Long> rowCounts,
+    List<Evidence> columns) {
+  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
+
+  /** What one block holds. */
+  private record Part(long rows, List<Evidence> columns, Block.@Nullable Row last) {}
+
+  /** Reads the whole file, its blocks in parallel. */
+  static Survey of(DataFile file, List<String> declared) {
+    Layout layout;
+    List<Block> blocks;
+    try {
+      layout = Layout.of(file, declared);
+      blocks = Block.cut(file, layout);
+    } catch (IOException e) {
+      throw Cell.unreadable(file, e);
+    }
+    // Each failure is kept in its place, so that the first in the file is the one reported.
+    List<Supplier<Part>> parts = blocks.parallelStream().map(Survey::attempt).toList();
+    List<Evidence> columns = noEvidence(layout);
+    List<Long> rowCounts = new ArrayList<>();
+    Block.Row last = null;
+    for (Supplier<Part> outcome : parts) {
+      Part part = outcome.get();
+      Streams.forEachPair(columns.stream(), part.columns.stream(), Evidence::add);
+      rowCounts.add(part.rows);
+      last = part.last == null ? last : part.last;
+    }
+    Survey survey = new Survey(file, layout, blocks, rowCounts, columns);
+    if (last != null && survey.rows() > 2) {
+      survey.checkNotTotal(last);
+    }
+    return survey;
+  }
+
+  long rows() {
+    return rowCounts.stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** Where the header has a name: as written, or else apart from spaces and punctuation. */
+  int position(String name) {
+    List<String> names = layout.names();
+    int exact = Iterables.indexOf(names, name::equalsIgnoreCase);
+    int position =
+        exact >= 0 ? exact : Lists.transform(names, Layout::key).indexOf(Layout.key(name));
+    if (position < 0) {
+      throw refuseHeader("the header has no column " + name + ", only " + names);
+    }
+    return position;
+  }
+
+  DataException refuseHeader(String cause) {
+    return Cell.refuse(file, layout.firstDataLine() - 1, cause);
+  }
+
+  /**
+   * Settles between a reading that fits a column and its rival. Where both fit and differ, as for
+   * 03/04/2026 or 1,234, the file's other columns must show which one it uses.
+   */
+  Reading choose(int position, String name, Reading reading) {
+    Reading rival = reading.rival();
+    Cell ambiguous = columns.get(position).fit(reading).firstAmbiguous;
+    if (ambiguous == null || !columns.get(position).fitsAll(rival)) {
+      return reading;
+    } else if (shows(reading) != shows(rival)) {
+      return shows(reading) ? reading : rival;
+    } else if (reading == Reading.DAY_FIRST || reading == Reading.MONTH_FIRST) {
+      throw ambiguous.refuse(
+          name,
+          "is ambiguous: the day or the month may come first. Write dates as 2026-12-31, or declare the column as VARCHAR");
+    } else if (ambiguous.text().contains(".") && layout.separator() != ';') {
+      // Only spreadsheets that write decimal commas, and so semicolons, group digits with points.
+      return Reading.DECIMAL_POINT;
+    }
+    throw ambiguous.refuse(
+        name,
+        "is ambiguous: the mark may start a fraction or group thousands. Write numbers without grouping, or declare the column as BIGINT or VARCHAR");
+  }
+
+  private boolean shows(Reading reading) {
+    return columns.stream()
+        .anyMatch(column -> column.fitsAll(reading) && !column.fitsAll(reading.rival()));
+  }
+
+  private static Supplier<Part> attempt(Block block) {
+    List<Evidence> columns = noEvidence(block.layout());
+    long rows = 0;
+    Block.Row row = null;
+    try {
+      for (Iterator<Block.Row> reader = block.rows(column -> true); reader.hasNext(); rows++) {
+        row = reader.next();
+        for (int i = 0; i < columns.size(); i++) {
+          columns.get(i).add(row.cells()[i].strip(), block.file(), row.line());
+        }
+      }
+    } catch (DataException e) {
+      return () -> {
+        throw e;
+      };
+    }
+    Part part = new Part(rows, columns, row);
+    return () -> part;
+  }
+
+  private static List<Evidence> noEvidence(Layout layout) {
+    return Stream.generate(Evidence::new).limit(layout.width()).toList();
+  }
+
+  /** Read as data, a spreadsheet's row of totals would double every sum. */
+  private void checkNotTotal(Block.Row last) {
+    List<String> filled = Stream.of(last.cells()).filter(cell -> !cell.isEmpty()).toList();
+    boolean restAreNumbers =
+        filled.stream()
+            .skip(1)
+            .allMatch(
+                cell ->
+                    Reading.DECIMAL_POINT.parse(cell) != null
+                        || Reading.DECIMAL_COMMA.parse(cell) != null);
+    if (filled.size() > 1 && TOTAL.matcher(filled.get(0)).matches() && restAreNumbers) {
+      throw Cell.refuse(
+          file,
+          last.line(),
+          "the last row holds totals, not data. Remove it, or rename '"
+              + filled.get(0)
+              + "' if it is data");
+    }
+  }
+}

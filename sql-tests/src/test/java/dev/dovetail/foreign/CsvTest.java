@@ -1,0 +1,244 @@
+package dev.dovetail.foreign;
+
+import static java.util.stream.Collectors.joining;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.stringContainsInOrder;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** CSV files as people save them: read right, or refused with the file, the line and the cause. */
+class CsvTest {
+  private static final String CLEAN =
+      "id,name,amount,day\n007,Zoë Li,1234.50,2026-03-04\n010,Bo,-2.25,2026-11-25\n";
+
+  @TempDir Path folder;
+  private Connection connection;
+
+  @BeforeEach
+  void connect() throws SQLException {
+    connection = DriverManager.getConnection("jdbc:dovetail:file_root=" + folder);
+  }
+
+  @AfterEach
+  void close() throws SQLException {
+    connection.close();
+  }
+
+  private void create(String columns, String text) throws IOException, SQLException {
+    create(columns, Files.writeString(folder.resolve("t.csv"), text));
+  }
+
+  private void create(String columns, Path location) throws SQLException {
+    Rows.execute(
+        connection,
+        "CREATE EXTERNAL TABLE t " + columns + " STORED AS CSV LOCATION '" + location + "'");
+  }
+
+  private List<String> rows() throws SQLException {
+    return Rows.sorted(connection, "SELECT * FROM t");
+  }
+
+  static Stream<String> spellings() {
+    String semicolons = CLEAN.replace(',', ';');
+    return Stream.of(
+        CLEAN,
+        "\uFEFF" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace('\n', '\r').strip(),
+        CLEAN.replace(',', '\t'),
+        CLEAN.replace(',', '|'),
+        CLEAN.replace(",", " , "),
+        CLEAN.replaceAll("[^,\n]+", "\"$0\""),
+        CLEAN.replaceAll("[^,\n]+", " \"$0\""),
+        CLEAN.replace("\n", ",,\n") + ",,,,,\n\n",
+        CLEAN.replace("\n010", "\n\n  \n,,,\nid,name,amount,day\n010"),
+        CLEAN.replace("id,name", "ID,Name "),
+        "Sales, by customer\n\n" + CLEAN,
+        "Sales,,,\nExported:,2026-12-01,,\n,,,\n" + CLEAN,
+        "# made by hand\n" + CLEAN,
+        "sep=;\n" + semicolons,
+        semicolons.replace("1234.50", "1.234,50").replace("-2.25", "-2,25"),
+        semicolons.replace("1234.50", "1\u00a0234,5").replace("-2.25", "2,25-"),
+        CLEAN.replace("1234.50", "\"1,234.50\"").replace("-2.25", "(2.25)"),
+        CLEAN.replace("1234.50", "1.2345E3").replace("-2.25", "\u22122.25"),
+        CLEAN.replace("2026-03-04", "04/03/2026").replace("2026-11-25", "25/11/2026"),
+        CLEAN.replace("2026-03-04", "3/4/2026").replace("2026-11-25", "11/25/2026"),
+        CLEAN.replace("2026-03-04", "04.03.2026").replace("2026-11-25", "2026/11/25"),
+        CLEAN.replace("2026-03-04", "4 Mar 2026").replace("2026-11-25", "\"November 25, 2026\""));
+  }
+
+  @ParameterizedTest
+  @MethodSource("spellings")
+  void everySpellingGivesTheSameRows(String text) throws IOException, SQLException {
+    for (String columns :
+        List.of("", "(amount DECIMAL(9, 2), id VARCHAR, \"day\" DATE, name VARCHAR)")) {
+      create(columns, text);
+      assertThat(
+          Rows.sorted(connection, "SELECT id, name, amount + 1, \"day\" + INTERVAL '1' DAY FROM t"),
+          contains("007|Zoë Li|1235.5|2026-03-05", "010|Bo|-1.25|2026-11-26"));
+      Rows.execute(connection, "DROP TABLE t");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      value = {
+        "1 -2 NA # BIGINT # -2 1 null",
+        "1 007 # VARCHAR # 007 1",
+        "+4930123 +4930124 # VARCHAR # +4930123 +4930124",
+        "10 20 30 C40 # VARCHAR # 10 20 30 C40",
+        "NA DE # VARCHAR # DE NA",
+        "Y N # VARCHAR # N Y",
+        "TRUE false # BOOLEAN # false true",
+        "1.234 5 # DECIMAL # 1.234 5",
+        "0.30000000000000004 1 # DOUBLE # 0.3 1",
+        "1000000000000000000000 # DECIMAL # 1000000000000000000000",
+        "01/02/26 # VARCHAR # 01/02/26",
+        "09:30 1:05:00PM # TIME # 09:30:00.000 13:05:00.000",
+        "2026-01-01T00:30:00+01:00 2026-01-02 # TIMESTAMP # 2025-12-31_23:30:00.000 2026-01-02_00:00:00.000"
+      })
+  void typesKeepEveryValue(String values, String type, String expected)
+      throws IOException, SQLException {
+    create("", "v\n" + values.replace(' ', '\n'));
+    try (Statement statement = connection.createStatement()) {
+      assertThat(
+          statement.executeQuery("SELECT v FROM t").getMetaData().getColumnTypeName(1), is(type));
+    }
+    assertThat(
+        rows().stream().map(row -> row.replace(' ', '_')).collect(joining(" ")), is(expected));
+  }
+
+  static Stream<Arguments> refusals() {
+    return Stream.of(
+        arguments("", "a,b\n1,03/04/2026\n", "line 2: '03/04/2026' in column b is ambiguous"),
+        arguments(
+            "(a INT, b DATE)",
+            "a,b\n1,03/04/2026\n",
+            "line 2: '03/04/2026' in column b is ambiguous"),
+        arguments("", "a,b\n1,\"1,234\"\n", "line 2: '1,234' in column b is ambiguous"),
+        arguments("", "a;b\n1;1.234\n", "line 2: '1.234' in column b is ambiguous"),
+        arguments(
+            "", "a\n1.5\n2.5\n3.5\nabout 4\n", "line 5: 'about 4' in column a is not a number"),
+        arguments(
+            "", "a\n2026-01-01\n2026-01-02\n2026-02-30\n2026-01-03\n", "line 4: '2026-02-30'"),
+        arguments("", "a,b\nx,kg\nx,1\ny,2\nz,3\n", "line 2: 'kg'"),
+        arguments("", "a,b\nx,1\ny,2\nTotal,3\n", "line 4: the last row holds totals"),
+        arguments("", "a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 field where the table has 2"),
+        arguments("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: the row has 3 fields"),
+        arguments(
+            "", "a,b\n1,\"x\ny\"\n2,\"open\n3,4\n", "line 4: a quote is opened and never closed"),
+        arguments("", "a,b\n1,2\n3,\"x\"y\n", "line 3: there is text after a closing quote"),
+        arguments("", "1,Ann\n2,Bo\n", "line 1: '1' looks like data"),
+        arguments("", "name\nLi, Ann\nNg, Bo\n", "line 1: this row may be a title"),
+        arguments("", "", "the file is empty"),
+        arguments("(a INT, c INT)", "a,b\n1,2\n", "line 1: the header has no column c"),
+        arguments(
+            "(x INT, y INT)",
+            "a,b\n1,2\n",
+            "line 1: 'a' in column x is not a number. If this row is a header"),
+        arguments("(a INT)", "a\n1\n2.5\n", "line 3: '2.5' in column a does not fit"),
+        arguments("(a TINYINT)", "a\n128\n", "line 2: '128' in column a does not fit"),
+        arguments("(a DECIMAL(3, 1))", "a\n99.96\n", "line 2: '99.96' in column a does not fit"),
+        arguments("(a VARCHAR(2))", "a\nabc\n", "line 2: 'abc' in column a does not fit"),
+        arguments(
+            "(a DATE)",
+            "a\n2026-01-01 10:00\n",
+            "line 2: '2026-01-01 10:00' in column a does not fit"),
+        arguments("(a INT, b INT NOT NULL)", "a,b\n1,\n", "line 2: '' in column b is missing"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("refusals")
+  void doubtIsRefused(String columns, String text, String cause) {
+    SQLException refusal =
+        assertThrows(
+            SQLException.class,
+            () -> {
+              create(columns, text);
+              rows();
+            });
+    assertThat(refusal.getMessage(), stringContainsInOrder("t.csv", cause));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ISO-8859-1,line 2", "UTF-16,line 1", "UTF-16LE,line 1"})
+  void otherEncodingsAreRefused(String charset, String line) throws IOException {
+    Path file = Files.writeString(folder.resolve("t.csv"), CLEAN, Charset.forName(charset));
+    assertThat(
+        assertThrows(SQLException.class, () -> create("", file)).getMessage(),
+        containsString(line + ": the text is not UTF-8"));
+  }
+
+  @Test
+  void otherColumnsSettleAnAmbiguousOne() throws IOException, SQLException {
+    create("", "a;b;c;d\n1,234;0,5;03/04/2026;03/14/2026\n");
+    assertThat(rows(), contains("1.234|0.5|2026-03-04|2026-03-14"));
+  }
+
+  @Test
+  void declaredColumnsNeedNoHeader() throws IOException, SQLException {
+    create(
+        "(id INT, n BIGINT, ok BOOLEAN, note VARCHAR)",
+        "007,\"1,234\",Y,5\" nail\n8,,no,\" a \"\"b\"\"\"\n");
+    assertThat(rows(), contains("7|1234|true|5\" nail", "8|null|false| a \"b\""));
+  }
+
+  @Test
+  void headingsBecomeDistinctNames() throws IOException, SQLException {
+    create("", ",a,A,2025,2026\n0,x,y,1,2\n");
+    assertThat(Rows.of(connection, "SELECT column1, a, A_2, \"2026\" FROM t"), contains("0|x|y|2"));
+  }
+
+  @Test
+  void aLargeFileIsCutOnlyBetweenRowsAndReadToItsEnd() throws IOException, SQLException {
+    int rows = 60_000;
+    String body =
+        IntStream.range(0, rows)
+            .mapToObj(i -> i + ",\"first\r\n" + i + ",\"\"second\"\" line\"," + i + "\r\n")
+            .collect(joining());
+    create("", "id,note,late\r\n" + body + "0,,0.5\r\n");
+    assertThat(
+        Rows.of(connection, "SELECT COUNT(*), COUNT(DISTINCT note), SUM(late - id) FROM t"),
+        contains("60001|60000|0.5"));
+    assertThat(
+        Rows.of(connection, "SELECT note FROM t WHERE id = 54321"),
+        contains("first\r\n54321,\"second\" line"));
+    Files.writeString(folder.resolve("t.csv"), "x,,1\r\n", StandardOpenOption.APPEND);
+    assertThat(
+        assertThrows(SQLException.class, this::rows).getMessage(),
+        containsString("line " + (2 * rows + 3) + ": 'x'"));
+  }
+
+  @Test
+  void filesOfAFolderAreMatchedByName() throws IOException, SQLException {
+    Files.writeString(folder.resolve("a.csv"), "unit price,id\n1,1\n");
+    Files.writeString(folder.resolve("b.csv"), "ID;Unit_Price\n2;2,5\n");
+    Files.writeString(folder.resolve("c.csv"), "");
+    create("", folder);
+    assertThat(rows(), contains("1|1", "2.5|2"));
+  }
+}
