@@ -1,0 +1,130 @@
+package dev.dovetail.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.AtomicDouble;
+import dev.dovetail.connector.tpch.TpchSchema;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import org.apache.calcite.schema.Schema;
+import sqlline.DispatchCallback;
+
+/** Starts the shell: connects, loads what the command line names, and runs statements. */
+public final class Main {
+  private static final int FAILED = 1;
+  private static final int WRONG_USAGE = 2;
+
+  private Main() {}
+
+  @SuppressWarnings("SystemConsoleNull")
+  public static void main(String[] words) {
+    // Without this, Java 22 to 24 have a console even in a pipe.
+    System.setProperty("jdk.console", "java.base");
+    System.exit(run(List.of(words), System.in, System.out, System.err, System.console() != null));
+  }
+
+  /** Returns the exit status. */
+  static int run(
+      List<String> words,
+      InputStream input,
+      PrintStream output,
+      PrintStream errors,
+      boolean onTerminal) {
+    Arguments arguments;
+    try {
+      arguments = new Arguments(words);
+    } catch (IllegalArgumentException e) {
+      errors.println("Error: " + e.getMessage() + ". See --help.");
+      return WRONG_USAGE;
+    }
+    if (arguments.help) {
+      output.print(Arguments.USAGE);
+      return 0;
+    }
+    try (Shell shell = new Shell(output, errors, onTerminal)) {
+      load(shell, arguments);
+      if (arguments.sources.isEmpty() && onTerminal) {
+        shell.interact();
+        return 0;
+      }
+      return runSources(shell, arguments.sources, input) ? 0 : FAILED;
+    } catch (IOException | SQLException | RuntimeException e) {
+      errors.println("Error: " + Shell.describe(e));
+      return FAILED;
+    }
+  }
+
+  private static void load(Shell shell, Arguments arguments) throws IOException, SQLException {
+    Properties properties = new Properties();
+    properties.putAll(arguments.connection);
+    properties.setProperty("file_root", String.valueOf(Path.of("").toAbsolutePath().getRoot()));
+    shell.open(properties);
+    for (Path folder : arguments.data) {
+      addTables(shell, folder);
+    }
+    if (arguments.tpchScale.isPresent()) {
+      addTpch(shell, arguments.tpchScale.getAsDouble());
+    }
+  }
+
+  /** One unreadable file does not keep the user from the others. */
+  private static void addTables(Shell shell, Path folder) throws IOException {
+    List<DataFolder.Entry> tables = DataFolder.tables(folder);
+    if (tables.isEmpty()) {
+      throw new IOException("--data: " + folder + " holds no .parquet, .csv or .tsv file");
+    }
+    List<String> names = new ArrayList<>();
+    for (DataFolder.Entry table : tables) {
+      ProgressLine progress = shell.showProgress(() -> "Reading " + table.location());
+      try (progress;
+          Statement statement = shell.newStatement()) {
+        statement.execute(table.createStatement());
+        names.add(table.name());
+      } catch (SQLException e) {
+        shell.error("Warning: table " + table.name() + " is left out: " + Shell.describe(e));
+      }
+    }
+    shell.info(
+        "Tables from " + folder + ": " + (names.isEmpty() ? "none" : String.join(", ", names)));
+  }
+
+  private static void addTpch(Shell shell, double scale) throws SQLException {
+    AtomicDouble done = new AtomicDouble();
+    try (ProgressLine progress =
+        shell.showProgress(() -> ProgressLine.bar(done.get()) + "  generating TPC-H")) {
+      Schema tpch =
+          TpchSchema.generate(scale, Runtime.getRuntime().availableProcessors(), done::set);
+      shell.session().orElseThrow().addDefaultSchema("tpch", tpch);
+      shell.info(String.format(Locale.ROOT, "Generated schema tpch (%.1f s)", progress.seconds()));
+    }
+  }
+
+  private static boolean runSources(Shell shell, List<Arguments.Source> sources, InputStream input)
+      throws IOException {
+    DispatchCallback callback = new DispatchCallback();
+    if (sources.isEmpty()) {
+      return shell.run(new BufferedReader(new InputStreamReader(input, UTF_8)), "stdin", callback);
+    }
+    boolean succeeded = true;
+    for (Arguments.Source source : sources) {
+      if (succeeded || shell.getOpts().getForce()) {
+        succeeded &=
+            source.isFile()
+                ? shell.runFile(Path.of(source.value()), callback)
+                : shell.run(new BufferedReader(new StringReader(source.value())), null, callback);
+      }
+    }
+    return succeeded;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.dovetail.shell;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.reflect.Reflection;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.Timestamp;
+import java.util.Set;
+import sqlline.BuiltInProperty;
+import sqlline.SqlLineOpts;
+
+/**
+ * Shows SqlLine a result whose values print as SQL writes them: a decimal without an exponent, and
+ * a timestamp untouched by this machine's daylight saving.
+ */
+final class PlainValues {
+  /** SqlLine asks these of every row, and swallows an exception each time. */
+  private static final Set<String> ROW_CHANGES = Set.of("rowDeleted", "rowUpdated", "rowInserted");
+
+  private PlainValues() {}
+
+  static ResultSet of(ResultSet rows, SqlLineOpts options) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (ROW_CHANGES.contains(method.getName())) {
+            return false;
+          }
+          Object value;
+          try {
+            value = method.invoke(rows, arguments);
+          } catch (InvocationTargetException e) {
+            throw requireNonNull(e.getCause());
+          }
+          if (value instanceof BigDecimal decimal
+              && options.isDefault(BuiltInProperty.NUMBER_FORMAT)) {
+            return decimal.toPlainString();
+          }
+          return value instanceof Timestamp && options.isDefault(BuiltInProperty.TIMESTAMP_FORMAT)
+              ? rows.getString((int) arguments[0])
+              : value;
+        };
+    return Reflection.newProxy(ResultSet.class, handler);
+  }
+}

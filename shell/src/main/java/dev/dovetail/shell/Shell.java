@@ -1,0 +1,285 @@
+package dev.dovetail.shell;
+
+import dev.dovetail.exec.profile.QueryProfile;
+import dev.dovetail.jdbc.SessionAccess;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jline.reader.History;
+import org.jline.reader.LineReader;
+import org.jline.terminal.Terminal;
+import org.jline.utils.AttributedString;
+import org.jspecify.annotations.Nullable;
+import sqlline.BuiltInProperty;
+import sqlline.CommandHandler;
+import sqlline.DispatchCallback;
+import sqlline.OpenSqlLine;
+import sqlline.SqlLineOpts;
+import sqlline.SqlLineParser;
+
+/** SqlLine, connected to Dovetail: it runs scripts and statements, and prints their results. */
+final class Shell extends OpenSqlLine implements AutoCloseable {
+  private static final Pattern EXPLAIN = Pattern.compile("(?is)EXPLAIN\\b.*");
+
+  private final PrintStream errors;
+  private final boolean onTerminal;
+  private @Nullable ProgressLine progress;
+  private String profiledSql = "";
+
+  /** Where the running statement stands in its script, as a prefix for messages. */
+  private String place = "";
+
+  Shell(PrintStream output, PrintStream errors, boolean onTerminal) {
+    this.errors = errors;
+    this.onTerminal = onTerminal;
+    setOutputStream(output);
+    setErrorStream(errors);
+    SqlLineOpts options = getOpts();
+    options.set(BuiltInProperty.PROMPT, "dovetail> ");
+    options.set(BuiltInProperty.NULL_VALUE, "NULL");
+    options.set(BuiltInProperty.ISOLATION, "TRANSACTION_NONE");
+    options.set(BuiltInProperty.AUTO_PAIRING, false);
+    options.set(BuiltInProperty.FAST_CONNECT, false);
+    options.set(BuiltInProperty.HEADER_INTERVAL, 0);
+    options.set(BuiltInProperty.CSV_QUOTE_CHARACTER, '"');
+    options.set(BuiltInProperty.MAX_WIDTH, Integer.MAX_VALUE);
+    List<CommandHandler> commands = new ArrayList<>(getCommandHandlers());
+    commands.removeIf(command -> command.getName().equals("run"));
+    commands.add(new FileCommand(this, "run", "Run a script", this::runFile));
+    commands.add(
+        new FileCommand(
+            this,
+            "profile",
+            "Draw the last query's run as an HTML page",
+            (file, callback) -> writeProfile(file)));
+    updateCommandHandlers(commands);
+  }
+
+  void open(Properties properties) throws SQLException {
+    connect("jdbc:dovetail:", properties);
+  }
+
+  /** Reads statements from the terminal until the user leaves. */
+  void interact() throws IOException {
+    begin(new String[0], null, true);
+  }
+
+  @Override
+  public LineReader getConsoleReader(@Nullable InputStream input, History history)
+      throws IOException {
+    LineReader reader = super.getConsoleReader(input, history);
+    // SqlLine would cut results to the terminal's width, and take a backslash for an escape.
+    getOpts().set(BuiltInProperty.MAX_WIDTH, Integer.MAX_VALUE);
+    ((SqlLineParser) reader.getParser()).setEscapeChars(new char[0]);
+    // It would also cancel the query on every signal, such as a resized window's.
+    for (Terminal.Signal signal : EnumSet.complementOf(EnumSet.of(Terminal.Signal.INT))) {
+      reader.getTerminal().handle(signal, Terminal.SignalHandler.SIG_DFL);
+    }
+    return reader;
+  }
+
+  boolean runFile(Path file, DispatchCallback callback) throws IOException {
+    try (BufferedReader reader = Files.newBufferedReader(file)) {
+      return run(reader, file.toString(), callback);
+    } catch (CharacterCodingException e) {
+      throw new IOException(file + " is not UTF-8 text", e);
+    }
+  }
+
+  @Override
+  protected void runText(String text, DispatchCallback callback) {
+    try {
+      run(new BufferedReader(new StringReader(text)), null, callback);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Stops at the first failure, unless SqlLine's {@code force} is set. */
+  boolean run(BufferedReader text, @Nullable String fileName, DispatchCallback callback)
+      throws IOException {
+    Script script = new Script(text);
+    String outerPlace = place;
+    boolean succeeded = true;
+    try {
+      while (!isExit() && (succeeded || getOpts().getForce())) {
+        Optional<Script.Item> item = script.next();
+        if (item.isEmpty()) {
+          break;
+        }
+        place =
+            fileName == null ? "" : " in the statement at " + fileName + ":" + item.get().line();
+        succeeded &= run(item.get(), callback);
+      }
+    } finally {
+      place = outerPlace;
+    }
+    if (succeeded) {
+      callback.setToSuccess();
+    } else {
+      callback.setToFailure();
+    }
+    return succeeded;
+  }
+
+  private boolean run(Script.Item item, DispatchCallback callback) {
+    try {
+      if (item.isCommand()) {
+        runCommand(item.text(), callback);
+        return !callback.isFailure();
+      }
+      execute(item.text(), callback);
+      return true;
+    } catch (SQLException | RuntimeException e) {
+      if (callback.isCanceled()) {
+        info("Cancelled.");
+      } else {
+        handleException(e);
+      }
+      return false;
+    }
+  }
+
+  private void execute(String sql, DispatchCallback callback) throws SQLException {
+    Optional<SessionAccess> session = session();
+    Optional<QueryProfile> before = session.flatMap(SessionAccess::lastProfile);
+    try (Statement statement = newStatement();
+        ProgressLine line =
+            showProgress(() -> QueryStatus.of(session.flatMap(SessionAccess::progress)))) {
+      callback.trackSqlQuery(statement);
+      String outcome;
+      if (!statement.execute(sql)) {
+        long count = statement.getLargeUpdateCount();
+        outcome = count > 0 ? rows(count) + " affected" : "OK";
+        forgetTableNames();
+      } else if (EXPLAIN.matcher(sql).matches()) {
+        outcome = "Explained";
+        printPlan(statement);
+      } else {
+        outcome = rows(printRows(PlainValues.of(statement.getResultSet(), getOpts()), callback));
+      }
+      printWarnings(statement);
+      boolean timed = getOpts().getShowElapsedTime();
+      info(timed ? String.format(Locale.ROOT, "%s (%.3f s)", outcome, line.seconds()) : outcome);
+    } finally {
+      if (!session.flatMap(SessionAccess::lastProfile).equals(before)) {
+        profiledSql = sql;
+      }
+    }
+  }
+
+  /** Empty after {@code !connect} to some other database. */
+  Optional<SessionAccess> session() throws SQLException {
+    return connection().isWrapperFor(SessionAccess.class)
+        ? Optional.of(connection().unwrap(SessionAccess.class))
+        : Optional.empty();
+  }
+
+  private boolean writeProfile(Path file) throws IOException, SQLException {
+    Optional<QueryProfile> profile = session().flatMap(SessionAccess::lastProfile);
+    if (profile.isEmpty()) {
+      return error("Error: there is no profile yet. Run a query first");
+    } else if (!file.toString().matches("(?i).*\\.html?")) {
+      // A slip such as "!profile query.sql" must not overwrite the script.
+      return error("Error: the name of a profile must end in .html");
+    }
+    Files.writeString(
+        file, ProfilePage.of(profiledSql, profile.get(), session().orElseThrow().lastAdvice()));
+    info("Wrote " + file.toAbsolutePath());
+    return true;
+  }
+
+  /** Prints bare lines, fit to paste or to pipe into another program. */
+  private void printPlan(Statement statement) throws SQLException {
+    ResultSet plan = statement.getResultSet();
+    while (plan.next()) {
+      String line = plan.getString(1);
+      output(line);
+      if (line.startsWith("WARNING: ")) {
+        statement.clearWarnings();
+      }
+    }
+  }
+
+  private void printWarnings(Statement statement) throws SQLException {
+    SQLWarning warning = getOpts().getShowWarnings() ? statement.getWarnings() : null;
+    for (; warning != null; warning = warning.getNextWarning()) {
+      error("Warning" + place + ": " + warning.getMessage());
+    }
+  }
+
+  private static String rows(long count) {
+    return count == 1 ? "1 row" : String.format(Locale.ROOT, "%,d rows", count);
+  }
+
+  /** Shows a line until it is closed, or anything else is printed. */
+  ProgressLine showProgress(Supplier<String> status) {
+    progress = new ProgressLine(errors, onTerminal, status);
+    return progress;
+  }
+
+  @Override
+  public void output(String message, boolean newline, PrintStream stream) {
+    hideProgress();
+    super.output(message, newline, stream);
+  }
+
+  @Override
+  public void output(AttributedString message, boolean newline, PrintStream stream) {
+    hideProgress();
+    super.output(message, newline, stream);
+  }
+
+  private void hideProgress() {
+    if (progress != null) {
+      progress.close();
+    }
+  }
+
+  @Override
+  public void handleException(Throwable failure) {
+    error("Error" + place + ": " + describe(failure));
+    if (getOpts().getVerbose()) {
+      failure.printStackTrace(errors);
+    }
+  }
+
+  static String describe(Throwable failure) {
+    if (failure instanceof NoSuchFileException missing) {
+      return missing.getFile() + ": no such file or folder";
+    } else if (failure instanceof AccessDeniedException denied) {
+      return denied.getFile() + ": permission denied";
+    }
+    Throwable cause = failure.getCause();
+    String message = failure.getMessage();
+    if (cause != null && (message == null || message.equals(cause.toString()))) {
+      return describe(cause);
+    }
+    return message == null ? failure.toString() : message.strip();
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+  }
+}

@@ -1,0 +1,66 @@
+package sqlline;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SqlLine with the running of SQL left to a subclass. SqlLine's own way takes a backslash for an
+ * escape, and skips a statement with unbalanced brackets as if it had succeeded.
+ */
+public abstract class OpenSqlLine extends SqlLine {
+  /** Runs the statements and commands of a text, up to the first that fails. */
+  protected abstract void runText(String text, DispatchCallback callback);
+
+  @Override
+  final void dispatch(@Nullable String line, DispatchCallback callback) {
+    if (line == null || isHelpRequest(line.strip())) {
+      super.dispatch(line, callback);
+    } else {
+      runText(line, callback);
+    }
+  }
+
+  /** Runs a line that starts with an exclamation mark. */
+  protected final void runCommand(String line, DispatchCallback callback) {
+    super.dispatch(line, callback);
+  }
+
+  protected final void connect(String url, Properties properties) throws SQLException {
+    DatabaseConnection connection = new DatabaseConnection(this, null, url, null, null, properties);
+    getDatabaseConnections().setConnection(connection);
+    connection.getConnection();
+  }
+
+  protected final void disconnect() {
+    getDatabaseConnections().forEach(DatabaseConnection::close);
+  }
+
+  public final Connection connection() {
+    return getConnection();
+  }
+
+  /** A statement with SqlLine's timeout and row limit. */
+  public final Statement newStatement() throws SQLException {
+    return createStatement();
+  }
+
+  /** Prints rows in the chosen output format, and returns their number. */
+  public final int printRows(ResultSet rows, DispatchCallback callback) throws SQLException {
+    try {
+      return print(rows, callback);
+    } catch (WrappedSqlException e) {
+      throw (SQLException) requireNonNull(e.getCause());
+    }
+  }
+
+  /** Makes completion read the table names again. */
+  public final void forgetTableNames() {
+    getDatabaseConnection().getSchema(true);
+  }
+}

@@ -1,0 +1,214 @@
+package dev.dovetail.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.stringContainsInOrder;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The command line as a user runs it, without a terminal. */
+class ShellTest {
+  private static final String TABLES =
+      "CREATE TABLE a AS SELECT * FROM (VALUES (1, 'x'), (2, 'y')) t (id, word); CREATE TABLE b AS SELECT * FROM a; SET EXECUTORS=4;";
+
+  @TempDir Path folder;
+
+  /** What a run printed, and its exit status. */
+  private record Outcome(int status, String output, String errors) {}
+
+  private static Outcome runWithInput(String input, String... words) {
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    int status =
+        Main.run(
+            List.of(words),
+            new ByteArrayInputStream(input.getBytes(UTF_8)),
+            new PrintStream(output, true, UTF_8),
+            new PrintStream(errors, true, UTF_8),
+            false);
+    return new Outcome(status, output.toString(UTF_8), errors.toString(UTF_8));
+  }
+
+  private static Outcome run(String... words) {
+    return runWithInput("", words);
+  }
+
+  private String file(String name, String text) throws IOException {
+    Path file = folder.resolve(name);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, text).toString();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "\n-- +SHUFFLE\n",
+        " /* +SHUFFLE */ ",
+        " /*+ SHUFFLE */ ",
+        " [SHUFFLE] ",
+        "\r\n  -- it's; odd\r\n-- +SHUFFLE\r\n"
+      })
+  void hintsSurviveAScript(String hint) throws IOException {
+    String script =
+        file(
+            "hints.sql",
+            "\uFEFF-- A comment.\n"
+                + TABLES
+                + "\nEXPLAIN SELECT STRAIGHT_JOIN * FROM a JOIN"
+                + hint
+                + "b ON a.id = b.id;\n-- The end.");
+    Outcome outcome = run("-f", script);
+    assertThat(
+        outcome.output,
+        stringContainsInOrder("HASH JOIN [INNER JOIN, PARTITIONED]", "why:", "hint"));
+    assertThat(outcome.errors, outcome.status, is(0));
+  }
+
+  @Test
+  void nothingIsCut() {
+    String word = "w".repeat(500);
+    Outcome outcome =
+        run(
+            "-e",
+            TABLES,
+            "-e",
+            "EXPLAIN SELECT * FROM a WHERE word = '" + word + "'",
+            "-e",
+            "VALUES '" + word + "!'");
+    assertThat(outcome.output, stringContainsInOrder(word + "'\n", word + "! |"));
+  }
+
+  @Test
+  void valuesPrintAsSqlWritesThem() {
+    Outcome outcome =
+        runWithInput(
+            "!outputformat csv\nSELECT 0.0000000001 AS n, 'a\\' AS b, ';é' AS c, E'\\';' AS d, CAST(NULL AS INT) AS e");
+    assertThat(outcome.output, containsString("\"0.0000000001\",\"a\\\",\";é\",\"';\",\"NULL\""));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT nothing FROM a",
+        "SELECT (1",
+        "SELECT 1 / (id - 1) FROM a",
+        "!nothing",
+        "!run missing.sql",
+        "!profile"
+      })
+  void aFailureStopsTheScriptWithAMessage(String statement) throws IOException {
+    Outcome outcome =
+        run(
+            "-f",
+            file("fails.sql", TABLES + "\n\n" + statement + ";\nVALUES 'after';"),
+            "-e",
+            "VALUES 'after'");
+    assertThat(outcome.status, is(1));
+    assertThat(outcome.output, not(containsString("after")));
+    assertThat(outcome.errors, not(containsString("\tat ")));
+    assertThat(
+        outcome.errors,
+        containsString(
+            statement.startsWith("!")
+                ? statement.substring(statement.length() - 7)
+                : "fails.sql:3: "));
+  }
+
+  @Test
+  void forceGoesOnButStillFails() {
+    Outcome outcome = runWithInput("!set force true\nSELECT nothing;\nVALUES 'after';");
+    assertThat(outcome.output, containsString("after"));
+    assertThat(outcome.status, is(1));
+  }
+
+  @Test
+  void warningsGoToStandardError() {
+    Outcome outcome = run("-e", TABLES + "SELECT * FROM a JOIN [SHUFLE] b USING (id)");
+    assertThat(outcome.errors, stringContainsInOrder("Warning: ", "SHUFLE"));
+    assertThat(outcome.status, is(0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--tpch big,positive scale",
+    "--tpch,needs a value",
+    "--data no-such-folder,does not exist",
+    "--fast,Unknown option"
+  })
+  void aWrongCommandLineSaysWhy(String words, String cause) {
+    Outcome outcome = run(words.split(" "));
+    assertThat(outcome.errors, containsString(cause));
+    assertThat(outcome.status, is(2));
+  }
+
+  @Test
+  void aFolderBecomesTablesThatACatalogKeeps() throws IOException {
+    file("it's data/Users.CSV", "id;name\n1;Ann\n2;Bo\n");
+    file("it's data/visits/day=1/part.csv", "id\n2\n2\n");
+    file("it's data/broken.csv", "a,b\n1\n");
+    file("it's data/notes.txt", "no table");
+    String data = folder.resolve("it's data").toString();
+    String catalog = folder.resolve("catalog").toString();
+    String join = "SELECT name || COUNT(*) FROM users JOIN visits USING (id) GROUP BY name";
+    Outcome first = run("--data", data, "--catalog", catalog, "-e", join);
+    assertThat(first.output, containsString("Bo2"));
+    assertThat(first.errors, stringContainsInOrder("broken.csv, line 2", "Users, visits"));
+    assertThat(run("--data", data, "--catalog", catalog, "-e", join).output, containsString("Bo2"));
+    assertThat(run("--catalog=" + catalog, "-e", join).output, containsString("Bo2"));
+  }
+
+  @Test
+  void aModelAndAConfigurationAreLoaded() throws IOException {
+    String model =
+        file(
+            "model.json",
+            "{version: '1.0', schemas: [{name: 's', tables: [{name: 'v', type: 'view', sql: 'VALUES 41 + 1'}]}]}");
+    Outcome outcome =
+        run(
+            "--model",
+            model,
+            "--config",
+            file("options.properties", "EXECUTORS=17"),
+            "-e",
+            "SELECT * FROM s.v; SET");
+    assertThat(outcome.output, stringContainsInOrder("42", "EXECUTORS", "17"));
+  }
+
+  @Test
+  void theProfileMarksTroubleAndKeepsTextAsText() throws IOException {
+    Path page = folder.resolve("the profile.html");
+    Outcome outcome =
+        run(
+            "-e",
+                "CREATE TABLE n AS WITH RECURSIVE r (i) AS (VALUES 1 UNION ALL SELECT i + 1 FROM r WHERE i < 90) SELECT * FROM r",
+            "-e", "ALTER TABLE n SET TBLPROPERTIES ('numRows'='2')",
+            "-e",
+                "SELECT MAX(n.i + \"<img src=x>\".i) FROM n, n \"<img src=x>\" WHERE CAST(n.i AS VARCHAR) <> '</p><script>{{nodes}}$1'",
+            "-e", "SET; !profile " + page);
+    assertThat(outcome.errors, outcome.status, is(0));
+    String html = Files.readString(page);
+    assertThat(
+        html,
+        stringContainsInOrder(
+            "SELECT MAX",
+            "&lt;script&gt;{{nodes}}$1",
+            "class=\"badge estimate\"",
+            "NESTED LOOP JOIN"));
+    assertThat(html, allOf(not(containsString("<script")), not(containsString("<img"))));
+  }
+}
