@@ -1,0 +1,81 @@
+package dev.dovetail.benchmark;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.List;
+import java.util.Optional;
+
+/** The command behind {@code ./benchmark}. It exits with 1 if any answer was wrong. */
+public final class Benchmark {
+  /** A named measurement. */
+  private record Suite(String name, String description, Body body) {}
+
+  /** What a suite does. */
+  private interface Body {
+    void run(Settings settings, Report report) throws Exception;
+  }
+
+  private static final List<Suite> SUITES =
+      List.of(
+          new Suite(
+              "tpch", "TPC-H in memory, beside DuckDB and stock Calcite", TpchSuites::inMemory),
+          new Suite(
+              "profile", "TPC-H on Dovetail alone, recorded to --jfr FILE", TpchSuites::profile),
+          new Suite(
+              "parquet",
+              "TPC-H from Parquet files, beside DuckDB on the same files",
+              TpchSuites::parquet),
+          new Suite(
+              "shuffled",
+              "TPC-H with each FROM clause shuffled, beside the written order",
+              TpchSuites::shuffled),
+          new Suite("threads", "TPC-H with THREADS=1, beside THREADS=2", TpchSuites::threads),
+          new Suite(
+              "planning",
+              "Planning chains, stars, cycles and cliques, beside DuckDB",
+              PlanningSuite::run),
+          new Suite(
+              "spill",
+              "A join with a tenth of the memory that it needs, beside all of it",
+              PressureSuites::spill),
+          new Suite(
+              "growth",
+              "A join with ten times the data, beside the smaller one",
+              PressureSuites::growth),
+          new Suite(
+              "skew",
+              "A partitioned join with half its rows on one key, beside a uniform one",
+              PressureSuites::skew),
+          new Suite(
+              "federation",
+              "A selective join across two databases, beside stock Calcite",
+              FederationSuite::run));
+
+  private Benchmark() {}
+
+  public static void main(String[] words) throws Exception {
+    Optional<Suite> suite =
+        SUITES.stream().filter(each -> words.length > 0 && each.name.equals(words[0])).findFirst();
+    Settings settings;
+    try {
+      checkArgument(suite.isPresent(), "Name a suite.");
+      settings = new Settings(List.of(words).subList(1, words.length));
+    } catch (IllegalArgumentException e) {
+      System.err.printf("%s%n%nUsage: benchmark SUITE [options]%n%n", e.getMessage());
+      SUITES.forEach(each -> System.err.printf("  %-12s %s%n", each.name, each.description));
+      System.err.printf("%n%s", Settings.USAGE);
+      System.exit(2);
+      return;
+    }
+    Report report = new Report(System.out);
+    report.note(
+        "%s: %d cores, %s, Java %s, %d MB heap",
+        suite.get().description,
+        Runtime.getRuntime().availableProcessors(),
+        System.getProperty("os.arch"),
+        Runtime.version().feature(),
+        Runtime.getRuntime().maxMemory() >> 20);
+    suite.get().body.run(settings, report);
+    System.exit(report.allRight() ? 0 : 1);
+  }
+}

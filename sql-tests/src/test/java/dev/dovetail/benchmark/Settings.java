@@ -1,0 +1,57 @@
+package dev.dovetail.benchmark;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Maps;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The benchmark's options. */
+final class Settings {
+  static final String USAGE =
+      """
+        --scale N        the size of the data; 1 is TPC-H's 1 GB (default 1)
+        --only REGEX     which cases to run, such as 'q9|q18'
+        --runs N         timed runs of each case, of which the median counts (default 5)
+        --set NAME=V     a Dovetail option; may be repeated
+        --calcite N      seconds that stock Calcite gets for a query; 0 leaves it out (default 60)
+        --files DIR      where generated files are kept (default sql-tests/target/benchmark)
+        --jfr FILE       where the profile suite writes its recording (default benchmark.jfr)
+      """;
+
+  double scale = 1;
+  Pattern only = Pattern.compile(".*");
+  int runs = 5;
+  int calciteSeconds = 60;
+  Path files = Path.of("sql-tests", "target", "benchmark");
+  Path recording = Path.of("benchmark.jfr");
+  final List<String> options = new ArrayList<>();
+
+  Settings(List<String> words) {
+    for (int i = 0; i < words.size(); i += 2) {
+      checkArgument(i + 1 < words.size(), "%s needs a value.", words.get(i));
+      String value = words.get(i + 1);
+      switch (words.get(i)) {
+        case "--scale" -> scale = Double.parseDouble(value);
+        case "--only" -> only = Pattern.compile(value);
+        case "--runs" -> runs = Integer.parseInt(value);
+        case "--set" -> options.add(value);
+        case "--calcite" -> calciteSeconds = Integer.parseInt(value);
+        case "--files" -> files = Path.of(value);
+        case "--jfr" -> recording = Path.of(value);
+        default -> throw new IllegalArgumentException("Unknown option " + words.get(i));
+      }
+    }
+    checkArgument(scale > 0 && runs > 0, "The scale and the number of runs must be positive.");
+  }
+
+  /** The cases that {@code --only} names, in order. */
+  <T> Map<String, T> chosen(Map<String, T> cases) {
+    Map<String, T> chosen = Maps.filterKeys(cases, name -> only.matcher(name).matches());
+    checkArgument(!chosen.isEmpty(), "--only matches none of %s", cases.keySet());
+    return chosen;
+  }
+}
