@@ -39,13 +39,13 @@ abstract class Accumulator {
 
   abstract List<ColumnType> stateTypes();
 
-  /** The state of the first {@code groups} groups. Nothing is added after this. */
-  List<Vector> state(int groups) {
-    return List.of(result(groups));
-  }
+  /** The state of the first {@code groups} groups. It is valid until more is added. */
+  abstract List<Vector> state(int groups);
 
-  /** The function's value for the first {@code groups} groups. Nothing is added after this. */
-  abstract Vector result(int groups);
+  /** The function's value for each of some states, in the columns from {@code first}. */
+  Vector finish(Batch states, int first) {
+    return states.column(first);
+  }
 
   abstract long byteSize();
 }

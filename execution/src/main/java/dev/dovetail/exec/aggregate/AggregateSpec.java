@@ -1,6 +1,8 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +35,18 @@ public record AggregateSpec(List<ColumnType> inputTypes, int[] keys, List<Call> 
     List<ColumnType> types = new ArrayList<>(keyTypes());
     calls.forEach(call -> types.addAll(Accumulator.of(call).stateTypes()));
     return types;
+  }
+
+  /** The output rows for the states of whole groups, which have no selection. */
+  Batch finish(Batch states) {
+    Vector[] columns = Arrays.copyOf(states.columns(), keys.length + calls.size());
+    int first = keys.length;
+    for (int i = 0; i < calls.size(); i++) {
+      Accumulator accumulator = Accumulator.of(calls.get(i));
+      columns[keys.length + i] = accumulator.finish(states, first);
+      first += accumulator.stateTypes().size();
+    }
+    return new Batch(columns, states.size());
   }
 
   int[] stateKeys() {

@@ -43,8 +43,8 @@ final class BoxedSum extends Accumulator {
   }
 
   @Override
-  Vector result(int groups) {
-    return type.vectorOf(sums.subList(0, groups));
+  List<Vector> state(int groups) {
+    return List.of(type.vectorOf(sums.subList(0, groups)));
   }
 
   @Override

@@ -137,7 +137,11 @@ final class Choice extends Accumulator {
   }
 
   @Override
-  Vector result(int groups) {
+  List<Vector> state(int groups) {
+    return List.of(result(groups));
+  }
+
+  private Vector result(int groups) {
     if (pool == null) {
       return new LongVector(longs, presence.absent(groups), groups);
     }

@@ -72,6 +72,16 @@ final class CodeTable {
     }
   }
 
+  /** Returns the group of a code, or -1. */
+  int get(long code) {
+    long[] table = cells;
+    int at = home(code);
+    while (table[at + 1] != 0 && table[at] != code) {
+      at = (at + 2) & (table.length - 1);
+    }
+    return (int) table[at + 1] - 1;
+  }
+
   long byteSize() {
     return (long) Long.BYTES * cells.length;
   }

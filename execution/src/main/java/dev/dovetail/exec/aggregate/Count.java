@@ -47,8 +47,8 @@ final class Count extends Accumulator {
   }
 
   @Override
-  Vector result(int groups) {
-    return new LongVector(counts, null, groups);
+  List<Vector> state(int groups) {
+    return List.of(new LongVector(counts, null, groups));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DoubleVector;
 import dev.dovetail.exec.batch.Vector;
@@ -44,11 +45,14 @@ final class DoubleSum extends Accumulator {
   }
 
   @Override
-  Vector result(int groups) {
-    for (int group = 0; type.name() == SqlTypeName.REAL && group < groups; group++) {
-      sums[group] = (float) sums[group];
+  Vector finish(Batch states, int first) {
+    DoubleVector totals = (DoubleVector) states.column(first);
+    if (type.name() != SqlTypeName.REAL) {
+      return totals;
     }
-    return state(groups).get(0);
+    double[] rounded = new double[states.size()];
+    Arrays.setAll(rounded, i -> (float) totals.values()[i]);
+    return new DoubleVector(rounded, totals.nulls(), rounded.length);
   }
 
   @Override

@@ -1,8 +1,10 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongBuilder;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
@@ -138,22 +140,23 @@ final class ExactSum extends Accumulator {
       return List.of(new LongVector(sums, nulls, groups));
     }
     BigInteger[] totals = new BigInteger[groups];
-    long[] narrow = new long[groups];
-    boolean fits = true;
+
     for (int group = 0; group < groups; group++) {
       BigInteger carried = carries[group];
       totals[group] =
           BigInteger.valueOf(sums[group]).add(carried == null ? BigInteger.ZERO : carried);
-      narrow[group] = totals[group].longValue();
-      fits &= totals[group].bitLength() < Long.SIZE;
     }
-    return List.of(
-        fits ? new LongVector(narrow, nulls, groups) : new WideVector(totals, nulls, groups));
+    return List.of(new WideVector(totals, nulls, groups));
   }
 
   @Override
-  Vector result(int groups) {
-    Vector totals = state(groups).get(0);
+  Vector finish(Batch states, int first) {
+    Vector totals = states.column(first);
+    if (totals instanceof WideVector wide) {
+      LongBuilder narrowed = new LongBuilder(type, states.size());
+      narrowed.append(wide, null, states.size());
+      totals = narrowed.build();
+    }
     boolean isDecimal = type.layout() == ColumnType.Layout.DECIMAL;
     boolean holdsEveryLong = isDecimal ? type.precision() > LONG_DIGITS : bits() == Long.SIZE;
     if (totals instanceof LongVector && holdsEveryLong) {

@@ -12,6 +12,7 @@ import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,65 @@ final class GroupTable {
     keys.append(batch, buffers.spare, added);
     if (packer == null && added < count && !verify(batch, rows, buffers)) {
       resolveCollisions(batch, rows, buffers);
+    }
+  }
+
+  /**
+   * A function that any threads may apply to slices of these keys, and that gives the group of each
+   * row, or -1.
+   */
+  Function<Batch, int[]> finder(Batch others) {
+    if (indexed
+        ? packer != null && !packer.suits(others.columns())
+        : !(others.column(0) instanceof LongVector)) {
+      packer = null;
+      reindex(0);
+    }
+    Vector[] stored = keys().columns();
+    return slice -> find(stored, slice);
+  }
+
+  private int[] find(Vector[] stored, Batch batch) {
+    int count = batch.size();
+    int[] groups = new int[count];
+    long[] codes = new long[count];
+    if (!indexed) {
+      findRising(((LongVector) stored[0]).values(), (LongVector) batch.column(0), groups);
+    } else if (packer != null) {
+      int[] rows = packer.within(batch.columns(), count);
+      checkState(packer.pack(batch.columns(), rows, rows.length, codes));
+      Arrays.fill(groups, -1);
+      table.fetch(codes, 0, rows.length);
+      for (int i = 0; i < rows.length; i++) {
+        groups[rows[i]] = dense.length > 0 ? dense[(int) codes[i]] - 1 : table.get(codes[i]);
+      }
+    } else {
+      Keys.hash(batch.columns(), null, count, codes);
+      table.fetch(codes, 0, count);
+      for (int i = 0; i < count; i++) {
+        long code = codes[i];
+        while ((groups[i] = table.get(code)) >= 0
+            && !Keys.equal(batch.columns(), i, stored, groups[i])) {
+          code = nextCode(code);
+        }
+      }
+    }
+    return groups;
+  }
+
+  private void findRising(long[] stored, LongVector key, int[] groups) {
+    long[] values = key.values();
+    int size = size();
+    // The first group whose key is not below the last value, which is often right for the next.
+    int at = 0;
+    for (int i = 0; i < groups.length; i++) {
+      long value = values[i];
+      at += at < size && stored[at] < value ? 1 : 0;
+      if ((at < size && stored[at] < value) || (at > 0 && stored[at - 1] >= value)) {
+        int found = Arrays.binarySearch(stored, 0, size, value);
+        at = found >= 0 ? found : ~found;
+      }
+      groups[i] = at < size && stored[at] == value && !key.isNull(i) ? at : -1;
     }
   }
 

@@ -4,8 +4,11 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.flow.Context;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Stream;
+import java.util.List;
+import java.util.function.Function;
 
 /** Some groups and the state of every function for each. For one thread at a time. */
 final class Groups {
@@ -43,22 +46,50 @@ final class Groups {
 
   /** Adds rows that {@link #state} gave. */
   void merge(Batch states, Buffers buffers) {
-    Grouping all = group(states.project(stateKeys), buffers);
-    int column = stateKeys.length;
-    for (Accumulator accumulator : accumulators) {
-      accumulator.merge(states, column, all);
-      column += accumulator.stateTypes().size();
+    merge(states, group(states.project(stateKeys), buffers));
+  }
+
+  /**
+   * Merges those of another table's states whose groups are here too. No group is added, so the
+   * search can run on all threads.
+   *
+   * @return the other states
+   */
+  Batch absorb(Context context, Batch states) {
+    int count = states.size();
+    int[] found = new int[count];
+    if (stateKeys.length > 0) {
+      Batch keys = states.project(stateKeys);
+      Function<Batch, int[]> finder = table.finder(keys);
+      context.subtasks(
+          count,
+          Slices.count(keys),
+          slice -> {
+            int[] groups = finder.apply(Slices.get(keys, slice));
+            System.arraycopy(groups, 0, found, slice * Batch.TARGET_ROWS, groups.length);
+          });
     }
+    int[] shared = new int[count];
+    int[] others = new int[count];
+    int sharedCount = 0;
+    for (int i = 0; i < count; i++) {
+      int group = found[i];
+      shared[sharedCount] = states.position(i);
+      others[i - sharedCount] = states.position(i);
+      found[sharedCount] = group;
+      sharedCount += ~group >>> 31;
+    }
+    merge(states, new Grouping(shared, found, sharedCount, size(), 0));
+    return states.select(others, count - sharedCount);
   }
 
   /** A row for each group, from which aggregation can go on elsewhere. */
   Batch state() {
-    return withKeys(Arrays.stream(accumulators).flatMap(each -> each.state(size()).stream()));
-  }
-
-  /** The output row of each group. */
-  Batch result() {
-    return withKeys(Arrays.stream(accumulators).map(each -> each.result(size())));
+    List<Vector> columns = new ArrayList<>(Arrays.asList(table.keys().columns()));
+    for (Accumulator accumulator : accumulators) {
+      columns.addAll(accumulator.state(size()));
+    }
+    return new Batch(columns.toArray(Vector[]::new), size());
   }
 
   long byteSize() {
@@ -69,10 +100,12 @@ final class Groups {
     return bytes;
   }
 
-  private Batch withKeys(Stream<Vector> columns) {
-    return new Batch(
-        Stream.concat(Arrays.stream(table.keys().columns()), columns).toArray(Vector[]::new),
-        size());
+  private void merge(Batch states, Grouping rows) {
+    int column = stateKeys.length;
+    for (Accumulator accumulator : accumulators) {
+      accumulator.merge(states, column, rows);
+      column += accumulator.stateTypes().size();
+    }
   }
 
   private Grouping group(Batch keys, Buffers buffers) {

@@ -2,9 +2,11 @@ package dev.dovetail.exec.aggregate;
 
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.TextEntries;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +68,38 @@ final class KeyPacker {
       }
     }
     return true;
+  }
+
+  /** Whether vectors are of the kinds that are packed, whatever their values. */
+  boolean suits(Vector[] keys) {
+    for (int k = 0; k < keys.length; k++) {
+      boolean isCoded = keys[k] instanceof TextVector text && text.entries() == dictionaries[k];
+      if (!isCoded
+          && !(keys[k] instanceof LongVector)
+          && !allNull(keys[k], null, keys[k].length())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Of the first {@code count} rows of vectors that suit, the ones that are within all ranges. */
+  int[] within(Vector[] keys, int count) {
+    int[] rows = Arrays.copyOf(Selections.orAll(null, count), count);
+    int remaining = count;
+    for (int k = 0; k < keys.length; k++) {
+      if (keys[k] instanceof LongVector key) {
+        int kept = 0;
+        for (int i = 0; i < remaining; i++) {
+          int row = rows[i];
+          long offset = key.values()[row] - lows[k];
+          rows[kept] = row;
+          kept += (key.isNull(row) || (offset >= 0 && offset < widths[k])) ? 1 : 0;
+        }
+        remaining = kept;
+      }
+    }
+    return Arrays.copyOf(rows, remaining);
   }
 
   /** Makes the ranges hold the given rows, with room to spare where one had to grow. */

@@ -52,7 +52,7 @@ final class LocalGroups implements Sink {
     update(executor, table -> table.add(batch, buffers));
   }
 
-  /** Adds groups that were put aside, or that another thread has found. */
+  /** Adds groups that were put aside. */
   void merge(Placed states) {
     context.check();
     update(states.executor(), table -> table.merge(states.batch(), buffers));
@@ -60,17 +60,21 @@ final class LocalGroups implements Sink {
 
   /** Hands the state of every group over, a batch at a time, and forgets the groups. */
   void moveTo(Consumer<Placed> receiver) {
-    byExecutor.forEach(
-        (executor, table) -> Slices.of(table.state(), executor).forEachRemaining(receiver));
+    takeStates().forEach(all -> Slices.of(all.batch(), all.executor()).forEachRemaining(receiver));
     clear();
   }
 
-  /** The output rows, in one batch for each executor. */
-  List<Placed> results() {
-    List<Placed> results = new ArrayList<>();
-    byExecutor.forEach((executor, table) -> results.add(new Placed(table.result(), executor)));
+  /** The tables, by executor. */
+  Map<Integer, Groups> tables() {
+    return byExecutor;
+  }
+
+  /** The states, in one batch for each executor. Their memory stays reserved. */
+  List<Placed> takeStates() {
+    List<Placed> states = new ArrayList<>();
+    byExecutor.forEach((executor, table) -> states.add(new Placed(table.state(), executor)));
     byExecutor.clear();
-    return results;
+    return states;
   }
 
   void clear() {

@@ -42,7 +42,7 @@ final class MergeLane extends Lane {
   @Override
   protected @Nullable Batch produce() {
     if (output.hasNext()) {
-      return place(output.next());
+      return spec.finish(place(output.next()));
     }
     output = Collections.emptyIterator();
     if (merged != null) {
@@ -72,7 +72,7 @@ final class MergeLane extends Lane {
     } else {
       output =
           Iterators.concat(
-              groups.results().stream()
+              groups.takeStates().stream()
                   .map(all -> Slices.of(all.batch(), all.executor()))
                   .iterator());
     }

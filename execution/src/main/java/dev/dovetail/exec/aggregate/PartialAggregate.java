@@ -60,7 +60,7 @@ public record PartialAggregate(int node, Operator input, AggregateSpec spec) imp
       if (output.hasNext()) {
         int next = executors.nextSetBit(executor() + 1);
         moveTo(next >= 0 ? next : executors.nextSetBit(0));
-        return output.next().batch();
+        return spec.finish(output.next().batch());
       } else if (rows == 0) {
         output = Collections.emptyIterator();
         charge.release();
@@ -76,7 +76,7 @@ public record PartialAggregate(int node, Operator input, AggregateSpec spec) imp
         executors.set(executor());
       }
       if (rows > 0 && (exhausted || isFull())) {
-        output = Slices.of(groups.result(), 0);
+        output = Slices.of(groups.state(), 0);
         groups = new Groups(spec);
         rows = 0;
       }

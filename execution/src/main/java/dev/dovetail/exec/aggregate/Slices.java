@@ -18,7 +18,7 @@ final class Slices {
     int from = slice * Batch.TARGET_ROWS;
     int[] rows = new int[Math.min(Batch.TARGET_ROWS, all.size() - from)];
     for (int i = 0; i < rows.length; i++) {
-      rows[i] = from + i;
+      rows[i] = all.position(from + i);
     }
     return all.gather(rows, rows.length);
   }

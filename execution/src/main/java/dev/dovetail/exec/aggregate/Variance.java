@@ -71,15 +71,18 @@ final class Variance extends Accumulator {
   }
 
   @Override
-  Vector result(int groups) {
+  Vector finish(Batch states, int first) {
+    int groups = states.size();
+    double[] finalCounts = ((DoubleVector) states.column(first)).values();
+    double[] finalSquares = ((DoubleVector) states.column(first + 2)).values();
     boolean ofSample = function == SqlKind.VAR_SAMP || function == SqlKind.STDDEV_SAMP;
     boolean isRoot = function == SqlKind.STDDEV_POP || function == SqlKind.STDDEV_SAMP;
     double[] values = new double[groups];
     boolean[] nulls = new boolean[groups];
     for (int group = 0; group < groups; group++) {
-      double degrees = counts[group] - (ofSample ? 1 : 0);
+      double degrees = finalCounts[group] - (ofSample ? 1 : 0);
       nulls[group] = degrees <= 0;
-      double variance = nulls[group] ? 0 : squares[group] / degrees;
+      double variance = nulls[group] ? 0 : finalSquares[group] / degrees;
       values[group] = isRoot ? Math.sqrt(variance) : variance;
     }
     return new DoubleVector(values, nulls, groups);

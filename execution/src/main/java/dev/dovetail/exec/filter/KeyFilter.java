@@ -116,7 +116,8 @@ public final class KeyFilter {
     if (values.nulls() == null) {
       return selectValues(values, rows, count, out);
     } else if (!passesNull) {
-      return selectValues(values, out, Selections.notNull(values, rows, count, out), out);
+      // Whatever a vector holds at a NULL is safe to test, and few rows are left after that.
+      return Selections.notNull(values, out, selectValues(values, rows, count, out), out);
     }
     int[] present = new int[count];
     int passed =
