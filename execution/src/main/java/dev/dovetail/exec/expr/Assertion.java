@@ -23,10 +23,11 @@ final class Assertion extends Kernel {
 
   @Override
   Vector evaluate(Batch batch, Scope scope) {
-    Undecided failed = new Undecided(batch);
-    failed.remove(operand(0).filter(batch, scope));
-    if (!failed.isEmpty()) {
-      Vector messages = operand(1).evaluate(failed.batch(), scope);
+    Batch passed = operand(0).filter(batch, scope);
+    if (passed.size() < batch.size()) {
+      Undecided rows = new Undecided(batch);
+      rows.settle(passed);
+      Vector messages = operand(1).evaluate(rows.left(scope), scope);
       throw new DataException(String.valueOf(operand(1).type.get(messages, 0)));
     }
     long[] truth = new long[batch.size()];

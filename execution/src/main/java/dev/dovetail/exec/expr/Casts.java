@@ -34,12 +34,17 @@ final class Casts {
       Kernel text = from.layout() == ColumnType.Layout.TEXT ? operand : toText(operand);
       return text == null ? null : truncate(text, to);
     } else if (from.layout() == ColumnType.Layout.TEXT) {
-      return fromText(operand, to, rounding);
+      Kernel parsed = fromText(operand, to, rounding);
+      return parsed == null ? null : Times.truncate(parsed, to, -1);
     } else if (Numbers.isNumber(from) && Numbers.isNumber(to)) {
       return betweenNumbers(operand, to, rounding);
     } else if (from.name() == to.name()
         || (Times.isInterval(from) && from.name().getFamily() == to.name().getFamily())) {
-      return Retype.of(to, operand);
+      return Times.truncate(Retype.of(to, operand), to, from.precision());
+    } else if (Numbers.isExact(from) && Times.isInterval(to)) {
+      // Calcite's code multiplies by the unit twice.
+      Kernel unit = new Constant.Literal(ColumnType.BIGINT, to.name().getEndUnit().multiplier);
+      return Numbers.arithmetic(to, ExactArithmetic.Operation.MULTIPLY, operand, unit);
     }
     return Times.cast(operand, to);
   }
@@ -54,25 +59,8 @@ final class Casts {
           new Constant.Literal(ColumnType.DOUBLE, 1.0));
     } else if (Numbers.isApproximate(to)) {
       return Retype.of(to, Numbers.toDouble(operand));
-    } else if (Numbers.isExact(operand.type)) {
-      return Numbers.rescale(operand, to, rounding);
     }
-    BigInteger max = Numbers.max(to);
-    return RowFunction.strict(
-        to,
-        List.of(operand),
-        arguments -> {
-          double value = ((Number) arguments[0]).doubleValue();
-          if (!Double.isFinite(value)) {
-            throw DataException.overflow(to);
-          }
-          // A decimal takes the digits that the number prints as; an integer takes its exact value.
-          BigDecimal decimal =
-              to.name() == SqlTypeName.DECIMAL
-                  ? new BigDecimal(arguments[0].toString())
-                  : new BigDecimal(value);
-          return fit(decimal, to, max, rounding);
-        });
+    return Numbers.round(to, operand, to.scale(), rounding);
   }
 
   private static BigDecimal fit(
@@ -111,7 +99,7 @@ final class Casts {
   }
 
   private static int fractionDigits(long millis) {
-    return millis % DateTimeUtils.MILLIS_PER_SECOND == 0 ? 0 : 3;
+    return millis % DateTimeUtils.MILLIS_PER_SECOND == 0 ? 0 : Times.MILLISECOND_DIGITS;
   }
 
   private static Kernel truncate(Kernel text, ColumnType to) {
@@ -134,7 +122,7 @@ final class Casts {
           case BOOLEAN -> SqlFunctions::toBoolean;
           case DATE -> DateTimeUtils::dateStringToUnixDate;
           case TIME -> DateTimeUtils::timeStringToUnixDate;
-          case TIMESTAMP -> DateTimeUtils::timestampStringToUnixDate;
+          case TIMESTAMP -> text -> DateTimeUtils.timestampStringToUnixDate(text.replace('T', ' '));
           default -> null;
         };
     return parser == null

@@ -25,31 +25,27 @@ final class Choice extends Kernel {
   Vector evaluate(Batch batch, Scope scope) {
     int size = batch.size();
     VectorBuilder results = VectorBuilder.of(type, size);
-    int[] order = new int[size];
-    Undecided open = new Undecided(batch);
-    for (int next = 0; !open.isEmpty(); next += isCoalesce ? 1 : 2) {
-      boolean isLast = next == operands.size() - 1;
-      Batch taken = isLast || isCoalesce ? open.batch() : operand(next).filter(open.batch(), scope);
+    Undecided rows = new Undecided(batch);
+    for (int next = 0; results.size() < size; next += isCoalesce ? 1 : 2) {
+      boolean isTested = !isCoalesce && next < operands.size() - 1;
+      Batch taken = isTested ? operand(next).filter(rows.left(scope), scope) : rows.left(scope);
       if (taken.size() == 0) {
         continue;
       }
-      Values values = operand(isLast || isCoalesce ? next : next + 1).values(taken, scope);
-      int[] rows = values.rows();
-      if (isCoalesce && !isLast && values.vector().nulls() != null) {
-        int[] present = Arrays.copyOf(Selections.orAll(null, taken.size()), taken.size());
-        taken = narrow(taken, present, values.dropNulls(present, taken.size()));
-        rows = present;
-        Selections.notNull(values.vector(), values.rows(), values.count(), rows);
+      Values values = operand(isTested ? next + 1 : next).values(taken, scope);
+      int[] positions = values.rows();
+      if (isCoalesce && next < operands.size() - 1 && values.vector().nulls() != null) {
+        positions = Arrays.copyOf(Selections.orAll(null, taken.size()), taken.size());
+        taken = narrow(taken, positions, values.dropNulls(positions, taken.size()));
+        Selections.notNull(values.vector(), values.rows(), values.count(), positions);
       }
+      boolean isDense = Selections.isAll(positions);
       if (taken.size() == size) {
-        return values.vector().gather(rows, size);
+        return isDense ? values.vector().prefix(size) : values.vector().gather(positions, size);
       }
-      int[] indexes = open.remove(taken);
-      for (int i = 0; i < taken.size(); i++) {
-        order[indexes[i]] = results.size() + i;
-      }
-      results.append(values.vector(), rows, taken.size());
+      rows.settle(taken);
+      results.append(values.vector(), isDense ? null : positions, taken.size());
     }
-    return results.build().gather(order, size);
+    return results.build().gather(rows.order(scope), size);
   }
 }

@@ -14,66 +14,65 @@ final class Connective extends Kernel {
   private static final long serialVersionUID = 1L;
 
   private final boolean isAnd;
+  private final boolean isGuarded;
 
   Connective(boolean isAnd, List<Kernel> operands) {
     super(ColumnType.BOOLEAN, operands);
     this.isAnd = isAnd;
+    this.isGuarded = operands.stream().skip(1).anyMatch(Kernel::canFail);
   }
 
   @Override
   Vector evaluate(Batch batch, Scope scope) {
     long decisive = isAnd ? 0 : 1;
-    long[] truth = new long[batch.size()];
-    Arrays.fill(truth, 1 - decisive);
-    boolean[] nulls = null;
-    Undecided open = new Undecided(batch);
-    for (int next = 0; next < operands.size() && !open.isEmpty(); next++) {
-      Values values = operand(next).values(open.batch(), scope);
-      long[] operandTruth = values.longs();
-      int[] settled = scope.indexes(values.count());
+    Undecided decided = new Undecided(batch);
+    Undecided unknown = new Undecided(batch);
+    Batch open = batch;
+    for (int next = 0; next < operands.size() && open.size() > 0; next++) {
+      Values values = operand(next).values(open, scope);
+      long[] truth = values.longs();
+      int[] indexes = scope.indexes(open.size());
       int count = 0;
-      for (int i = 0; i < values.count(); i++) {
-        if (values.isNull(i)) {
-          nulls = nulls == null ? new boolean[truth.length] : nulls;
-          nulls[open.index(i)] = true;
-        } else if (operandTruth[values.rows()[i]] == decisive) {
-          settled[count++] = i;
-          truth[open.index(i)] = decisive;
-          if (nulls != null) {
-            nulls[open.index(i)] = false;
-          }
-        }
+      for (int i = 0; i < open.size(); i++) {
+        indexes[count] = i;
+        count += (int) (~(truth[values.rows()[i]] ^ decisive) & 1);
       }
-      open.remove(narrow(open.batch(), settled, count));
+      decided.settle(narrow(open, indexes, values.dropNulls(indexes, count)));
+      if (values.vector().nulls() != null) {
+        unknown.settle(narrow(open, indexes, values.selectNulls(indexes)));
+      }
+      open = decided.left(scope);
     }
-    return new LongVector(truth, nulls, truth.length);
+    long[] truth = new long[batch.size()];
+    int[] order = decided.order(scope);
+    Arrays.setAll(truth, i -> (order[i] >>> 31) ^ decisive);
+    boolean[] nulls = new boolean[truth.length];
+    int[] unknownOrder = unknown.order(scope);
+    for (int i = 0; i < nulls.length; i++) {
+      nulls[i] = unknownOrder[i] >= 0 && truth[i] != decisive;
+    }
+    return new LongVector(truth, nulls, truth.length).withoutEmptyMask();
   }
 
   @Override
   Batch filter(Batch batch, Scope scope) {
+    Batch open = batch;
     if (isAnd) {
-      Batch left = batch;
-      for (int next = 0; next < operands.size() && left.size() > 0; next++) {
-        left = operand(next).filter(left, scope);
+      for (int next = 0; next < operands.size() && open.size() > 0; next++) {
+        open = operand(next).filter(open, scope);
       }
-      return left;
+      return open;
     }
-    byte[] passes = new byte[batch.size()];
-    Undecided open = new Undecided(batch);
-    for (int next = 0; next < operands.size() && !open.isEmpty(); next++) {
-      Batch passed = operand(next).filter(open.batch(), scope);
-      int[] indexes = open.remove(passed);
-      for (int i = 0; i < passed.size(); i++) {
-        passes[indexes[i]] = 1;
+    Undecided passing = new Undecided(batch);
+    for (int next = 0; next < operands.size() && open.size() > 0; next++) {
+      Batch passed = operand(next).filter(open, scope);
+      passing.settle(passed);
+      // Testing a few rows again is cheaper than taking them out, where it can raise no error.
+      if (next + 1 < operands.size() && (isGuarded || passed.size() > open.size() / 2)) {
+        open = passing.left(scope);
       }
     }
-    int[] indexes = scope.indexes(passes.length);
-    int count = 0;
-    for (int i = 0; i < passes.length; i++) {
-      indexes[count] = i;
-      count += passes[i];
-    }
-    return narrow(batch, indexes, count);
+    return passing.settled(scope);
   }
 
   @Override

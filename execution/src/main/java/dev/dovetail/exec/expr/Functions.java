@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.ColumnType;
-import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the kernels for the functions of text and numbers that are called by name. */
 final class Functions {
-  /** A double has no digit this far from its point. */
-  private static final int MAX_DOUBLE_DIGITS = 400;
-
   private Functions() {}
 
   /** Returns the kernel for a call with compiled operands, or null if it has none. */
@@ -83,6 +79,16 @@ final class Functions {
           new TextFunction(type, TextFunction.Operation.LENGTH, operands);
       case "LIKE tt", "LIKE ttt" -> like(operands, false);
       case "NOT LIKE tt", "NOT LIKE ttt" -> like(operands, true);
+      case "ILIKE tt" ->
+          like(
+              operands.stream()
+                  .map(
+                      text ->
+                          Compiler.fold(
+                              new TextFunction(
+                                  text.type, TextFunction.Operation.LOWER, List.of(text))))
+                  .toList(),
+              false);
       case "POSITION tt" ->
           RowFunction.strict(
               type,
@@ -175,27 +181,11 @@ final class Functions {
     Kernel number = operands.get(0);
     Kernel digits =
         operands.size() > 1 ? operands.get(1) : new Constant.Literal(ColumnType.BIGINT, 0L);
-    if (Numbers.isApproximate(number.type) && Numbers.isApproximate(type)) {
-      return RowFunction.strict(
-          type,
-          List.of(number, digits),
-          arguments -> {
-            int scale =
-                (int)
-                    Math.max(
-                        -MAX_DOUBLE_DIGITS,
-                        Math.min(((Number) arguments[1]).longValue(), MAX_DOUBLE_DIGITS));
-            boolean isFinite = Double.isFinite(((Number) arguments[0]).doubleValue());
-            return isFinite
-                ? new BigDecimal(arguments[0].toString()).setScale(scale, rounding)
-                : arguments[0];
-          });
-    } else if (Numbers.isExact(number.type)
-        && Numbers.isExact(type)
-        && digits instanceof Constant.Literal literal
-        && literal.value instanceof Number count) {
-      return Numbers.round(type, number, Ints.saturatedCast(count.longValue()), rounding);
-    }
-    return null;
+    boolean keepsExactness = Numbers.isApproximate(number.type) || Numbers.isExact(type);
+    return keepsExactness
+            && digits instanceof Constant.Literal literal
+            && literal.value instanceof Number count
+        ? Numbers.round(type, number, Ints.saturatedCast(count.longValue()), rounding)
+        : null;
   }
 }

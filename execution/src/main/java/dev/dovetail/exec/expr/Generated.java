@@ -185,9 +185,28 @@ final class Generated extends RowFunction {
             || (operator.isDynamicFunction() && !SqlTypeUtil.isDatetime(call.getType()))) {
           dependence = Dependence.CALL;
         }
-        return call.clone(call.getType(), call.getOperands().stream().map(this::replace).toList());
+        List<RexNode> operands = new ArrayList<>();
+        for (RexNode operand : call.getOperands()) {
+          operands.add(replace(asElement(call, operands.size(), operand)));
+        }
+        return call.clone(call.getType(), operands);
       }
       return node;
+    }
+
+    /** Calcite would put each operand into an array or map with its own type, not the elements'. */
+    private RexNode asElement(RexCall call, int ordinal, RexNode operand) {
+      RelDataType type =
+          switch (call.getKind()) {
+            case ARRAY_VALUE_CONSTRUCTOR, MULTISET_VALUE_CONSTRUCTOR ->
+                call.getType().getComponentType();
+            case MAP_VALUE_CONSTRUCTOR ->
+                ordinal % 2 == 0 ? call.getType().getKeyType() : call.getType().getValueType();
+            default -> null;
+          };
+      return type == null || SqlTypeUtil.equalSansNullability(types, type, operand.getType())
+          ? operand
+          : new RexBuilder(types).makeAbstractCast(type, operand, false);
     }
 
     private RexNode replace(RexNode operand) {

@@ -75,7 +75,8 @@ final class Literals {
           case TIMESTAMP -> {
             long millis = (Long) value;
             boolean losesFraction =
-                type.getPrecision() < 3 && millis % DateTimeUtils.MILLIS_PER_SECOND != 0;
+                type.getPrecision() < Times.MILLISECOND_DIGITS
+                    && millis % DateTimeUtils.MILLIS_PER_SECOND != 0;
             yield losesFraction
                     || !isInCalendar(Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_DAY))
                 ? null

@@ -11,7 +11,6 @@ import dev.dovetail.exec.batch.WideVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class NumberSet implements Match.Matcher {
   private static final long serialVersionUID = 1L;
 
-  /** Ranges that all lie this close together are tested in a bitmap. */
-  private static final int MAX_BITMAP_BITS = 1 << 16;
+  private static final int BITMAP_BITS = 1 << 16;
 
   private static final Range<BigDecimal> LONGS =
       Range.closed(BigDecimal.valueOf(Long.MIN_VALUE), BigDecimal.valueOf(Long.MAX_VALUE));
@@ -54,19 +52,25 @@ final class NumberSet implements Match.Matcher {
     }
     this.lows = starts.build().toArray();
     this.highs = ends.build().toArray();
-    this.bitmap = bitmap(lows, highs);
+    this.bitmap = lows.length < 2 ? null : bitmap(lows, highs);
   }
 
+  /** Returns a bitmap of the values' lowest bits, or null if most of it would be set. */
   private static long @Nullable [] bitmap(long[] lows, long[] highs) {
-    if (lows.length < 2
-        || Long.compareUnsigned(highs[highs.length - 1] - lows[0], MAX_BITMAP_BITS) >= 0) {
-      return null;
-    }
-    BitSet bits = new BitSet();
+    long[] bits = new long[BITMAP_BITS / Long.SIZE];
+    long set = 0;
     for (int i = 0; i < lows.length; i++) {
-      bits.set((int) (lows[i] - lows[0]), (int) (highs[i] - lows[0]) + 1);
+      long span = highs[i] - lows[i];
+      set += span + 1;
+      if (span < 0 || span > BITMAP_BITS || set > BITMAP_BITS / 2) {
+        return null;
+      }
+      for (long offset = 0; offset <= span; offset++) {
+        int bit = (int) (lows[i] + offset) & (BITMAP_BITS - 1);
+        bits[bit / Long.SIZE] |= 1L << bit;
+      }
     }
-    return bits.toLongArray();
+    return bits;
   }
 
   @Override
@@ -136,16 +140,27 @@ final class NumberSet implements Match.Matcher {
   private int selectInBitmap(Values values, long[] bits, int[] out) {
     long start = lows[0];
     long span = highs[highs.length - 1] - start;
+    // Values that lie close together have a bit each. Otherwise a set bit only calls for a search.
+    boolean isExact = span >= 0 && span < BITMAP_BITS;
     long[] longs = values.longs();
     int[] rows = values.rows();
     int size = values.count();
     int count = 0;
     for (int i = 0; i < size; i++) {
-      long offset = longs[rows[i]] - start;
-      long inside = ~((offset | (span - offset)) >> 63);
+      long value = longs[rows[i]];
+      long inside = isExact ? ~((value - start) | (span - (value - start))) >>> 63 : 1;
       out[count] = i;
-      count += (int) ((bits[(int) (offset & inside) >>> 6] >>> offset) & inside & 1);
+      count += (int) ((bits[((int) value & (BITMAP_BITS - 1)) / Long.SIZE] >>> value) & inside);
     }
-    return count;
+    if (isExact) {
+      return count;
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      long value = longs[rows[out[i]]];
+      out[kept] = out[i];
+      kept += overlaps(value, value) ? 1 : 0;
+    }
+    return kept;
   }
 }

@@ -7,13 +7,22 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Builds the kernels for arithmetic, by way of intermediate decimals that cannot overflow. */
 final class Numbers {
-  /** More digits than a product of two rescaled DECIMALs has. */
-  private static final int INTERMEDIATE_DIGITS = 200;
+  /**
+   * More digits than a product of two rescaled DECIMALs has, or a double at any DECIMAL's scale.
+   */
+  private static final int INTERMEDIATE_DIGITS = 400;
+
+  private static final BigInteger[] LARGEST_BY_DIGITS =
+      Stream.iterate(
+              BigInteger.ZERO, nines -> nines.multiply(BigInteger.TEN).add(BigInteger.valueOf(9)))
+          .limit(INTERMEDIATE_DIGITS + 1)
+          .toArray(BigInteger[]::new);
 
   private Numbers() {}
 
@@ -37,7 +46,7 @@ final class Numbers {
   /** Returns the largest unscaled value of an exact type or an interval. */
   static BigInteger max(ColumnType type) {
     return switch (type.name()) {
-      case DECIMAL -> BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE);
+      case DECIMAL -> LARGEST_BY_DIGITS[Math.min(type.precision(), INTERMEDIATE_DIGITS)];
       case TINYINT -> BigInteger.valueOf(Byte.MAX_VALUE);
       case SMALLINT -> BigInteger.valueOf(Short.MAX_VALUE);
       case INTEGER, INTERVAL_YEAR, INTERVAL_YEAR_MONTH, INTERVAL_MONTH ->
@@ -55,14 +64,16 @@ final class Numbers {
     int rightScale = right.type.scale();
     if (operation == Operation.DIVIDE) {
       int divisorScale = Math.max(rightScale, leftScale - type.scale());
-      RoundingMode rounding =
-          type.name() == SqlTypeName.DECIMAL ? RoundingMode.HALF_UP : RoundingMode.DOWN;
-      return new ExactArithmetic(
+      Kernel divisor = widen(right, divisorScale);
+      if (type.name() != SqlTypeName.DECIMAL) {
+        return new ExactArithmetic(
+            type, operation, RoundingMode.DOWN, widen(left, divisorScale), divisor);
+      }
+      int digits = divisorScale + type.scale() - leftScale;
+      return rescale(
+          new Quotient(intermediate(type.scale()), left, divisor, digits),
           type,
-          operation,
-          rounding,
-          widen(left, divisorScale + type.scale()),
-          widen(right, divisorScale));
+          RoundingMode.HALF_UP);
     }
     boolean isProduct = operation == Operation.MULTIPLY;
     int scale = isProduct ? leftScale + rightScale : Math.max(leftScale, rightScale);
@@ -90,8 +101,15 @@ final class Numbers {
         type, false, List.of(positive, value, arithmetic(type, Operation.SUBTRACT, zero, value)));
   }
 
-  /** Rounds an exact number to some fraction digits, which may be negative, and gives it a type. */
+  /** Rounds a number to some fraction digits, which may be negative, and gives it a type. */
   static Kernel round(ColumnType type, Kernel operand, int digits, RoundingMode rounding) {
+    if (isApproximate(operand.type)) {
+      int bounded = Math.max(-INTERMEDIATE_DIGITS, Math.min(digits, INTERMEDIATE_DIGITS));
+      return isApproximate(type)
+          ? new RoundDouble(type, operand, bounded, rounding)
+          : rescale(
+              new RoundDouble(intermediate(bounded), operand, bounded, rounding), type, rounding);
+    }
     int scale = Math.max(-INTERMEDIATE_DIGITS / 2, Math.min(digits, operand.type.scale()));
     return rescale(rescale(operand, intermediate(scale), rounding), type, rounding);
   }

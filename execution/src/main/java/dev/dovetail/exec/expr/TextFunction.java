@@ -124,8 +124,8 @@ final class TextFunction extends Kernel {
     for (int i = 0; i < bytes.length; i++) {
       int value = bytes[i];
       highBits |= value;
-      bytes[i] =
-          (byte) (value >= first && value <= first + 'z' - 'a' ? value ^ ('a' - 'A') : value);
+      int isLetter = ~((value - first) | (first + 'z' - 'a' - value)) >> 31;
+      bytes[i] = (byte) (value ^ (isLetter & ('a' - 'A')));
     }
     if (highBits >= 0) {
       return copy;

@@ -18,12 +18,15 @@ import org.apache.calcite.avatica.util.ByteString;
 final class TextSet implements Match.Matcher {
   private static final long serialVersionUID = 1L;
 
+  private static final int SIGNATURES = 1024;
+
   private final byte[][] changes;
 
-  /** If the set is a list of strings, or all but such a list, a bit for each of their lengths. */
-  private final long lengths;
+  /** Whether the set holds all strings but some, rather than only some. */
+  private final boolean holdsOthers;
 
-  private final boolean containsOtherLengths;
+  /** Marks the signatures of those "some"; a string with another needs no search. */
+  private final boolean[] signatures = new boolean[SIGNATURES];
 
   TextSet(RangeSet<ByteString> ranges) {
     List<byte[]> ends = new ArrayList<>();
@@ -37,15 +40,21 @@ final class TextSet implements Match.Matcher {
       }
     }
     this.changes = ends.toArray(new byte[0][]);
-    this.containsOtherLengths = changes.length % 2 == 1;
-    long bits = 0;
-    for (Range<ByteString> range :
-        (containsOtherLengths ? ranges.complement() : ranges).asRanges()) {
-      boolean isPoint =
-          range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()));
-      bits |= isPoint ? 1L << range.lowerEndpoint().length() : -1L;
+    this.holdsOthers = changes.length % 2 == 1;
+    for (Range<ByteString> range : (holdsOthers ? ranges.complement() : ranges).asRanges()) {
+      if (range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()))) {
+        signatures[signature(range.lowerEndpoint().getBytes(), 0, range.lowerEndpoint().length())] =
+            true;
+      } else {
+        Arrays.fill(signatures, true);
+      }
     }
-    this.lengths = bits;
+  }
+
+  private static int signature(byte[] text, int from, int to) {
+    return from == to
+        ? 0
+        : (((to - from) * 37 + text[from]) * 37 + text[to - 1]) & (SIGNATURES - 1);
   }
 
   private static byte[] end(ByteString value, boolean justAbove) {
@@ -59,9 +68,11 @@ final class TextSet implements Match.Matcher {
     for (int i = 0; i < values.count(); i++) {
       int entry = values.entry(i);
       boolean contains =
-          ((lengths >>> entries.byteLength(entry)) & 1) == 0
-              ? containsOtherLengths
-              : changesUpTo(entries, entry) % 2 == 1;
+          signatures[
+                  signature(
+                      entries.bytes(), entries.offsets()[entry], entries.offsets()[entry + 1])]
+              ? changesUpTo(entries, entry) % 2 == 1
+              : holdsOthers;
       out[count] = i;
       count += contains ? 1 : 0;
     }

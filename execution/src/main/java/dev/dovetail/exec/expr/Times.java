@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the kernels for dates (days), times and timestamps (milliseconds), and intervals. */
 final class Times {
+  static final int MILLISECOND_DIGITS = 3;
+
   private Times() {}
 
   static boolean isInterval(ColumnType type) {
@@ -25,9 +27,26 @@ final class Times {
     } else if (from == SqlTypeName.TIMESTAMP && to.name() == SqlTypeName.DATE) {
       return new LongFormula(to, operand, MILLIS_PER_DAY, Math::floorDiv);
     } else if (from == SqlTypeName.TIMESTAMP && to.name() == SqlTypeName.TIME) {
-      return new LongFormula(to, operand, MILLIS_PER_DAY, Math::floorMod);
+      return truncate(
+          new LongFormula(to, operand, MILLIS_PER_DAY, Math::floorMod),
+          to,
+          operand.type.precision());
     }
     return null;
+  }
+
+  /**
+   * Drops the fraction digits that a time type lacks, from a value that has some, or -1 for any.
+   */
+  static Kernel truncate(Kernel value, ColumnType type, int digits) {
+    boolean isTime = type.name() == SqlTypeName.TIME || type.name() == SqlTypeName.TIMESTAMP;
+    int kept = type.precision();
+    if (!isTime || kept < 0 || kept >= MILLISECOND_DIGITS || (digits >= 0 && digits <= kept)) {
+      return value;
+    }
+    long unit = (long) Math.pow(10, MILLISECOND_DIGITS - kept);
+    return new LongFormula(
+        type, value, unit, (millis, step) -> millis - Math.floorMod(millis, step));
   }
 
   /** Returns a date or timestamp plus or minus an interval, or the difference of two; else null. */
@@ -78,8 +97,8 @@ final class Times {
             ? operand
             : requireNonNull(cast(operand, ColumnType.of(SqlTypeName.DATE)));
     return switch (field) {
-      case YEAR -> new LongFormula(type, days, 0, (day, unused) -> year(day));
-      case QUARTER, MONTH, DAY, DOW, DOY, ISODOW, ISOYEAR, WEEK, DECADE, CENTURY, MILLENNIUM ->
+      case YEAR, QUARTER, MONTH, DAY -> new DateField(type, field, days);
+      case DOW, DOY, ISODOW, ISOYEAR, WEEK, DECADE, CENTURY, MILLENNIUM ->
           new LongFormula(
               type, days, 0, (day, unused) -> DateTimeUtils.unixDateExtract(field, day));
       case HOUR, MINUTE, SECOND -> {
@@ -94,19 +113,6 @@ final class Times {
       }
       default -> null;
     };
-  }
-
-  /**
-   * Counts quarter days from 0000-03-01 (Neri and Schneider, 2023), so that leap days come last.
-   */
-  private static long year(long epochDay) {
-    long quarters = 4 * (epochDay + 719_468) + 3;
-    if (quarters < 0) {
-      return LocalDate.ofEpochDay(epochDay).getYear();
-    }
-    long ofCentury = (quarters % 146_097) | 3;
-    long dayOfYear = ofCentury % 1461 / 4;
-    return 100 * (quarters / 146_097) + ofCentury / 1461 + (dayOfYear >= 306 ? 1 : 0);
   }
 
   private static long addMonths(long epochDay, long months) {

@@ -2,57 +2,72 @@ package dev.dovetail.exec.expr;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Selections;
+import java.util.Arrays;
 
-/** The rows of a batch that no branch of a CASE, COALESCE, AND or OR has settled yet. */
+/** Tracks which rows of a batch the branches of a CASE, COALESCE, AND or OR have settled. */
 final class Undecided {
-  private Batch batch;
+  private final Batch all;
+  private final int firstPosition;
 
-  /** For each row that is left, its index among the rows that there were at first. */
-  private int[] indexes;
+  /** By position: 0 for a row that is left, or else its place in the order of settling, from 1. */
+  private final int[] places;
+
+  private int settled;
+
+  /** The rows that were left when that was last asked. */
+  private Batch left;
 
   Undecided(Batch batch) {
-    this.batch = batch;
-    this.indexes = Selections.orAll(null, batch.size());
+    this.all = batch;
+    this.left = batch;
+    this.firstPosition = batch.position(0);
+    this.places = new int[batch.position(batch.size() - 1) - firstPosition + 1];
   }
 
-  Batch batch() {
-    return batch;
-  }
-
-  boolean isEmpty() {
-    return batch.size() == 0;
-  }
-
-  /** Returns the original index of the {@code i}th row that is left. */
-  int index(int i) {
-    return indexes[i];
-  }
-
-  /** Takes away the rows of a narrowing of {@link #batch}, and returns their original indexes. */
-  int[] remove(Batch settled) {
-    int size = batch.size();
-    int count = settled.size();
-    int[] before = indexes;
-    if (count == 0 || count == size) {
-      batch = count == 0 ? batch : batch.select(null, 0);
-      return before;
-    }
-    int[] positions = Selections.orAll(batch.selection(), size);
-    int[] settledPositions = Selections.orAll(settled.selection(), count);
-    // Each row is written to both lists and counted in one, which needs a spare slot and no branch.
-    int[] removed = new int[count + 1];
-    int[] leftPositions = new int[size - count + 1];
-    int[] leftIndexes = new int[size - count + 1];
-    int taken = 0;
+  /** Settles some rows. Unless the order of settling matters, they may be settled already. */
+  void settle(Batch rows) {
+    int size = rows.size();
+    int[] positions = Selections.orAll(rows.selection(), size);
     for (int i = 0; i < size; i++) {
-      int difference = positions[i] ^ settledPositions[Math.min(taken, count - 1)];
-      removed[taken] = before[i];
-      leftPositions[i - taken] = positions[i];
-      leftIndexes[i - taken] = before[i];
-      taken += (difference - 1) >>> 31;
+      places[positions[i] - firstPosition] = settled + i + 1;
     }
-    batch = batch.select(leftPositions, size - count);
-    indexes = leftIndexes;
-    return removed;
+    settled += size;
+  }
+
+  /** Returns the rows that are not settled. */
+  Batch left(Scope scope) {
+    left = settled == 0 ? left : select(left, 0, scope);
+    return left;
+  }
+
+  /** Returns the rows that are settled. */
+  Batch settled(Scope scope) {
+    return settled == 0 ? all.select(null, 0) : select(all, 1, scope);
+  }
+
+  /**
+   * Returns, for each row of the batch, its place in the order of settling, or -1 if it has none.
+   */
+  int[] order(Scope scope) {
+    int size = all.size();
+    int[] positions = Selections.orAll(all.selection(), size);
+    int[] order = scope.indexes(size);
+    for (int i = 0; i < size; i++) {
+      order[i] = places[positions[i] - firstPosition] - 1;
+    }
+    return order;
+  }
+
+  private Batch select(Batch from, int isSettled, Scope scope) {
+    int size = from.size();
+    int[] positions = Selections.orAll(from.selection(), size);
+    int[] chosen = scope.indexes(size);
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      int position = positions[i];
+      chosen[count] = position;
+      count += ((places[position - firstPosition] - 1) >>> 31) ^ isSettled;
+    }
+    return count == size ? from : from.select(Arrays.copyOf(chosen, count), count);
   }
 }

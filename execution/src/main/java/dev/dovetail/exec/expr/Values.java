@@ -57,6 +57,16 @@ record Values(Vector vector, int[] rows, int count) {
     return result;
   }
 
+  /** Writes the indexes whose value is NULL, and returns how many they are. */
+  int selectNulls(int[] out) {
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      out[found] = i;
+      found += isNull(i) ? 1 : 0;
+    }
+    return found;
+  }
+
   /** Removes from a list of indexes those whose value is NULL, and returns how many are left. */
   int dropNulls(int[] indexes, int size) {
     boolean[] nulls = vector.nulls();

@@ -72,7 +72,8 @@ class KernelAgreementTest {
         l1 + l2; l1 - l2; l1 * l2; l1 / l2; MOD(l1, 7); -l1; l1 + i1 * 3; ABS(i1 / 2)
         m1 + m2; m1 - 0.005; m1 * m2; m1 * (1 - m2) * (1 + m2); MOD(m1, m2); -w1; ABS(w1); m1 + l1
         w1 + w2; w1 - m1; w1 * m1; ROUND(m1, 1); ROUND(m1); ROUND(m1, -2); TRUNCATE(w1, 2); FLOOR(m1); CEIL(w1)
-        f1 + f2; f1 * m1; f1 / 3; -f1; ABS(f1); ROUND(f1, 2); FLOOR(f1); POWER(ABS(f1), 0.5)
+        f1 + f2; f1 * m1; f1 / 3; -f1; ABS(f1); ROUND(f1, 2); FLOOR(f1); CEIL(f1); ROUND(f1); TRUNCATE(f1, 1); ROUND(f1 / 100, 2)
+        POWER(ABS(f1), 0.5)
         i1 < i2; l1 <= l2; l1 > l2; l1 <> l2; m1 >= w1; w1 = w2; w1 < w2; f1 < f2; d1 = d2; d1 < t1; b1 = b2
         l1 > -5; l1 <> 0; l1 <= 9223372036854775807; i1 < 2.5; m1 = 0.005; w1 > 100000000000000000000.5; 3 >= i1
         i1 BETWEEN -3 AND 5; i1 NOT BETWEEN -3 AND 5; i1 IN (1, 3, 4, -2); l1 IN (1, 3, 9223372036854775807)
@@ -90,7 +91,7 @@ class KernelAgreementTest {
         CAST(l1 AS INTEGER); CAST(i1 AS TINYINT); CAST(m1 AS BIGINT); CAST(w1 AS DECIMAL(10, 2)); CAST(i1 AS DECIMAL(5, 1))
         CAST(w1 AS DOUBLE); CAST(l1 AS DOUBLE); CAST(f1 AS DECIMAL(12, 3)); CAST(FLOOR(f1) AS INTEGER); CAST(l1 AS VARCHAR)
         CAST(s1 AS VARCHAR(2)); CAST(d1 AS VARCHAR); CAST(CAST(d1 AS VARCHAR) AS DATE); CAST(d1 AS TIMESTAMP); CAST(t1 AS DATE)
-        EXTRACT(YEAR FROM d1); EXTRACT(MONTH FROM t1); EXTRACT(DOW FROM d1); EXTRACT(HOUR FROM t1); EXTRACT(SECOND FROM t1)
+        EXTRACT(YEAR FROM d1); EXTRACT(DAY FROM d1); EXTRACT(QUARTER FROM d1); EXTRACT(MONTH FROM t1); EXTRACT(DOW FROM d1); EXTRACT(HOUR FROM t1); EXTRACT(SECOND FROM t1)
         d1 + INTERVAL '90' DAY; d1 - INTERVAL '1' YEAR; d1 + INTERVAL '1' MONTH; t1 - INTERVAL '3' HOUR; t1 + INTERVAL '13' MONTH
         TIMESTAMPDIFF(DAY, d1, d2); TIMESTAMPADD(DAY, y1, d1)
         """

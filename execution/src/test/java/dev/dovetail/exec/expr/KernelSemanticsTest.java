@@ -69,6 +69,8 @@ class KernelSemanticsTest {
       CAST(-2.5 AS INTEGER);                           -3
       CAST(1.25e0 * 2 AS INTEGER);                     3
       CAST(0.125 AS DECIMAL(3, 2));                    0.13
+      ROUND(CAST('1.005' AS DOUBLE), 2);               1.01
+      ROUND(CAST('0.49999999999999994' AS DOUBLE));    0
       CAST(' 12.5 ' AS INTEGER);                       13
       CAST(0.5 AS VARCHAR);                            0.5
       CAST('NaN' AS DOUBLE) = CAST('nan' AS DOUBLE);   true
@@ -80,6 +82,9 @@ class KernelSemanticsTest {
       POSITION('b' IN 'a😀b');                         3
       'a😀b' LIKE 'a_b';                               true
       '😀' > 'ﬁ';                                      true
+      'Éa' ILIKE 'é%';                                 true
+      CAST('1970-01-01T00:00:01.987' AS TIMESTAMP(1)); 1900
+      CAST(COALESCE(i1, 2) AS INTERVAL HOUR);          7200000
       'a ' = 'a';                                      false
       DATE '2024-01-31' + INTERVAL '1' MONTH;          19782
       ROUND(1234.5678, 2);                             1234.57
@@ -267,5 +272,12 @@ class KernelSemanticsTest {
     Batch rows = batch("i1", row(1), row(0), row(2), row(3)).select(new int[] {0, 2, 3}, 3);
     Batch result = projection.projector(DataContexts.EMPTY).apply(rows).dense();
     assertThat(Inputs.values(projection.types().get(1), result.column(1)), contains(6, 3, 2));
+  }
+
+  @Test
+  void elementsTakeTheTypeOfTheirCollection() {
+    Batch rows = batch("i1 l1 m1", row(1, 2, 3));
+    assertThat(evaluate("ARRAY[i1, l1]", rows), contains(List.of(1L, 2L)));
+    assertThat(evaluate("MAP[i1, m1, l1, i1]", rows).toString(), is("[{1=3.00, 2=1.00}]"));
   }
 }
