@@ -93,6 +93,7 @@ public final class DovetailToEnumerableConverter extends ConverterImpl implement
                     data,
                     options,
                     Executor.scratch(options, null),
+                    Backend.LOCAL,
                     () -> flag != null && flag.get())
                 .rows()
                 .enumerator();

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import org.apache.calcite.DataContext;
 import org.jspecify.annotations.Nullable;
 
-/** Runs physical plans in this JVM, for any number of executors. */
+/** Runs physical plans for any number of executors, in this JVM or on a {@link Backend}. */
 public final class Executor {
   private Executor() {}
 
@@ -20,7 +20,17 @@ public final class Executor {
    */
   public static QueryRun start(
       PhysicalNode root, DataContext data, Options options, @Nullable Path scratchDir) {
-    return new QueryRun(root, data, options, scratch(options, scratchDir), () -> false);
+    return start(root, data, options, scratchDir, Backend.LOCAL);
+  }
+
+  /** Prepares one run of a plan whose executors are a back end's. */
+  public static QueryRun start(
+      PhysicalNode root,
+      DataContext data,
+      Options options,
+      @Nullable Path scratchDir,
+      Backend backend) {
+    return new QueryRun(root, data, options, scratch(options, scratchDir), backend, () -> false);
   }
 
   static Scratch scratch(Options options, @Nullable Path folder) {

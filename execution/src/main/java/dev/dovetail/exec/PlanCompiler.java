@@ -72,29 +72,15 @@ final class PlanCompiler {
 
   private final Map<Integer, Read> spoolReads = new HashMap<>();
 
-  /**
-   * A plan that is ready to run.
-   *
-   * @param root the fragment that gives the result
-   * @param fragments the fragments that send to exchanges
-   * @param profiles an empty profile for each node number
-   */
-  record Compiled(
-      Operator root,
-      List<Operator> fragments,
-      List<Source> sources,
-      List<NodeProfile> profiles,
-      Map<PhysicalNode, Integer> numbers) {}
-
   private PlanCompiler(RexBuilder rexBuilder, int executors) {
     this.rexBuilder = rexBuilder;
     this.executors = executors;
   }
 
-  static Compiled compile(PhysicalNode root, int executors) {
+  static CompiledPlan compile(PhysicalNode root, int executors) {
     PlanCompiler compiler = new PlanCompiler(root.getCluster().getRexBuilder(), executors);
     compiler.number(root);
-    return new Compiled(
+    return new CompiledPlan(
         compiler.operator(root),
         compiler.fragments,
         compiler.sources,

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.exchange.LocalExchanges;
 import dev.dovetail.exec.flow.BatchStream;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Operator;
@@ -64,10 +63,12 @@ public final class QueryRun implements AutoCloseable {
       DataContext data,
       Options options,
       Scratch scratch,
+      Backend backend,
       BooleanSupplier cancelledByHost) {
-    PlanCompiler.Compiled compiled = PlanCompiler.compile(plan, options.executors());
+    CompiledPlan compiled = PlanCompiler.compile(plan, options.executors());
+    Backend.Binding binding = backend.bind(compiled, options);
     QueryMemory memory = MemoryBudget.ofJvm().open(options.memLimit().orElse(Long.MAX_VALUE));
-    this.root = compiled.root();
+    this.root = binding.root();
     this.scope = new Scope(cancelledByHost);
     this.scope.own(memory);
     this.query =
@@ -77,7 +78,7 @@ public final class QueryRun implements AutoCloseable {
             options.executors(),
             memory,
             scratch,
-            new LocalExchanges(compiled.fragments()),
+            binding.exchanges(),
             compiled.sources(),
             compiled.profiles(),
             new ConcurrentHashMap<>(),

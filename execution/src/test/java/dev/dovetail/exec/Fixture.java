@@ -65,7 +65,12 @@ final class Fixture {
 
   QueryRun start(String sql, Scratch scratch, String... settings) {
     return new QueryRun(
-        plan(sql, options(settings)), DataContexts.EMPTY, options(settings), scratch, () -> false);
+        plan(sql, options(settings)),
+        DataContexts.EMPTY,
+        options(settings),
+        scratch,
+        Backend.LOCAL,
+        () -> false);
   }
 
   static List<String> lines(QueryRun run) {

@@ -2,11 +2,22 @@ package dev.dovetail.connector.file;
 
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** A column of a table of files. */
-public record FileColumn(String name, ColumnType type, boolean nullable) {
+public record FileColumn(String name, ColumnType type, boolean nullable) implements Serializable {
+  static RelDataType rowType(List<FileColumn> columns, RelDataTypeFactory typeFactory) {
+    RelDataTypeFactory.Builder row = typeFactory.builder();
+    columns.forEach(
+        column -> row.add(column.name, column.type.toRelDataType(typeFactory, column.nullable)));
+    return row.build();
+  }
+
   static FileColumn of(RelDataTypeField field) {
     ColumnType type = ColumnType.of(field.getType());
     boolean isPlain =

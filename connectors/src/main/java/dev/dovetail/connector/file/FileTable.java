@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.PartitionedTable;
 import dev.dovetail.exec.table.Scan;
 import dev.dovetail.exec.table.SplitSource;
@@ -48,11 +49,7 @@ final class FileTable extends AbstractTable implements PartitionedTable, Scannab
 
   @Override
   public RelDataType getRowType(RelDataTypeFactory typeFactory) {
-    RelDataTypeFactory.Builder row = typeFactory.builder();
-    layout.columns.forEach(
-        column ->
-            row.add(column.name(), column.type().toRelDataType(typeFactory, column.nullable())));
-    return row.build();
+    return FileColumn.rowType(layout.columns, typeFactory);
   }
 
   @Override
@@ -90,6 +87,11 @@ final class FileTable extends AbstractTable implements PartitionedTable, Scannab
   public SplitSource splits(Request request) {
     Request stored = layout.toStored(request);
     return new FileSplits(files(), layout, file -> contents(file).splits(stored));
+  }
+
+  @Override
+  public List<ColumnarTable> shares(int count) {
+    return FileShare.of(format.name(), layout, files(), count);
   }
 
   @Override

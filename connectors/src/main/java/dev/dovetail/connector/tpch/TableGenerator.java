@@ -25,6 +25,7 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rel.type.RelDataTypeImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,15 @@ record TableGenerator<E extends TpchEntity>(TpchTable<E> table, int parts, Sourc
     return result;
   }
 
-  private static RelDataType rowType(TpchTable<?> table, RelDataTypeFactory typeFactory) {
+  /** A table of one part's rows, without statistics. */
+  MemoryTable generatePart(int part) {
+    RelDataType rowType = rowType(table, new JavaTypeFactoryImpl());
+    MemoryTable result = new MemoryTable(RelDataTypeImpl.proto(rowType));
+    result.append(Linq4j.singletonEnumerable(batch(part, ColumnType.ofFields(rowType))));
+    return result;
+  }
+
+  static RelDataType rowType(TpchTable<?> table, RelDataTypeFactory typeFactory) {
     RelDataTypeFactory.Builder row = typeFactory.builder();
     for (TpchColumn<?> column : table.getColumns()) {
       String name = column.getColumnName();

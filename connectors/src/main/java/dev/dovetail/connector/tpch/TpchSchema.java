@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.dovetail.exec.table.MemoryTable;
 import io.trino.tpch.CustomerGenerator;
 import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItemGenerator;
@@ -33,7 +34,7 @@ public final class TpchSchema extends AbstractSchema {
   private static final double MIN_SCALE = 0.0001;
 
   /** Comments are cut from this much text. Another size would give other comments. */
-  private static final int TEXT_POOL_BYTES = 300 << 20;
+  static final int TEXT_POOL_BYTES = 300 << 20;
 
   /** What one unit of scale takes in the heap. */
   private static final long BYTES_PER_SCALE = 1200L << 20;
@@ -81,7 +82,10 @@ public final class TpchSchema extends AbstractSchema {
     try {
       ImmutableMap.Builder<String, Table> tables = ImmutableMap.builder();
       for (TableGenerator<?> generator : generators) {
-        tables.put(generator.table().getTableName(), generator.generate(pool, threads, onPart));
+        String name = generator.table().getTableName();
+        MemoryTable table = generator.generate(pool, threads, onPart);
+        table.setShares(TpchShare.of(name, scale, generator.parts()));
+        tables.put(name, table);
       }
       progress.accept(1);
       return new TpchSchema(tables.buildOrThrow());
@@ -90,8 +94,7 @@ public final class TpchSchema extends AbstractSchema {
     }
   }
 
-  private static List<TableGenerator<?>> generators(
-      double scale, Distributions words, TextPool text) {
+  static List<TableGenerator<?>> generators(double scale, Distributions words, TextPool text) {
     return List.of(
         new TableGenerator<>(
             TpchTable.REGION, 1, (part, parts) -> new RegionGenerator(words, text)),

@@ -1,5 +1,7 @@
 package dev.dovetail.exec.batch;
 
+import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Arrays may be longer than {@link #length}. What they hold at a NULL is unspecified.
  */
-public abstract sealed class Vector
+public abstract sealed class Vector implements Serializable
     permits LongVector, WideVector, DoubleVector, TextVector, ObjectVector {
+  private static final long serialVersionUID = 1L;
+
   final int length;
   final boolean @Nullable [] nulls;
 
@@ -109,5 +113,19 @@ public abstract sealed class Vector
       any |= isNull;
     }
     return any ? gathered : null;
+  }
+
+  /** Java serialization, which carries runtime filters to a cluster, uses {@link BatchCodec}. */
+  final Object writeReplace() {
+    ByteBuffer bytes = BatchCodec.encode(new Batch(new Vector[] {this}, length));
+    byte[] copy = new byte[bytes.remaining()];
+    bytes.get(copy);
+    return new Encoded(copy);
+  }
+
+  private record Encoded(byte[] bytes) implements Serializable {
+    private Object readResolve() {
+      return BatchCodec.decode(ByteBuffer.wrap(bytes)).column(0);
+    }
   }
 }

@@ -20,14 +20,14 @@ import java.util.stream.IntStream;
  * sample of the batch shows to be more than half an executor's fair share. Those rows name the
  * executor that owns their key, whose build rows the receiver then reads as it would a broadcast.
  */
-final class Router {
+public final class Router {
   private static final int SAMPLE_ROWS = 128;
 
   /** Fewer sightings than this may be chance. */
   private static final int MIN_SIGHTINGS = 8;
 
   /** Rows on their way to an executor, and the executor that their keys hash to. */
-  record Parcel(Batch batch, int executor, int keyOwner) {}
+  public record Parcel(Batch batch, int executor, int keyOwner) {}
 
   private final int executors;
   private final int[] keys;
@@ -35,14 +35,14 @@ final class Router {
   private final NodeProfile profile;
   private int turn;
 
-  Router(Exchange exchange, int executors, NodeProfile profile) {
+  public Router(Exchange exchange, int executors, NodeProfile profile) {
     this.executors = executors;
     this.keys = Ints.toArray(exchange.keys());
     this.skew = exchange.skew();
     this.profile = profile;
   }
 
-  void route(Batch input, Consumer<Parcel> out) {
+  public void route(Batch input, Consumer<Parcel> out) {
     Batch batch = skew.nulls() == Exchange.NullKeys.HASH ? input : withoutNullKeys(input, out);
     int count = batch.size();
     long[] hashes = new long[count];

@@ -8,6 +8,7 @@ import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.exec.batch.WideVector;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * few values outside pass. Other keys have a Bloom filter that sets four bits of one word, so that
  * a test reads memory once.
  */
-public final class KeyFilter {
+public final class KeyFilter implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** A bitmap of this many bits stays in a core's cache, however few are set. */
   private static final long SMALL_BITMAP_BITS = 1 << 23;
 

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 
 /**
  * Joins a streaming probe side to a build side.
@@ -90,7 +91,7 @@ public record Join(
     side.memory().grow(Arrays.stream(tables).mapToLong(JoinTable::byteSize).sum());
     return context
         .start(probe)
-        .map(lane -> probeLane(context, lane, tables))
+        .map(lane -> probeLane(context, spec, lane, owner -> tables[partitioned ? owner : 0]))
         .then(() -> BuildRows.of(context, spec, List.of(tables)));
   }
 
@@ -125,13 +126,14 @@ public record Join(
     context.scope().own(() -> published.remove(use.id()));
   }
 
-  private Lane probeLane(Context context, Lane input, JoinTable[] tables) {
+  /** Probes each batch in the table of the executor that owns its keys. */
+  static Lane probeLane(Context context, JoinSpec spec, Lane input, IntFunction<JoinTable> tables) {
     return new ProbeLane(context, spec, input) {
       @Override
       boolean advance() {
         Batch batch = pull();
         if (batch != null && batch.size() > 0) {
-          prober.start(tables[partitioned ? input.keyOwner() : 0], batch);
+          prober.start(tables.apply(input.keyOwner()), batch);
         }
         return batch != null;
       }

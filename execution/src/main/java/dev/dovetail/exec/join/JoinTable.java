@@ -51,7 +51,11 @@ final class JoinTable {
 
   /** The memory that making a table takes for a chunk: the chunk, its copy and its index. */
   static long cost(Chunk chunk) {
-    return 2 * chunk.bytes() + (long) INDEX_BYTES_PER_ROW * chunk.rows() + BYTES_PER_CHUNK;
+    return cost(chunk.rows(), chunk.bytes());
+  }
+
+  static long cost(long rows, long bytes) {
+    return 2 * bytes + INDEX_BYTES_PER_ROW * rows + BYTES_PER_CHUNK;
   }
 
   static long cost(List<Chunk> chunks) {

@@ -31,6 +31,19 @@ public final class TableScan implements Source {
     this.table = node.getTable().unwrapOrThrow(Table.class);
   }
 
+  /** A scan of one of the {@link #shares}, in the process that it was sent to. */
+  public TableScan(Scan share) {
+    this.scan = share;
+    this.table = share.table();
+  }
+
+  /**
+   * This scan in {@code count} parts for other processes, or none if they cannot read the table.
+   */
+  public List<Scan> shares(int count) {
+    return scan.shares(count);
+  }
+
   /** How many rows the table holds, if it knows. */
   public OptionalLong rowCount() {
     return table instanceof ExactRowCount counted

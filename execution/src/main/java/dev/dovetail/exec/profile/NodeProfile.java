@@ -1,5 +1,6 @@
 package dev.dovetail.exec.profile;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,6 +18,7 @@ public final class NodeProfile {
   private final AtomicLong spilled = new AtomicLong();
   private final AtomicLong spreadRows = new AtomicLong();
   private final Map<Integer, FilterProfile> filters = new TreeMap<>();
+  private final List<String> notes = new ArrayList<>();
   private volatile boolean finished;
 
   /** A profile of a node whose rows lie on {@code executors} executors: one above a gather. */
@@ -106,5 +108,14 @@ public final class NodeProfile {
 
   public void finish() {
     finished = true;
+  }
+
+  /** Records, in words, what a cluster did about this node. */
+  public synchronized void note(String text) {
+    notes.add(text);
+  }
+
+  public synchronized List<String> notes() {
+    return List.copyOf(notes);
   }
 }

@@ -91,7 +91,7 @@ public final class ProfileReport {
 
   private List<String> details(PlanOutline node) {
     NodeProfile own = profile.node(node.node());
-    List<String> details = new ArrayList<>();
+    List<String> details = new ArrayList<>(own.notes());
     if (!own.finished()) {
       details.add("not read to its end");
     }

@@ -12,6 +12,14 @@ public interface ColumnarTable extends NativeTable {
   SplitSource splits(Request request);
 
   /**
+   * Cuts the rows that the table holds now into {@code count} serializable tables, which other
+   * processes can scan any number of times. Returns none if only this process can read the rows.
+   */
+  default List<ColumnarTable> shares(int count) {
+    return List.of();
+  }
+
+  /**
    * What a scan will read.
    *
    * @param types the types of all of the table's columns

@@ -12,6 +12,7 @@ import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.Enumerable;
@@ -40,6 +41,8 @@ public final class MemoryTable extends AbstractTable
   private final List<ColumnEncoder> encoders;
   private volatile Contents contents = new Contents(List.of(), 0);
   private volatile @Nullable TableStatistics statistics;
+
+  private volatile IntFunction<List<ColumnarTable>> shares = count -> List.of();
 
   private record Contents(List<RowGroup> groups, long rowCount) {}
 
@@ -86,6 +89,7 @@ public final class MemoryTable extends AbstractTable
           store(pending.build().gather(Selections.orAll(null, pending.size()), pending.size())));
     }
     groups.replaceAll(this::update);
+    shares = count -> List.of();
     contents = new Contents(List.copyOf(groups), contents.rowCount + added);
     return added;
   }
@@ -95,6 +99,16 @@ public final class MemoryTable extends AbstractTable
    */
   public void setStatistics(TableStatistics statistics) {
     this.statistics = statistics;
+  }
+
+  /** Says how other processes can make the present rows for themselves. An append undoes it. */
+  public void setShares(IntFunction<List<ColumnarTable>> shares) {
+    this.shares = shares;
+  }
+
+  @Override
+  public List<ColumnarTable> shares(int count) {
+    return shares.apply(count);
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.planner.physical.PhysicalScan;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,14 +39,16 @@ import org.jspecify.annotations.Nullable;
  * }
  * </pre>
  */
-public final class Scan {
+public final class Scan implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   private final ColumnarTable table;
   final List<ColumnType> tableTypes;
   final int[] columns;
   final List<Conjunct> predicates;
 
   /** A predicate and the columns that it reads. */
-  record Conjunct(Expression expression, int[] columns) {}
+  record Conjunct(Expression expression, int[] columns) implements Serializable {}
 
   private Scan(
       ColumnarTable table, List<ColumnType> tableTypes, int[] columns, List<Conjunct> predicates) {
@@ -106,6 +109,20 @@ public final class Scan {
         return new ScanRows(Scan.this, context);
       }
     };
+  }
+
+  /**
+   * Returns this scan over each of its table's {@link ColumnarTable#shares}. They can be
+   * serialized.
+   */
+  public List<Scan> shares(int count) {
+    return table.shares(count).stream()
+        .map(share -> new Scan(share, tableTypes, columns, predicates))
+        .toList();
+  }
+
+  public ColumnarTable table() {
+    return table;
   }
 
   /** Returns the types of the output columns. */

@@ -2,6 +2,7 @@ package dev.dovetail.jdbc.catalog;
 
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.FileFormat;
 import dev.dovetail.exec.table.PartitionedTable;
 import dev.dovetail.exec.table.Scan;
@@ -120,6 +121,11 @@ public final class ExternalTable extends AbstractTable implements PartitionedTab
   @Override
   public SplitSource splits(Request request) {
     return data().splits(request);
+  }
+
+  @Override
+  public List<ColumnarTable> shares(int count) {
+    return data().shares(count);
   }
 
   @Override

@@ -32,7 +32,7 @@ final class OptionCommands {
     words.take("SESSION");
     Option only = words.take("ALL") ? null : Option.named(optionName(words));
     return execution -> {
-      Options defaults = execution.session().settings().defaults();
+      Options defaults = execution.session().defaults();
       execution
           .session()
           .changeOptions(options -> only == null ? defaults : options.reset(only, defaults));
@@ -52,7 +52,7 @@ final class OptionCommands {
 
   static Result list(Execution execution) {
     Options options = execution.options();
-    Options defaults = execution.session().settings().defaults();
+    Options defaults = execution.session().defaults();
     List<List<String>> rows = new ArrayList<>();
     for (Option option : Option.values()) {
       String unset = options.reset(option, defaults).text(option);

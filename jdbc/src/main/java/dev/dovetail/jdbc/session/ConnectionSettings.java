@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a connection's properties say. SQL can change none of it.
  *
- * @param defaults the options that UNSET returns to
+ * @param defaults the options that the properties give
  * @param fileRoot the only tree that SQL may read files from; without it, none
  * @param warnings about properties that mean nothing
  */
@@ -35,6 +35,7 @@ public record ConnectionSettings(
     @Nullable Path scratchDir,
     @Nullable Path catalog,
     @Nullable Path fileRoot,
+    @Nullable String sparkMaster,
     List<String> warnings) {
   private static final String SCRATCH_DIR = "scratch_dir";
   private static final String CATALOG = "catalog";
@@ -69,15 +70,13 @@ public record ConnectionSettings(
                 .formatted(name, nearest(name)));
       }
     }
-    if (reader.paths.containsKey(SPARK_MASTER)) {
-      throw new IllegalArgumentException("spark_master is set, but there is no Spark back end.");
-    }
     return new ConnectionSettings(
         SqlSettings.of(given),
         reader.options,
         reader.paths.get(SCRATCH_DIR),
         reader.paths.get(CATALOG),
         reader.paths.get(FILE_ROOT),
+        reader.sparkMaster,
         List.copyOf(warnings));
   }
 
@@ -99,6 +98,7 @@ public record ConnectionSettings(
   private static final class Reader {
     Options options = Options.DEFAULT;
     final Map<String, Path> paths = new HashMap<>();
+    @Nullable String sparkMaster;
 
     /** Returns whether the name is one of Dovetail's. */
     boolean read(String name, String value, Path base) {
@@ -107,7 +107,11 @@ public record ConnectionSettings(
         if (value.isBlank()) {
           throw new IllegalArgumentException("The connection property " + lower + " is empty.");
         }
-        paths.put(lower, base.resolve(value.strip()).toAbsolutePath());
+        if (lower.equals(SPARK_MASTER)) {
+          sparkMaster = value.strip();
+        } else {
+          paths.put(lower, base.resolve(value.strip()).toAbsolutePath());
+        }
       } else if (Option.find(name).isPresent()) {
         options = options.with(name, value);
       } else {

@@ -136,7 +136,12 @@ public final class Execution implements AutoCloseable {
   /** Starts a run, which ends with this execution at the latest. */
   public QueryRun start(PlannedQuery plan) {
     QueryRun run =
-        Executor.start(plan.root(), dataContext(), options, session.settings().scratchDir());
+        Executor.start(
+            plan.root(),
+            dataContext(),
+            options,
+            session.settings().scratchDir(),
+            session.backend());
     runs.add(run);
     session.started(run, new LastRun(plan, run.profile(), options));
     stop.onStop(run::cancel);

@@ -1,8 +1,10 @@
 package dev.dovetail.jdbc.session;
 
+import dev.dovetail.exec.Backend;
 import dev.dovetail.exec.Progress;
 import dev.dovetail.exec.QueryRun;
 import dev.dovetail.jdbc.catalog.Catalog;
+import dev.dovetail.planner.options.Option;
 import dev.dovetail.planner.options.Options;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,6 +21,8 @@ public final class Session {
   private final CalciteConnection calcite;
   private final ConnectionSettings settings;
   private final Catalog catalog;
+  private final Backend backend;
+  private final Options defaults;
   private volatile Options options;
   private final AtomicReference<@Nullable QueryRun> running = new AtomicReference<>();
   private volatile @Nullable LastRun lastRun;
@@ -27,13 +31,21 @@ public final class Session {
   public Session(CalciteConnection calcite, ConnectionSettings settings) {
     this.calcite = calcite;
     this.settings = settings;
-    options = settings.defaults();
     catalog =
         new Catalog(
             calcite.getRootSchema(),
             calcite.getTypeFactory(),
             settings.fileRoot(),
             settings.catalog());
+    String master = settings.sparkMaster();
+    backend = master == null ? Backend.LOCAL : Backend.spark(master);
+    Options given = settings.defaults();
+    boolean namesExecutors = !given.reset(Option.EXECUTORS, Options.DEFAULT).equals(given);
+    defaults =
+        master == null || namesExecutors
+            ? given
+            : given.with(Option.EXECUTORS.name(), Integer.toString(backend.executors()));
+    options = defaults;
   }
 
   /**
@@ -56,6 +68,15 @@ public final class Session {
 
   public Catalog catalog() {
     return catalog;
+  }
+
+  Backend backend() {
+    return backend;
+  }
+
+  /** The options that UNSET returns to. */
+  public Options defaults() {
+    return defaults;
   }
 
   Options options() {
@@ -97,5 +118,6 @@ public final class Session {
   public void close() {
     lastRun = null;
     catalog.close();
+    backend.close();
   }
 }
