@@ -2,8 +2,6 @@ package dev.dovetail.jdbc;
 
 import dev.dovetail.jdbc.session.ConnectionSettings;
 import dev.dovetail.jdbc.session.Session;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -134,22 +132,20 @@ final class Assembly extends org.apache.calcite.jdbc.Driver implements AvaticaFa
     return new AvaticaResultSetMetaData(statement, null, signature);
   }
 
-  /** Calcite's own, except that it leads back to the connection that the application holds. */
   @Override
   public AvaticaSpecificDatabaseMetaData newDatabaseMetaData(AvaticaConnection connection) {
-    AvaticaSpecificDatabaseMetaData stock = calciteFactory.newDatabaseMetaData(calcite);
-    return (AvaticaSpecificDatabaseMetaData)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {AvaticaSpecificDatabaseMetaData.class},
-            (proxy, method, arguments) -> {
-              try {
-                return method.getName().equals("getConnection")
-                    ? connection
-                    : method.invoke(stock, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+    return MetaDataCalls.proxy(
+        connection,
+        session,
+        calciteFactory.newDatabaseMetaData(calcite),
+        root ->
+            calciteFactory.newDatabaseMetaData(
+                calciteFactory.newConnection(
+                    this,
+                    calciteFactory,
+                    Driver.PREFIX,
+                    session.calcite().getProperties(),
+                    root,
+                    session.calcite().getTypeFactory())));
   }
 }

@@ -180,11 +180,9 @@ final class TableCommands {
       RelDataType rowType =
           columnNames == null ? checked.rowType() : translator.translate(sql).rowType();
       new Names(execution).checkDistinct(rowType.getFieldNames());
-      // A table may be made again without its NOT NULL, and the view must not promise that.
-      RelDataTypeFactory.Builder columns = execution.typeFactory().builder();
-      rowType.getFieldList().forEach(field -> columns.add(field).nullable(true));
+
       Definition view = new Definition.View(sql, execution.defaultSchema());
-      return define(execution, target, view, execution.typeFactory().toSql(columns.build()));
+      return define(execution, target, view, execution.typeFactory().toSql(rowType));
     };
   }
 

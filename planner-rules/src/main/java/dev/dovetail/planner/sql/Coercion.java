@@ -9,10 +9,12 @@ import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves numbers compared with numbers, and text with text, to {@link Comparisons}. Calcite's casts
@@ -45,6 +47,23 @@ final class Coercion extends TypeCoercionImpl {
   @Override
   public boolean quantifyOperationCoercion(SqlCallBinding binding) {
     return !allAlike(binding) && super.quantifyOperationCoercion(binding);
+  }
+
+  /** A number stored as text gets all of its digits; whether they fit is checked on storing. */
+  @Override
+  public boolean querySourceCoercion(
+      @Nullable SqlValidatorScope scope, RelDataType source, RelDataType target, SqlNode query) {
+    RelDataTypeFactory.Builder unbounded = factory.builder();
+    for (RelDataTypeField column : target.getFieldList()) {
+      if (SqlTypeUtil.isCharacter(column.getType())) {
+        unbounded
+            .add(column.getName(), SqlTypeName.VARCHAR)
+            .nullable(column.getType().isNullable());
+      } else {
+        unbounded.add(column);
+      }
+    }
+    return super.querySourceCoercion(scope, source, unbounded.build(), query);
   }
 
   @Override

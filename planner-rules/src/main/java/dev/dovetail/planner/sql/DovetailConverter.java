@@ -292,7 +292,9 @@ public final class DovetailConverter extends SqlToRelConverter {
       RelRoot root =
           viewExpander.expandView(
               table.getRowType(), view.getViewSql(), view.getSchemaPath(), view.getViewPath());
-      return expressions.castColumns(root.project(), table.getRowType());
+      return sqlValidator instanceof DovetailValidator own && own.derivesViewTypes()
+          ? root.project()
+          : expressions.castColumns(root.project(), table.getRowType());
     }
     RelNode rel = super.toRel(table, tableHints);
     return rel instanceof TableScan scan ? AliasedScan.of(scan, AliasedScan.aliasOf(scan)) : rel;

@@ -16,7 +16,7 @@ public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
   private static final int MAX_DIGITS = 38;
   private static final int MIN_FRACTION_DIGITS = 6;
 
-  /** What a result that needs more than 38 digits keeps of its fraction. */
+  /** The fraction of an average, a quotient, or a product that would pass 38 digits. */
   private static final int KEPT_FRACTION_DIGITS = 12;
 
   private static final int MILLISECOND_DIGITS = 3;
@@ -106,10 +106,11 @@ public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
       return null;
     }
     int rightDigits = wholeDigits(factory, right) + scale(factory, right);
+    int exact = Math.max(MIN_FRACTION_DIGITS, scale(factory, left) + rightDigits + 1);
+    // More digits would push ordinary quotients out of 64 bits.
+    int most = Math.max(KEPT_FRACTION_DIGITS, scale(factory, left));
     return decimal(
-        factory,
-        wholeDigits(factory, left) + scale(factory, right),
-        Math.max(MIN_FRACTION_DIGITS, scale(factory, left) + rightDigits + 1));
+        factory, wholeDigits(factory, left) + scale(factory, right), Math.min(exact, most));
   }
 
   private static boolean isDecimalArithmetic(RelDataType left, RelDataType right) {

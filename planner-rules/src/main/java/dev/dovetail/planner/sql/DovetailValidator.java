@@ -3,14 +3,19 @@ package dev.dovetail.planner.sql;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.schema.impl.ViewTable;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
@@ -21,7 +26,9 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
+import org.apache.calcite.sql.validate.SqlValidatorTable;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +40,12 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private static final Set<SqlKind> DISPERSIONS =
       Set.of(SqlKind.STDDEV_POP, SqlKind.STDDEV_SAMP, SqlKind.VAR_POP, SqlKind.VAR_SAMP);
 
+  private static final Set<SqlKind> SORT_DIRECTIONS =
+      Set.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST);
+
   private final NameBinder names = new NameBinder(this);
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final @Nullable Function<ViewTable, RelDataType> viewTypes;
   private boolean sawJson;
 
   public DovetailValidator(
@@ -42,7 +53,29 @@ public final class DovetailValidator extends CalciteSqlValidator {
       CalciteCatalogReader catalog,
       JavaTypeFactory typeFactory,
       Config config) {
-    super(operators, catalog, typeFactory, config.withTypeCoercionFactory(Coercion::new));
+    this(operators, catalog, typeFactory, config, null);
+  }
+
+  /**
+   * {@code viewTypes} derives a view's columns afresh. Those that it declares may be out of date,
+   * or from Calcite's own type system, in which the average of integers is an integer.
+   */
+  DovetailValidator(
+      SqlOperatorTable operators,
+      CalciteCatalogReader catalog,
+      JavaTypeFactory typeFactory,
+      Config config,
+      @Nullable Function<ViewTable, RelDataType> viewTypes) {
+    super(
+        operators,
+        catalog,
+        typeFactory,
+        config.withTypeCoercionFactory(Coercion::new).withCallRewrite(false));
+    this.viewTypes = viewTypes;
+  }
+
+  boolean derivesViewTypes() {
+    return viewTypes != null;
   }
 
   /** Whether anything validated so far calls a JSON function. */
@@ -54,17 +87,68 @@ public final class DovetailValidator extends CalciteSqlValidator {
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
     SqlNode rewritten = super.performUnconditionalRewrites(node, underFrom);
+    if (rewritten instanceof SqlCall call && !staysAsWritten(call)) {
+      rewritten = call.getOperator().rewriteCall(this, call);
+    } else if (rewritten instanceof SqlCall call) {
+      call.getOperandList().stream()
+          .filter(SqlDynamicParam.class::isInstance)
+          .forEach(parameter -> setValidatedNodeType(parameter, anyType()));
+    }
     if (node instanceof SqlSelect select) {
       OuterValues.hoistAggregates(select, getCatalogReader().nameMatcher().isCaseSensitive());
     } else if (rewritten instanceof SqlCall call) {
       sawJson |= call.getOperator().getName().startsWith("JSON");
       // They share their result type with AVG, whose decimals are too coarse for squares.
       if (DISPERSIONS.contains(call.getKind()) && call.operandCount() == 1) {
-        call.setOperand(
-            0, SqlTrees.cast(call.operand(0), typeFactory.createSqlType(SqlTypeName.DOUBLE)));
+        call.setOperand(0, toDouble(call.operand(0)));
+      } else if (call.getKind() == SqlKind.WITHIN_GROUP
+          && call.operand(0).getKind() == SqlKind.PERCENTILE_CONT) {
+        // It interpolates, yet has the type of its sort key.
+        SqlTrees.replaceChildren(call.operand(1), this::toDouble);
       }
     }
     return rewritten;
+  }
+
+  /**
+   * Calcite would make these a CASE with a shallow copy of each operand, and a subquery's two
+   * copies then share their scopes.
+   */
+  private static boolean staysAsWritten(SqlCall call) {
+    return (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.NULLIF)
+        && call.operandCount() > 1;
+  }
+
+  /** A parameter that nothing gives a type takes any value; Calcite would refuse it. */
+  @Override
+  protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
+    boolean untyped = node instanceof SqlDynamicParam && inferred.equals(unknownType);
+    super.inferUnknownTypes(untyped ? anyType() : inferred, scope, node);
+  }
+
+  private RelDataType anyType() {
+    return typeFactory.createTypeWithNullability(typeFactory.createSqlType(SqlTypeName.ANY), true);
+  }
+
+  private SqlNode toDouble(SqlNode value) {
+    return value.isA(SORT_DIRECTIONS)
+        ? SqlTrees.replaceChildren(value, this::toDouble)
+        : SqlTrees.cast(value, typeFactory.createSqlType(SqlTypeName.DOUBLE));
+  }
+
+  @Override
+  protected void validateHavingClause(SqlSelect select) {
+    SqlNode having = select.getHaving();
+    if (having != null && hasWindow(having, true) && !hasWindow(having, false)) {
+      select.setHaving(OuterValues.CHECKED_HAVING.createCall(having.getParserPosition(), having));
+    }
+    super.validateHavingClause(select);
+  }
+
+  private static boolean hasWindow(SqlNode node, boolean inSubqueries) {
+    return node.getKind() == SqlKind.OVER
+        || ((inSubqueries || !node.isA(SqlKind.QUERY))
+            && SqlTrees.children(node).stream().anyMatch(child -> hasWindow(child, inSubqueries)));
   }
 
   @Override
@@ -89,8 +173,16 @@ public final class DovetailValidator extends CalciteSqlValidator {
   /** Inputs are validated ahead of Calcite's own visit, so that their names can be bound. */
   @Override
   protected void validateFrom(SqlNode node, RelDataType targetRowType, SqlValidatorScope scope) {
-    if (validatedFrom.add(node)) {
-      super.validateFrom(node, targetRowType, scope);
+    if (!validatedFrom.add(node)) {
+      return;
+    }
+    super.validateFrom(node, targetRowType, scope);
+    if (viewTypes != null && node instanceof SqlIdentifier) {
+      SqlValidatorNamespace namespace = Objects.requireNonNull(getNamespace(node));
+      SqlValidatorTable table = namespace.getTable();
+      if (table != null && table.unwrap(Table.class) instanceof ViewTable view) {
+        namespace.setType(viewTypes.apply(view));
+      }
     }
   }
 

@@ -65,6 +65,8 @@ final class ExpressionConverter {
           IS_NOT_DISTINCT_FROM ->
           comparisons.compare(
               standard(call.getKind()), operand(call, 0, context), operand(call, 1, context));
+      case COALESCE, NVL -> coalesce(call, context, scope);
+      case NULLIF -> nullIf(operand(call, 0, context), operand(call, 1, context));
       case BETWEEN -> between(call, context);
       case IN, NOT_IN, SOME, ALL -> quantified(call, context, scope);
       case EXISTS,
@@ -88,7 +90,7 @@ final class ExpressionConverter {
     if (call.getOperator() instanceof OuterValues.Hoisted hoisted) {
       return correlations.take(hoisted);
     }
-    return call.getOperator() == OuterValues.COLUMN ? operand(call, 0, context) : null;
+    return call.getOperator() instanceof OuterValues.Marker ? operand(call, 0, context) : null;
   }
 
   private static SqlOperator standard(SqlKind comparison) {
@@ -97,6 +99,26 @@ final class ExpressionConverter {
 
   private static RexNode operand(SqlCall call, int index, SqlRexContext context) {
     return context.convertExpression(call.operand(index));
+  }
+
+  private RexNode coalesce(SqlCall call, SqlRexContext context, SqlValidatorScope scope) {
+    RelDataType type = context.getValidator().deriveType(scope, call);
+    List<RexNode> values = new ArrayList<>();
+    for (SqlNode operand : call.getOperandList()) {
+      values.add(rex.ensureType(type, context.convertExpression(operand), true));
+    }
+    boolean nullable = values.stream().allMatch(value -> value.getType().isNullable());
+    return rex.makeCall(
+        rex.getTypeFactory().createTypeWithNullability(type, nullable),
+        SqlStdOperatorTable.COALESCE,
+        values);
+  }
+
+  private RexNode nullIf(RexNode value, RexNode other) {
+    RexNode equal = comparisons.compare(SqlStdOperatorTable.EQUALS, value, other);
+    RexNode nothing = rex.makeNullLiteral(value.getType());
+    return rex.makeCall(
+        nothing.getType(), SqlStdOperatorTable.CASE, List.of(equal, nothing, value));
   }
 
   private RexNode between(SqlCall call, SqlRexContext context) {

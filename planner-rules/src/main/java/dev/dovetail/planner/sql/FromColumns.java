@@ -11,8 +11,6 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -41,17 +39,10 @@ final class FromColumns {
       @Nullable RelDataType widenedTo) {
 
     SqlNode toSql(SqlParserPos pos) {
-      SqlNode value = new SqlIdentifier(sources.get(sources.size() - 1), pos);
-      if (sources.size() > 1) {
-        SqlNodeList tests = new SqlNodeList(pos);
-        SqlNodeList values = new SqlNodeList(pos);
-        for (List<String> source : sources.subList(0, sources.size() - 1)) {
-          tests.add(
-              SqlStdOperatorTable.IS_NOT_NULL.createCall(pos, new SqlIdentifier(source, pos)));
-          values.add(new SqlIdentifier(source, pos));
-        }
-        value = new SqlCase(pos, null, tests, values, value);
-      }
+      List<SqlIdentifier> names =
+          sources.stream().map(source -> new SqlIdentifier(source, pos)).toList();
+      SqlNode value =
+          names.size() == 1 ? names.get(0) : SqlStdOperatorTable.COALESCE.createCall(pos, names);
       return widenedTo == null ? value : SqlTrees.cast(value, widenedTo);
     }
 

@@ -23,7 +23,6 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -323,7 +322,8 @@ final class NameBinder {
         columns.add(common(name, fromLeft, fromRight, join.getJoinType()));
         SqlNode equal =
             SqlStdOperatorTable.EQUALS.createCall(pos, fromLeft.toSql(pos), fromRight.toSql(pos));
-        condition = SqlUtil.andExpressions(condition, equal);
+        condition =
+            condition == null ? equal : SqlStdOperatorTable.AND.createCall(pos, condition, equal);
       }
     }
     Stream.concat(left.all().stream(), right.all().stream())

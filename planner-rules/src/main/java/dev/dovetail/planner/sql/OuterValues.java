@@ -57,8 +57,17 @@ final class OuterValues {
             SqlValidatorScope inner) {}
       };
 
+  /** Hides its one operand from the search for windows in HAVING, which looks inside subqueries. */
+  static final SqlOperator CHECKED_HAVING =
+      new Marker("$HAVING") {
+        @Override
+        public <R> @Nullable R acceptCall(SqlVisitor<R> visitor, SqlCall call) {
+          return null;
+        }
+      };
+
   /** A call with the type of its first operand, which exists only until conversion. */
-  private static class Marker extends SqlOperator {
+  static class Marker extends SqlOperator {
     Marker(String name) {
       super(name, SqlKind.OTHER, MDX_PRECEDENCE, true, null, null, null);
     }

@@ -4,6 +4,7 @@ import dev.dovetail.planner.hint.Hints;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.Contexts;
@@ -12,10 +13,13 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
 import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.ViewTable;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -84,7 +88,7 @@ public final class SqlTranslator {
     try {
       DovetailValidator validator = validator(catalog, false);
       SqlNode validated = validator.validate(statement);
-      RelRoot root = convert(validated, validator, catalog);
+      RelRoot root = convert(validated, validator);
       boolean isQuery = !validated.isA(SqlKind.DML);
       RelDataType rowType = isQuery ? root.validatedRowType : root.rel.getRowType();
       return new LogicalQuery(
@@ -119,15 +123,16 @@ public final class SqlTranslator {
         SqlOperatorTables.chain(settings.operators(), reader),
         reader,
         typeFactory,
-        settings.validatorConfig().withEmbeddedQuery(inView));
+        settings.validatorConfig().withEmbeddedQuery(inView),
+        this::viewType);
   }
 
-  private RelRoot convert(
-      SqlNode validated, DovetailValidator validator, CalciteCatalogReader reader) {
+  private RelRoot convert(SqlNode validated, DovetailValidator validator) {
     return new DovetailConverter(
-            (rowType, sql, schemaPath, viewPath) -> expandView(sql, schemaPath, viewPath),
+            (rowType, sql, schemaPath, viewPath) ->
+                inView(sql, schemaPath, viewPath, this::convert),
             validator,
-            reader,
+            (Prepare.CatalogReader) validator.getCatalogReader(),
             cluster,
             StandardConvertletTable.INSTANCE,
             DovetailConverter.DEFAULT_CONFIG.withAddJsonTypeOperatorEnabled(validator.sawJson()),
@@ -136,19 +141,38 @@ public final class SqlTranslator {
         .convertQuery(validated, false, true);
   }
 
-  private RelRoot expandView(String sql, List<String> schemaPath, @Nullable List<String> viewPath) {
+  private RelDataType viewType(ViewTable view) {
+    return inView(
+        view.getViewSql(),
+        view.getSchemaPath(),
+        view.getViewPath(),
+        (query, validator) -> validator.getValidatedNodeType(query));
+  }
+
+  /** Validates a view's query, and goes on with it. */
+  private <T> T inView(
+      String sql,
+      List<String> schemaPath,
+      @Nullable List<String> viewPath,
+      BiFunction<SqlNode, DovetailValidator, T> next) {
+    cancelCheck.run();
     if (++viewDepth > MAX_VIEW_DEPTH) {
       throw new IllegalArgumentException(
           "A view refers to itself, or views nest more than " + MAX_VIEW_DEPTH + " deep: " + sql);
     }
     DovetailParser parser = DovetailParser.of(sql, dialectOf(viewPath));
-    CalciteCatalogReader reader = catalog.withSchemaPath(schemaPath);
-    DovetailValidator validator = validator(reader, true);
-    SqlNode query = validator.validate(parser.parse(parser::parseSqlStmtEof));
+    DovetailValidator validator = validator(catalog.withSchemaPath(schemaPath), true);
+    SqlNode query;
+    try {
+      query = validator.validate(parser.parse(parser::parseSqlStmtEof));
+    } catch (CalciteContextException e) {
+      String name = viewPath == null ? "" : " " + String.join(".", viewPath);
+      throw new SqlTextException("The view" + name + " is no longer valid. " + e.getMessage(), e);
+    }
     hints.warn(parser.hintWarnings());
-    RelRoot root = convert(query, validator, reader);
+    T result = next.apply(query, validator);
     viewDepth--;
-    return root;
+    return result;
   }
 
   private SqlParser.Config dialectOf(@Nullable List<String> viewPath) {

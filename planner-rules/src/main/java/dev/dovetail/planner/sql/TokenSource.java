@@ -70,6 +70,10 @@ final class TokenSource extends SqlParserImplTokenManager {
             offset(keyword.getLineNum(), keyword.getColumnNum()), List.of());
   }
 
+  int tokenCount() {
+    return tokens.size();
+  }
+
   List<SqlHint> misplacedHints() {
     return misplaced;
   }

@@ -29,13 +29,24 @@ final class TreeFinisher {
   /** Each table of a FROM clause, and each operator of a chain but AND and OR, is a level. */
   static final int MAX_DEPTH = 1000;
 
+  /** NULLIF and a CASE with a value repeat an operand, so nesting them multiplies the tree. */
+  private static final long MAX_EXTRA_NODES = 100_000;
+
+  private static final long MAX_NODES_PER_TOKEN = 20;
+
   private static final int JOIN_TYPE_OPERAND = 2;
 
   private final TokenSource source;
   private int depth;
 
+  /** How often the node being visited will stand in the plan. */
+  private long copies = 1;
+
+  private long nodesLeft;
+
   TreeFinisher(TokenSource source) {
     this.source = source;
+    nodesLeft = MAX_EXTRA_NODES + MAX_NODES_PER_TOKEN * source.tokenCount();
   }
 
   SqlNode finish(SqlNode node) {
@@ -43,6 +54,16 @@ final class TreeFinisher {
       throw new SqlTextException(
           "The statement is nested more than " + MAX_DEPTH + " levels deep",
           node.getParserPosition());
+    }
+    nodesLeft -= copies;
+    if (nodesLeft < 0) {
+      throw new SqlTextException(
+          "NULLIF and CASE repeat their first operand, and are nested there too deeply",
+          node.getParserPosition());
+    }
+    long copiesOutside = copies;
+    if (node instanceof SqlCall call && call.getOperator().getName().equalsIgnoreCase("NULLIF")) {
+      copies *= 2;
     }
     SqlNode result;
     if (node.getKind() == SqlKind.AND || node.getKind() == SqlKind.OR) {
@@ -60,6 +81,7 @@ final class TreeFinisher {
       }
     }
     depth--;
+    copies = copiesOutside;
     return result;
   }
 
