@@ -12,3 +12,15 @@ SELECT t.a FROM nothing n FULL JOIN two t ON n.a = t.a WHERE COALESCE(n.a, 5) = 
 -- An aggregate's FILTER over a padded column that is declared NOT NULL.
 SELECT MIN(x.a) FILTER (WHERE COALESCE(y.a, 9) > 2) FROM two x LEFT JOIN two y ON y.a = x.a + 1;
 = 2
+
+-- A repeated aggregate is computed once, also when its first reader stops early. Random ones stay apart.
+WITH t AS (SELECT a, COUNT(*) AS n FROM two GROUP BY a)
+SELECT x.a, y.a + y.n FROM t x LEFT JOIN t y ON y.a = x.a + 1;
+= 1|3
+= 2|NULL
+WITH t AS (SELECT a, COUNT(*) AS n FROM two GROUP BY a)
+SELECT n FROM (SELECT n FROM t LIMIT 1) UNION ALL SELECT SUM(a) FROM t;
+= 1
+= 3
+SELECT COUNT(DISTINCT r) FROM (SELECT SUM(RAND()) AS r FROM two UNION ALL SELECT SUM(RAND()) FROM two);
+= 2

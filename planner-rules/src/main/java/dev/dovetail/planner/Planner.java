@@ -11,6 +11,7 @@ import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.rewrite.ColumnTrimmer;
 import dev.dovetail.planner.rewrite.Normalizer;
 import dev.dovetail.planner.rewrite.PredicatePushDown;
+import dev.dovetail.planner.rewrite.RepeatedSubplans;
 import dev.dovetail.planner.subquery.Subqueries;
 import org.apache.calcite.rel.RelNode;
 
@@ -35,7 +36,11 @@ public final class Planner {
     JoinOrderer orderer = context.newOrderer(placements);
     RelNode pushed = pushDown(logical);
     RelNode ordered =
-        orderer.order(ColumnTrimmer.trim(forHost ? pushed : Adapters.pushDown(pushed)));
+        orderer.order(
+            ColumnTrimmer.trim(
+                forHost
+                    ? pushed
+                    : RepeatedSubplans.mark(Adapters.pushDown(pushed), placements.estimator())));
     PhysicalNode root =
         Finisher.finish(new Implementor(placements).implementAll(ordered), context.options());
     return new PlannedQuery(

@@ -1,15 +1,22 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.Repeated;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelDigest;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 
@@ -20,19 +27,76 @@ import org.apache.calcite.rex.RexShuttle;
  * <p>It runs after push-down, so copies that got different filters stay apart, each cheaper than
  * the whole. It runs before trimming, so copies that are read for different columns still match.
  * Plain joins are not shared: their results are large, and each copy gains from runtime filters.
+ * Nor is an aggregate whose copies are each joined on a group key to so few values that, filtered,
+ * they add up to less than the whole.
  */
 public final class RepeatedSubplans {
   private final Map<RelDigest, Integer> counts = new HashMap<>();
   private final Map<RelDigest, Integer> ids = new HashMap<>();
 
-  private RepeatedSubplans() {}
+  private final Map<RelDigest, Double> work = new HashMap<>();
+  private final Estimator estimator;
 
-  public static RelNode mark(RelNode root) {
-    RepeatedSubplans subplans = new RepeatedSubplans();
+  private RepeatedSubplans(Estimator estimator) {
+    this.estimator = estimator;
+  }
+
+  public static RelNode mark(RelNode root, Estimator estimator) {
+    RepeatedSubplans subplans = new RepeatedSubplans(estimator);
     subplans.count(root);
-    return subplans.counts.values().stream().anyMatch(count -> count > 1)
-        ? subplans.rewrite(root)
-        : root;
+    subplans.counts.values().removeIf(count -> count == 1);
+    if (subplans.counts.isEmpty()) {
+      return root;
+    }
+    subplans.weigh(root, Map.of());
+    return subplans.rewrite(root);
+  }
+
+  /**
+   * Adds up the work of computing each copy by itself.
+   *
+   * @param kept for some columns of the node, the share of their values that joins above will keep
+   */
+  private void weigh(RelNode node, Map<Integer, Double> kept) {
+    if (isCandidate(node) && counts.containsKey(node.getRelDigest())) {
+      int keyCount =
+          node instanceof Aggregate group && Aggregate.isSimple(group) ? group.getGroupCount() : 0;
+      double share =
+          IntStream.range(0, keyCount)
+              .mapToDouble(key -> kept.getOrDefault(key, 1.0))
+              .min()
+              .orElse(1);
+      work.merge(node.getRelDigest(), share, Double::sum);
+    }
+    for (int i = 0; i < node.getInputs().size() && !Opaque.is(node); i++) {
+      weigh(node.getInput(i), keptBelow(node, i, kept));
+    }
+  }
+
+  private Map<Integer, Double> keptBelow(RelNode node, int input, Map<Integer, Double> kept) {
+    Map<Integer, Double> below = new HashMap<>();
+    if (node instanceof Project project && !project.containsOver()) {
+      kept.forEach(
+          (column, share) -> {
+            if (project.getProjects().get(column) instanceof RexInputRef source) {
+              below.merge(source.getIndex(), share, Math::min);
+            }
+          });
+    } else if (node instanceof Join join && join.getJoinType() == JoinRelType.INNER) {
+      int leftWidth = Nodes.width(join.getLeft());
+      kept.forEach((column, share) -> below.put(column - input * leftWidth, share));
+      for (RexNode conjunct : Expressions.conjuncts(join.getCondition())) {
+        int[] pair = Expressions.equalColumns(conjunct);
+        if (pair != null && (pair[0] < leftWidth) != (pair[1] < leftWidth)) {
+          int[] columns = {Math.min(pair[0], pair[1]), Math.max(pair[0], pair[1]) - leftWidth};
+          double own = estimator.estimate(join.getInput(input)).distinct(columns[input]);
+          double other = estimator.estimate(join.getInput(1 - input)).distinct(columns[1 - input]);
+          below.merge(columns[input], Math.min(1, other / Math.max(1, own)), Math::min);
+        }
+      }
+      below.keySet().removeIf(column -> column < 0 || column >= Nodes.width(join.getInput(input)));
+    }
+    return node instanceof Filter ? kept : below;
   }
 
   /** Counts each candidate, but does not look again inside one that it has seen. */
@@ -49,7 +113,7 @@ public final class RepeatedSubplans {
     }
     RelNode done = Opaque.mapInputs(node, this::rewrite);
     return isCandidate(node)
-            && counts.getOrDefault(node.getRelDigest(), 0) > 1
+            && work.getOrDefault(node.getRelDigest(), 0.0) >= 1
             && isRepeatable(node)
         ? new Repeated(done, ids.computeIfAbsent(node.getRelDigest(), digest -> ids.size()))
         : done;
@@ -71,7 +135,7 @@ public final class RepeatedSubplans {
           }
         });
     return !random[0]
-        && !Opaque.is(node)
+        && (node.getInputs().isEmpty() || !Opaque.is(node))
         && node.getInputs().stream().allMatch(RepeatedSubplans::isRepeatable);
   }
 }
