@@ -4,10 +4,14 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.StatisticsSource;
+import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
+import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.hep.HepRelVertex;
 import org.apache.calcite.plan.volcano.RelSubset;
 import org.apache.calcite.rel.RelNode;
@@ -28,6 +32,7 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Pair;
 
 /**
  * Estimates the expressions of one query, bottom up, without Calcite's metadata. Not safe for use
@@ -43,6 +48,10 @@ public final class Estimator {
 
   private final StatisticsSource source;
   private final Filters filters;
+
+  /** By name too, since Calcite's tables are equal if they merely share an implementation. */
+  private final Map<Pair<RelOptTable, List<String>>, TableStatistics> tables = new HashMap<>();
+
   private final IdentityHashMap<RelNode, Estimate> estimates = new IdentityHashMap<>();
 
   public Estimator(StatisticsSource source, SampleEvaluator evaluator) {
@@ -100,7 +109,11 @@ public final class Estimator {
     } else if (rel instanceof RelSubset subset) {
       return estimate(subset.getOriginal() == null ? subset.stripped() : subset.getOriginal());
     } else if (rel instanceof TableScan scan) {
-      return Leaves.scan(scan, source.statistics(scan.getTable()));
+      return Leaves.scan(
+          scan,
+          tables.computeIfAbsent(
+              Pair.of(scan.getTable(), scan.getTable().getQualifiedName()),
+              table -> source.statistics(scan.getTable())));
     } else if (rel instanceof Values values) {
       return Leaves.values(values);
     } else if (rel instanceof Join join) {

@@ -3,6 +3,7 @@ package dev.dovetail.estimate;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SortedColumn;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * How a table's filters shift its rows among the cells of a join key.
@@ -108,30 +109,22 @@ final class FilterTilt {
     if (own == null || other == null || keys == null || references == null) {
       return 1;
     }
-    double[] referring = new double[references.distinctValues()];
-    for (int row = other.selected().nextSetBit(0);
-        row >= 0;
-        row = other.selected().nextSetBit(row + 1)) {
-      if (references.code(row) != SortedColumn.NULL) {
-        referring[references.code(row)] += other.sample().weight(row);
-      }
-    }
-    int[] codes = references.codesIn(keys);
     Tally found = new Tally();
+    BitSet foundCodes = new BitSet();
     double expectedWeight = 0;
-    for (int reference = 0; reference < codes.length; reference++) {
-      int code = codes[reference];
-      if (code != SortedColumn.NULL
-          && referring[reference] > 0
-          && cellOfCode[code] >= cells.points()) {
-        int row = keys.row(code);
-        double weight = referring[reference] * own.sample().weight(row);
-        found.rows++;
+    for (SortedColumn.Match match : references.matchesIn(keys)) {
+      int cell = cellOfCode[match.code()];
+      if (cell >= cells.points() && other.selected().get(match.row())) {
+        int row = keys.row(match.code());
+        double weight = other.sample().weight(match.row()) * own.sample().weight(row);
+        foundCodes.set(match.code());
         found.weight += weight;
         found.passingWeight += own.selected().get(row) ? weight : 0;
-        expectedWeight += weight * rates[cellOfCode[code]];
+        expectedWeight += weight * rates[cell];
       }
     }
+    // References to one row pass or fail together, so they are one observation.
+    found.rows = foundCodes.cardinality();
     if (expectedWeight == 0) {
       return 1;
     }

@@ -1,5 +1,7 @@
 package dev.dovetail.stats;
 
+import com.google.common.collect.MapMaker;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -15,6 +17,10 @@ public final class SortedColumn {
   /** The code of NULL. */
   public static final int NULL = -1;
 
+  /** A row of one column, and the code of its value in another. */
+  public record Match(int row, int code) {}
+
+  private final Map<SortedColumn, List<Match>> matches = new MapMaker().weakKeys().makeMap();
   private final Datum[] dictionary;
 
   /** The dictionary again, if it holds numbers, for searching without following pointers. */
@@ -100,25 +106,22 @@ public final class SortedColumn {
     return rows[code];
   }
 
-  /** For each code, that of the same value in another column, or {@link #NULL} if it has none. */
-  public int[] codesIn(SortedColumn other) {
-    int[] found = new int[dictionary.length];
-    Arrays.fill(found, NULL);
-    boolean numeric = numbers.length > 0 && other.numbers.length > 0;
-    int own = 0;
-    int theirs = 0;
-    while (own < dictionary.length && theirs < other.dictionary.length) {
-      int order =
-          numeric
-              ? Double.compare(numbers[own], other.numbers[theirs])
-              : dictionary[own].compareTo(other.dictionary[theirs]);
-      if (order == 0) {
-        found[own] = theirs;
+  /**
+   * The rows whose value occurs in another column too, ascending. Worked out once for each pair.
+   */
+  public List<Match> matchesIn(SortedColumn other) {
+    return matches.computeIfAbsent(other, this::findMatches);
+  }
+
+  private List<Match> findMatches(SortedColumn other) {
+    List<Match> found = new ArrayList<>();
+    for (int row = 0; row < codes.length; row++) {
+      int code = codes[row] == NULL ? -1 : other.search(dictionary[codes[row]]);
+      if (code >= 0) {
+        found.add(new Match(row, code));
       }
-      own += order <= 0 ? 1 : 0;
-      theirs += order >= 0 ? 1 : 0;
     }
-    return found;
+    return List.copyOf(found);
   }
 
   /** The rows that hold NULL. */
@@ -132,10 +135,13 @@ public final class SortedColumn {
 
   /** How many different values are less than {@code value} or, if inclusive, equal to it. */
   public int rank(Datum value, boolean inclusive) {
-    int found =
-        numbers.length > 0 && value.text() == null
-            ? Arrays.binarySearch(numbers, value.number())
-            : Arrays.binarySearch(dictionary, value);
+    int found = search(value);
     return found < 0 ? -found - 1 : found + (inclusive ? 1 : 0);
+  }
+
+  private int search(Datum value) {
+    return numbers.length > 0 && value.text() == null
+        ? Arrays.binarySearch(numbers, value.number())
+        : Arrays.binarySearch(dictionary, value);
   }
 }
