@@ -133,6 +133,26 @@ public record ColumnType(SqlTypeName name, int precision, int scale) implements 
     return builder.build();
   }
 
+  /**
+   * Returns a vector as long as an array, of which only the positions {@code (rows, count)} are
+   * read.
+   */
+  public Vector vectorOf(@Nullable Object[] values, int @Nullable [] rows, int count) {
+    int[] positions = Selections.orAll(rows, count);
+    boolean isLongs = layout() == Layout.LONG || layout() == Layout.DECIMAL;
+    Vector longs = isLongs ? JavaValues.toLongs(values, positions, count, this) : null;
+    if (longs != null) {
+      return longs;
+    }
+    VectorBuilder builder = VectorBuilder.of(this, values.length);
+    for (int i = 0; i < count; i++) {
+      builder.padTo(positions[i]);
+      builder.appendValue(values[positions[i]]);
+    }
+    builder.padTo(values.length);
+    return builder.build();
+  }
+
   /** Returns a vector of {@code count} NULLs. */
   public Vector nulls(int count) {
     return vectorOf(Collections.singletonList(null)).repeat(0, count);

@@ -14,6 +14,7 @@ import java.util.Date;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the Java objects that adapters, parameters and generated code give for a SQL value. */
 final class JavaValues {
@@ -23,6 +24,37 @@ final class JavaValues {
   private static final long NANOS_PER_MILLI = 1_000_000;
 
   private JavaValues() {}
+
+  /** Reads some positions of an array in one tight loop; or gives null if a decimal is unusual. */
+  static @Nullable LongVector toLongs(
+      @Nullable Object[] values, int[] positions, int count, ColumnType type) {
+    boolean isDecimal = type.name() == SqlTypeName.DECIMAL;
+    int scale = type.scale();
+    long[] longs = new long[values.length];
+    boolean[] nulls = null;
+    for (int i = 0; i < count; i++) {
+      int position = positions[i];
+      Object value = values[position];
+      if (value == null) {
+        nulls = nulls == null ? new boolean[values.length] : nulls;
+        nulls[position] = true;
+      } else if (!isDecimal) {
+        longs[position] = toLong(value, type);
+      } else if (value instanceof BigDecimal decimal
+          && decimal.scale() == scale
+          && decimal.precision() <= LONG_DIGITS) {
+        longs[position] = unscaledLong(decimal);
+      } else {
+        return null;
+      }
+    }
+    return new LongVector(longs, nulls, values.length);
+  }
+
+  /** Unlike {@code unscaledValue}, makes no BigInteger. */
+  static long unscaledLong(BigDecimal decimal) {
+    return decimal.scaleByPowerOfTen(decimal.scale()).longValue();
+  }
 
   static long toLong(Object value, ColumnType type) {
     if (value instanceof Long number) {

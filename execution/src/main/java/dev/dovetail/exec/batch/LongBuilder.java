@@ -67,8 +67,7 @@ public final class LongBuilder extends VectorBuilder {
     }
     BigDecimal decimal = JavaValues.toDecimal(value, type);
     if (decimal.precision() <= JavaValues.LONG_DIGITS) {
-      // Unlike unscaledValue, this makes no BigInteger.
-      appendLong(decimal.scaleByPowerOfTen(type.scale()).longValue());
+      appendLong(JavaValues.unscaledLong(decimal));
     } else {
       appendUnscaled(decimal.unscaledValue());
     }

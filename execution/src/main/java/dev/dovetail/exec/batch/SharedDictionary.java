@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class SharedDictionary {
   private static final int MAX_ENTRIES = 1024;
   private static final int MAX_BYTES = 64 << 10;
+  private static final int RECENT_STRINGS = 128;
 
   private final DictionaryBuilder builder = new DictionaryBuilder();
   private final Map<String, Integer> codes = new ConcurrentHashMap<>();
@@ -28,37 +29,49 @@ public final class SharedDictionary {
   }
 
   /**
-   * Returns a vector of the given length that holds, at the positions {@code (rows, count)}, the
-   * strings that an array does; or null once the column has too many values.
+   * Returns a vector as long as an array of strings, of which only the positions {@code (rows,
+   * count)} are read; or null once the column has too many values.
    */
-  public @Nullable TextVector encode(
-      @Nullable Object[] strings, int length, int @Nullable [] rows, int count) {
+  public @Nullable TextVector encode(@Nullable Object[] strings, int @Nullable [] rows, int count) {
     if (outgrown) {
       return null;
     }
     int[] positions = Selections.orAll(rows, count);
-    int[] encoded = new int[length];
+    int[] encoded = new int[strings.length];
     boolean[] nulls = null;
+    // Adapters tend to give the very same objects again.
+    String[] recent = new String[RECENT_STRINGS];
+    int[] recentCodes = new int[RECENT_STRINGS];
     for (int i = 0; i < count; i++) {
       Object value = strings[positions[i]];
       if (value == null) {
-        nulls = nulls == null ? new boolean[length] : nulls;
+        nulls = nulls == null ? new boolean[strings.length] : nulls;
         nulls[positions[i]] = true;
         continue;
       }
       String string = value.toString();
-      Integer code = codes.get(string);
-      if (code == null) {
-        TextVector added = encode((TextVector) ColumnType.VARCHAR.vectorOf(List.of(string)));
-        if (added == null) {
-          return null;
-        }
-        code = added.entry(0);
-        codes.put(string, code);
+      int slot = string.hashCode() & (RECENT_STRINGS - 1);
+      if (!string.equals(recent[slot])) {
+        recent[slot] = string;
+        recentCodes[slot] = code(string);
       }
-      encoded[positions[i]] = code;
+      encoded[positions[i]] = recentCodes[slot];
     }
-    return new TextVector(entries(), encoded, nulls, length);
+    return outgrown ? null : new TextVector(entries(), encoded, nulls, strings.length);
+  }
+
+  /** Returns a string's code, which means nothing if that outgrew the dictionary. */
+  private int code(String string) {
+    Integer known = codes.get(string);
+    if (known != null) {
+      return known;
+    }
+    TextVector added = encode((TextVector) ColumnType.VARCHAR.vectorOf(List.of(string)));
+    if (added == null) {
+      return 0;
+    }
+    codes.put(string, added.entry(0));
+    return added.entry(0);
   }
 
   private synchronized TextEntries entries() {

@@ -10,7 +10,6 @@ import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.runtime.SqlFunctions;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -36,7 +35,7 @@ final class Functions {
       return null;
     }
     return switch (operator.getName()) {
-      case "ABS" -> abs(type, operands.get(0));
+      case "ABS" -> Casts.of(new Absolute(operands.get(0)), type, RoundingMode.HALF_UP);
       case "ROUND" -> round(type, operands, RoundingMode.HALF_UP);
       case "TRUNCATE" -> round(type, operands, RoundingMode.DOWN);
       case "FLOOR" -> round(type, operands, RoundingMode.FLOOR);
@@ -131,21 +130,12 @@ final class Functions {
       SqlOperator operator, ColumnType type, List<Kernel> operands) {
     if (operator == SqlLibraryOperators.CONCAT_FUNCTION) {
       return new TextFunction(type, TextFunction.Operation.CONCAT, operands);
+    } else if (operator == SqlLibraryOperators.CONCAT2) {
+      return new TextFunction(type, TextFunction.Operation.CONCAT_OR_NULL, operands);
     }
-    Kernel empty = new Constant.Literal(type, "");
-    Kernel skippingNulls =
-        new TextFunction(
-            type,
-            TextFunction.Operation.CONCAT,
-            operands.stream()
-                .<Kernel>map(operand -> new Choice(type, true, List.of(operand, empty)))
-                .toList());
-    if (operator == SqlLibraryOperators.CONCAT2) {
-      Kernel anyValue = new TruthTest(SqlKind.IS_NOT_NULL, new Choice(type, true, operands));
-      return new Choice(
-          type, false, List.of(anyValue, skippingNulls, new Constant.Literal(type, null)));
-    }
-    return operator == SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL ? skippingNulls : null;
+    return operator == SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL
+        ? new TextFunction(type, TextFunction.Operation.CONCAT_OR_EMPTY, operands)
+        : null;
   }
 
   /** Takes the text, the pattern and perhaps an escape character. */
@@ -166,14 +156,6 @@ final class Functions {
 
   private static @Nullable String literalText(Kernel kernel) {
     return kernel instanceof Constant.Literal literal ? (String) literal.value : null;
-  }
-
-  private static @Nullable Kernel abs(ColumnType type, Kernel operand) {
-    boolean sameForm =
-        type.layout() == operand.type.layout() && type.scale() == operand.type.scale();
-    return sameForm && operand.dependence != Kernel.Dependence.CALL
-        ? Numbers.abs(type, operand)
-        : null;
   }
 
   private static @Nullable Kernel round(

@@ -7,9 +7,15 @@ import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -97,7 +103,21 @@ abstract class Kernel implements Serializable {
 
   /** Returns whether some values of the columns could make this expression raise an error. */
   final boolean canFail() {
-    return failsItself() || operands.stream().anyMatch(Kernel::canFail);
+    return contains(Kernel::failsItself);
+  }
+
+  /** Returns whether this kernel or one below it passes a test. A shared one is visited once. */
+  final boolean contains(Predicate<Kernel> test) {
+    Set<Kernel> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Deque<Kernel> pending = new ArrayDeque<>(List.of(this));
+    while (!pending.isEmpty()) {
+      Kernel next = pending.pop();
+      if (test.test(next)) {
+        return true;
+      }
+      next.operands.stream().filter(seen::add).forEach(pending::push);
+    }
+    return false;
   }
 
   boolean failsItself() {

@@ -6,9 +6,7 @@ import dev.dovetail.exec.expr.ExactArithmetic.Operation;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.stream.Stream;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Builds the kernels for arithmetic, by way of intermediate decimals that cannot overflow. */
@@ -90,15 +88,6 @@ final class Numbers {
   static Kernel negate(ColumnType type, Kernel operand) {
     return arithmetic(
         type, Operation.MULTIPLY, operand, new Constant.Literal(ColumnType.BIGINT, -1L));
-  }
-
-  static Kernel abs(ColumnType type, Kernel operand) {
-    Kernel value = operand instanceof Column ? operand : new Shared(operand);
-    // Subtracting from zero, unlike negating, turns -0.0 into 0.0.
-    Kernel zero = new Constant.Literal(operand.type, 0);
-    Kernel positive = Comparison.of(SqlKind.GREATER_THAN, value, zero);
-    return new Choice(
-        type, false, List.of(positive, value, arithmetic(type, Operation.SUBTRACT, zero, value)));
   }
 
   /** Rounds a number to some fraction digits, which may be negative, and gives it a type. */

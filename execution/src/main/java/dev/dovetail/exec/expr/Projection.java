@@ -48,7 +48,8 @@ public final class Projection implements Serializable {
    */
   private final class Computing implements Projector {
     private final Scope scope;
-    private boolean speculates = kernels.stream().allMatch(Projection::isCheap);
+    private boolean speculates =
+        kernels.stream().noneMatch(kernel -> kernel.contains(Projection::isDear));
 
     Computing(Scope scope) {
       this.scope = scope;
@@ -80,11 +81,13 @@ public final class Projection implements Serializable {
     }
   }
 
-  private static boolean isCheap(Kernel kernel) {
-    return !(kernel instanceof RowFunction
-            || kernel instanceof TextFunction
-            || kernel instanceof LongFormula)
-        && kernel.operands.stream().allMatch(Projection::isCheap);
+  private static boolean isDear(Kernel kernel) {
+    return kernel instanceof RowFunction
+        || kernel instanceof TextFunction
+        || kernel instanceof LongFormula
+        || kernel instanceof Quotient
+        || kernel instanceof RoundDouble
+        || kernel instanceof Match;
   }
 
   /** Computes a list of expressions. */

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The common functions of text, computed on its bytes. NULL in any operand gives NULL. */
+/** The common functions of text, computed on its bytes. Most give NULL if any operand is NULL. */
 final class TextFunction extends Kernel {
   private static final long serialVersionUID = 1L;
 
@@ -24,6 +24,10 @@ final class TextFunction extends Kernel {
     /** Takes the text, the first position, and perhaps a length. */
     SUBSTRING,
     CONCAT,
+    /** Skips NULLs, and gives NULL if there is nothing else. */
+    CONCAT_OR_NULL,
+    /** Skips NULLs, and never gives one. */
+    CONCAT_OR_EMPTY,
     UPPER,
     LOWER,
     LENGTH
@@ -51,6 +55,8 @@ final class TextFunction extends Kernel {
     return switch (operation) {
       case SUBSTRING -> substring(values, nulls);
       case CONCAT -> concat(values, nulls);
+      case CONCAT_OR_NULL -> concat(values, nulls == null ? null : allNull(values));
+      case CONCAT_OR_EMPTY -> concat(values, null);
       case UPPER, LOWER -> changeCase(values, nulls);
       case LENGTH -> length(values[0], nulls);
     };
@@ -92,28 +98,45 @@ final class TextFunction extends Kernel {
     return (int) offset;
   }
 
+  private static boolean[] allNull(Values[] parts) {
+    boolean[] nulls = new boolean[parts[0].count()];
+    Arrays.fill(nulls, true);
+    for (Values part : parts) {
+      for (int i = 0; i < nulls.length; i++) {
+        nulls[i] &= part.isNull(i);
+      }
+    }
+    return nulls;
+  }
+
   private static TextVector concat(Values[] parts, boolean @Nullable [] nulls) {
     int count = parts[0].count();
-    int[] offsets = new int[count + 1];
-    for (int i = 0; i < count; i++) {
-      long end = offsets[i];
-      for (Values part : parts) {
-        end += part.text().entries().byteLength(part.entry(i));
+    int[] ends = new int[count + 1];
+    for (Values part : parts) {
+      TextEntries entries = part.text().entries();
+      for (int i = 0; i < count; i++) {
+        ends[i + 1] =
+            offset((long) ends[i + 1] + (part.isNull(i) ? 0 : entries.byteLength(part.entry(i))));
       }
-      offsets[i + 1] = offset(end);
     }
-    byte[] bytes = new byte[offsets[count]];
-    int at = 0;
-    for (int i = 0; i < count; i++) {
-      for (Values part : parts) {
-        TextEntries entries = part.text().entries();
+    // Each row's length becomes its start, and moves on to its end as the parts are copied.
+    int total = 0;
+    for (int i = 1; i <= count; i++) {
+      int length = ends[i];
+      ends[i] = total;
+      total = offset((long) total + length);
+    }
+    byte[] bytes = new byte[total];
+    for (Values part : parts) {
+      TextEntries entries = part.text().entries();
+      for (int i = 0; i < count; i++) {
         int entry = part.entry(i);
-        System.arraycopy(
-            entries.bytes(), entries.offsets()[entry], bytes, at, entries.byteLength(entry));
-        at += entries.byteLength(entry);
+        int length = part.isNull(i) ? 0 : entries.byteLength(entry);
+        System.arraycopy(entries.bytes(), entries.offsets()[entry], bytes, ends[i + 1], length);
+        ends[i + 1] += length;
       }
     }
-    return new TextVector(TextEntries.of(bytes, offsets, count), null, nulls, count);
+    return new TextVector(TextEntries.of(bytes, ends, count), null, nulls, count);
   }
 
   private Vector changeCase(Values[] values, boolean @Nullable [] nulls) {

@@ -3,10 +3,9 @@ package dev.dovetail.exec.table;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
-import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.batch.VectorBuilder;
+import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -117,19 +116,26 @@ final class RowSplits implements SplitSource {
       enumerator = source.get().enumerator();
     }
     Enumerator<?> rows = enumerator;
-    @Nullable Object[][] values = new Object[fields.length][splitRows];
+    int capacity = splitRows;
+    // One array whose class the compiler knows: a store into any other would look at the value.
+    @Nullable Object[] values = new Object[fields.length * capacity];
     int count = 0;
-    while (count < splitRows && !closed && rows.moveNext()) {
+    while (count < capacity && !closed && rows.moveNext()) {
       Object current = rows.current();
       // Calcite gives a row of one column as a bare value.
       @Nullable Object[] row = current instanceof Object[] array ? array : new Object[] {current};
       for (int i = 0; i < fields.length; i++) {
+        Object value = row[fields[i]];
         // Even looking at a value's class would fetch it from memory, so most are left alone.
-        values[i][count] = mayBeMutable[i] ? detached(row[fields[i]]) : row[fields[i]];
+        if (mayBeMutable[i]) {
+          mayBeMutable[i] = !(value instanceof Integer || value instanceof Long);
+          value = detached(value);
+        }
+        values[i * capacity + count] = value;
       }
       count++;
     }
-    return new Rows(values, count);
+    return new Rows(values, capacity, count);
   }
 
   /** Copies a value that an adapter could change when it moves on. */
@@ -141,13 +147,15 @@ final class RowSplits implements SplitSource {
     return value instanceof byte[] bytes ? new ByteString(bytes) : value;
   }
 
-  /** The values of some rows, by requested column. */
+  /** The values of some rows: {@code capacity} slots for each requested column in turn. */
   private final class Rows implements Split, Split.Cursor {
-    private final @Nullable Object[][] values;
+    private final @Nullable Object[] values;
+    private final int capacity;
     private final int count;
     private boolean started;
 
-    Rows(@Nullable Object[][] values, int count) {
+    Rows(@Nullable Object[] values, int capacity, int count) {
+      this.capacity = capacity;
       this.values = values;
       this.count = count;
     }
@@ -178,22 +186,13 @@ final class RowSplits implements SplitSource {
     public Vector column(int column, int @Nullable [] rows, int selected) {
       int field = request.columns().indexOf(column);
       ColumnType type = request.types().get(column);
-      @Nullable Object[] objects = values[field];
+      @Nullable Object[] objects =
+          Arrays.copyOfRange(values, field * capacity, field * capacity + count);
       Vector coded =
           type.layout() == ColumnType.Layout.TEXT
-              ? dictionaries.get(field).encode(objects, count, rows, selected)
+              ? dictionaries.get(field).encode(objects, rows, selected)
               : null;
-      if (coded != null) {
-        return coded;
-      }
-      VectorBuilder builder = VectorBuilder.of(type, count);
-      int[] positions = Selections.orAll(rows, selected);
-      for (int i = 0; i < selected; i++) {
-        builder.padTo(positions[i]);
-        builder.appendValue(objects[positions[i]]);
-      }
-      builder.padTo(count);
-      return builder.build();
+      return coded != null ? coded : type.vectorOf(objects, rows, selected);
     }
   }
 }

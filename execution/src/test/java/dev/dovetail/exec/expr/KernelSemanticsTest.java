@@ -280,4 +280,11 @@ class KernelSemanticsTest {
     assertThat(evaluate("ARRAY[i1, l1]", rows), contains(List.of(1L, 2L)));
     assertThat(evaluate("MAP[i1, m1, l1, i1]", rows).toString(), is("[{1=3.00, 2=1.00}]"));
   }
+
+  @Test
+  void deepNestingTakesNoMoreThanLinearWork() {
+    String sql = "ABS(-1 * ".repeat(40) + "i1" + ")".repeat(40);
+    assertThat(
+        evaluate(sql, batch("i1", row(-1), row(2), row((Object) null))), contains(1, 2, null));
+  }
 }
