@@ -124,7 +124,7 @@ class QueryRunTest {
             DataContexts.EMPTY,
             2,
             3,
-            new MemoryBudget(1 << 30).open(Long.MAX_VALUE),
+            new MemoryBudget(1L << 32, () -> 0).open(Long.MAX_VALUE),
             Scratch.in(null, 0),
             new LocalExchanges(copy(plan.fragments())),
             plan.sources(),

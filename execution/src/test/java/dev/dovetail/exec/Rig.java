@@ -49,7 +49,7 @@ public final class Rig {
   private final int executors;
   private final int threads;
   private final long memoryLimit;
-  private final MemoryBudget budget = new MemoryBudget(1L << 30);
+  private final MemoryBudget budget = new MemoryBudget(1L << 32, () -> 0);
   private final Scratch scratch = Scratch.in(null, UNLIMITED);
   private final List<Operator> fragments = new ArrayList<>();
   private final List<Source> sources = new ArrayList<>();

@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every filter knows the lowest and highest key, which rule out whole row groups. For single
  * rows, integers in a range that is small, or densely filled, have a bitmap that their low bits
  * index. It is exact within the range, needs no test of the range, and is kept empty enough that
- * few values outside pass. Other keys have a Bloom filter that sets four bits of one word, so that
- * a test reads memory once.
+ * few values outside pass. Other keys have a {@link BloomFilter}.
  */
 public final class KeyFilter implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -27,7 +26,6 @@ public final class KeyFilter implements Serializable {
   private static final long SMALL_BITMAP_BITS = 1 << 23;
 
   private static final int BITMAP_BITS_PER_KEY = 64;
-  private static final int BLOOM_BITS_PER_KEY = 16;
 
   /** With fewer bits than this for each key, a Bloom filter lets too much through to pay. */
   private static final int MIN_BLOOM_BITS_PER_KEY = 4;
@@ -40,6 +38,7 @@ public final class KeyFilter implements Serializable {
   private final @Nullable Vector listed;
   private final boolean isBitmap;
   private final long[] words;
+  private final @Nullable BloomFilter bloom;
 
   private KeyFilter(Summary keys, boolean nullMatches, long maxBytes) {
     passesNull = nullMatches && keys.hasNull;
@@ -47,7 +46,7 @@ public final class KeyFilter implements Serializable {
     listed = keys.rows <= MAX_LISTED_ROWS ? keys.listed.build() : null;
     long maxBits = Math.min(maxBytes, Integer.MAX_VALUE) * Byte.SIZE;
     long span = extremes instanceof LongVector longs ? longs.values()[1] - longs.values()[0] : -1;
-    long wantedBits = BLOOM_BITS_PER_KEY * keys.rows;
+    long wantedBits = BloomFilter.BITS_PER_KEY * keys.rows;
     isBitmap =
         span >= 0
             && span
@@ -56,10 +55,11 @@ public final class KeyFilter implements Serializable {
     if (isBitmap) {
       long bits = Math.max(span, Math.min(maxBits / 2, 2 * wantedBits));
       words = new long[2 * (int) Long.highestOneBit(bits / Long.SIZE | 1)];
+      bloom = null;
     } else {
       long bits = Math.min(maxBits, wantedBits);
-      words =
-          new long[bits < MIN_BLOOM_BITS_PER_KEY * keys.rows ? 0 : (int) (bits / Long.SIZE) + 1];
+      words = new long[0];
+      bloom = bits < MIN_BLOOM_BITS_PER_KEY * keys.rows ? null : new BloomFilter(bits);
     }
   }
 
@@ -81,7 +81,7 @@ public final class KeyFilter implements Serializable {
   }
 
   public long byteSize() {
-    return (long) Long.BYTES * words.length;
+    return bloom == null ? (long) Long.BYTES * words.length : bloom.byteSize();
   }
 
   /** Whether a probe row whose key is NULL can match. */
@@ -111,7 +111,7 @@ public final class KeyFilter implements Serializable {
 
   /** False if the keys were too many for the memory, so that only their range is known. */
   boolean testsRows() {
-    return words.length > 0;
+    return isBitmap || bloom != null;
   }
 
   /** Writes to {@code out} those of the rows that may match, and returns how many they are. */
@@ -143,14 +143,14 @@ public final class KeyFilter implements Serializable {
           : selectByBitmap(words, longs.values(), rows, count, out);
     }
     int[] positions = Selections.orAll(rows, count);
-    if (isBitmap) {
+    if (bloom == null) {
       // Decimals that came wide are too rare for a loop of their own.
       System.arraycopy(positions, 0, out, 0, count);
       return count;
     }
     return values instanceof LongVector longs
-        ? selectByBloom(longs.values(), positions, count, out)
-        : selectByBloom(values, positions, count, out);
+        ? selectByBloom(bloom, longs.values(), positions, count, out)
+        : selectByBloom(bloom, values, positions, count, out);
   }
 
   private static int selectByBitmap(long[] bitmap, long[] values, int count, int[] out) {
@@ -177,23 +177,25 @@ public final class KeyFilter implements Serializable {
     return kept;
   }
 
-  private int selectByBloom(long[] values, int[] rows, int count, int[] out) {
+  private static int selectByBloom(
+      BloomFilter bloom, long[] values, int[] rows, int count, int[] out) {
     int kept = 0;
     for (int i = 0; i < count; i++) {
       int row = rows[i];
       out[kept] = row;
-      kept += bloomHas(Keys.hash(values[row]));
+      kept += bloom.mayHave(Keys.hash(values[row]));
     }
     return kept;
   }
 
-  private int selectByBloom(Vector values, int[] rows, int count, int[] out) {
+  private static int selectByBloom(
+      BloomFilter bloom, Vector values, int[] rows, int count, int[] out) {
     long[] hashes = new long[count];
     Keys.hash(new Vector[] {values}, rows, count, hashes);
     int kept = 0;
     for (int i = 0; i < count; i++) {
       out[kept] = rows[i];
-      kept += bloomHas(hashes[i]);
+      kept += bloom.mayHave(hashes[i]);
     }
     return kept;
   }
@@ -206,7 +208,7 @@ public final class KeyFilter implements Serializable {
       for (int i = 0; i < count; i++) {
         setBit(values[i]);
       }
-    } else if (isBitmap) {
+    } else if (bloom == null) {
       for (int i = 0; i < count; i++) {
         setBit(WideVector.unscaled(keys, i).longValue());
       }
@@ -214,7 +216,7 @@ public final class KeyFilter implements Serializable {
       long[] hashes = new long[count];
       Keys.hash(new Vector[] {keys}, null, count, hashes);
       for (long hash : hashes) {
-        words[bloomWord(hash)] |= bloomBits(hash);
+        bloom.add(hash);
       }
     }
   }
@@ -229,20 +231,6 @@ public final class KeyFilter implements Serializable {
 
   private void setBit(long value) {
     words[(int) (value >>> 6) & (words.length - 1)] |= 1L << value;
-  }
-
-  /** 1 if all bits of a hash are set, and otherwise 0. */
-  private int bloomHas(long hash) {
-    long missing = bloomBits(hash) & ~words[bloomWord(hash)];
-    return (int) (~(missing | -missing) >>> 63);
-  }
-
-  private int bloomWord(long hash) {
-    return (int) (((hash >>> 32) * words.length) >>> 32);
-  }
-
-  private static long bloomBits(long hash) {
-    return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18);
   }
 
   /** What the first pass over the keys finds. */

@@ -1,7 +1,10 @@
 package dev.dovetail.exec.join;
 
+import com.google.common.base.Suppliers;
 import dev.dovetail.exec.batch.Keys;
+import dev.dovetail.exec.filter.BloomFilter;
 import dev.dovetail.exec.flow.Context;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -12,14 +15,18 @@ import java.util.stream.IntStream;
  * </pre>
  *
  * <p>Threads build it together, each filling one range of slots; the few codes that run past the
- * end of a range are placed afterwards. A lookup takes one step for all rows of a batch, without a
- * branch, so that their cache misses overlap, and then another for those that are still open.
+ * end of a range are placed afterwards. Beyond the cache, memory is what costs. So the slots of a
+ * block of codes are read ahead together, which lets their misses overlap, and once most probes
+ * find nothing, they first meet a Bloom filter a sixteenth of the size.
  */
 final class HashedDirectory extends Directory {
   /** A small table is kept emptier, which spares steps. */
   private static final int MAX_SPARE_SLOTS = 1 << 14;
 
-  private static final int BLOCK_ROWS = 1024;
+  private static final int BLOCK_ROWS = 256;
+
+  /** With more slots than this, a table has left the cache. */
+  private static final int CACHED_SLOTS = 1 << 16;
 
   /** Exchanges use the plain hash, so all codes of one executor share its high bits. */
   private static final long SALT = 0x2545F4914F6CDD1DL;
@@ -27,6 +34,11 @@ final class HashedDirectory extends Directory {
   private final Context context;
   private final int slots;
   private final long[] table;
+  private final Supplier<BloomFilter> bloom = Suppliers.memoize(this::bloomOfCodes);
+
+  /** Only there so that reads ahead are not optimized away. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
 
   /** What inserting found, kept only until it is asked for. */
   private int[] leaders = new int[0];
@@ -86,6 +98,7 @@ final class HashedDirectory extends Directory {
         homes[owned] = home;
         owned += (~(home - from) & (home - to)) >>> 31;
       }
+      fetch(homes, 0, owned);
       for (int j = 0; j < owned; j++) {
         int i = own[j];
         leaders[i] = place(codes[i], i, homes[j], to);
@@ -120,36 +133,77 @@ final class HashedDirectory extends Directory {
 
   @Override
   void lookUp(long[] codes, int[] rows, int count, Hits hits) {
-    long[] cells = table;
-    int[] entries = hits.entries;
-    int[] open = hits.rows;
-    int[] cursors = hits.spare;
-    for (int i = 0; i < count; i++) {
-      open[i] = i;
-      cursors[i] = 2 * home(codes[i]);
+    int[] asked = hits.rows;
+    int[] homes = hits.spare;
+    int open =
+        hits.mostlyMisses ? screen(codes, count, asked, homes) : locate(codes, count, asked, homes);
+    for (int from = 0; from < open; from += BLOCK_ROWS) {
+      int to = Math.min(open, from + BLOCK_ROWS);
+      fetch(homes, from, to);
+      search(codes, rows, from, to, hits);
     }
-    for (int remaining = count; remaining > 0; ) {
-      int still = 0;
-      for (int j = 0; j < remaining; j++) {
-        int i = open[j];
-        int at = cursors[j];
-        long difference = cells[at] ^ codes[i];
-        int entry = (int) cells[at + 1];
-        entries[i] = entry;
-        open[still] = i;
-        cursors[still] = (at + 2) & ((at + 2 - cells.length) >> 31);
-        still += (int) ((difference | -difference) >>> 63) & ((entry | -entry) >>> 31);
+    hits.mostlyMisses = hits.count < count / 2;
+  }
+
+  private int locate(long[] codes, int count, int[] indexes, int[] homes) {
+    for (int i = 0; i < count; i++) {
+      indexes[i] = i;
+      homes[i] = home(codes[i]);
+    }
+    return count;
+  }
+
+  /** As {@link #locate}, for only the codes that pass the Bloom filter. */
+  private int screen(long[] codes, int count, int[] indexes, int[] homes) {
+    BloomFilter filter = bloom.get();
+    int passed = 0;
+    for (int i = 0; i < count; i++) {
+      indexes[passed] = i;
+      homes[passed] = home(codes[i]);
+      passed += filter.mayHave(hash(codes[i]));
+    }
+    return passed;
+  }
+
+  private void fetch(int[] homes, int from, int to) {
+    if (slots > CACHED_SLOTS) {
+      long sum = 0;
+      for (int i = from; i < to; i++) {
+        sum += table[2 * homes[i]];
       }
-      remaining = still;
+      fetched = sum;
     }
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-      int entry = entries[i];
-      open[found] = rows[i];
+  }
+
+  /** Overwrites a range of located codes with those of them that are hits. */
+  private void search(long[] codes, int[] rows, int from, int to, Hits hits) {
+    long[] cells = table;
+    int[] indexes = hits.rows;
+    int[] homes = hits.spare;
+    int[] entries = hits.entries;
+    int found = hits.count;
+    for (int j = from; j < to; j++) {
+      int i = indexes[j];
+      int at = 2 * homes[j];
+      while (cells[at] != codes[i] && cells[at + 1] != 0) {
+        at = at + 2 == cells.length ? 0 : at + 2;
+      }
+      int entry = (int) cells[at + 1];
+      indexes[found] = rows[i];
       entries[found] = entry;
       found += (entry | -entry) >>> 31;
     }
     hits.count = found;
+  }
+
+  private BloomFilter bloomOfCodes() {
+    BloomFilter filter = new BloomFilter((long) BloomFilter.BITS_PER_KEY * slots / 2);
+    for (int at = 0; at < table.length; at += 2) {
+      if (table[at + 1] != 0) {
+        filter.add(hash(table[at]));
+      }
+    }
+    return filter;
   }
 
   @Override
@@ -158,6 +212,10 @@ final class HashedDirectory extends Directory {
   }
 
   private int home(long code) {
-    return (int) (((Keys.hash(code ^ SALT) >>> 32) * slots) >>> 32);
+    return (int) (((hash(code) >>> 32) * slots) >>> 32);
+  }
+
+  private static long hash(long code) {
+    return Keys.hash(code ^ SALT);
   }
 }

@@ -9,6 +9,10 @@ final class Hits {
   int[] spare = new int[0];
 
   int count;
+
+  /** Whether most rows of the last batch found nothing. */
+  boolean mostlyMisses;
+
   private long[] codes = new long[0];
 
   /** Empties the list, and makes room for {@code capacity} rows. */

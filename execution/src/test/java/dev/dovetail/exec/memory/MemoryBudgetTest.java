@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class MemoryBudgetTest {
   private static final long MB = 1 << 20;
 
-  private final MemoryBudget budget = new MemoryBudget(100 * MB);
+  private final MemoryBudget budget = new MemoryBudget(250 * MB, () -> 0);
 
   @Test
   void anOperatorLeavesRoomForTheNextWithinTheLimit() {
@@ -37,6 +37,12 @@ class MemoryBudgetTest {
       all.forEach(each -> each.tryGrow(MB));
     }
     assertThat(all.stream().map(Reservation::bytes).toList(), is(Collections.nCopies(4, 18 * MB)));
+  }
+
+  @Test
+  void aHeapThatIsFullOfTablesLeavesLess() {
+    assertThat(fill(new MemoryBudget(250 * MB, () -> 150 * MB).open(Long.MAX_VALUE)), is(45 * MB));
+    assertThat(fill(new MemoryBudget(250 * MB, () -> 249 * MB).open(Long.MAX_VALUE)), is(18 * MB));
   }
 
   @Test
