@@ -104,6 +104,13 @@
         <groupId>io.trino.tpch</groupId>
         <artifactId>tpch</artifactId>
         <version>1.2</version>
+        <exclusions>
+          <!-- Its old Guava would win over Calcite's, here and in users' builds. -->
+          <exclusion>
+            <groupId>com.google.guava</groupId>
+            <artifactId>guava</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>
@@ -119,6 +126,16 @@
         <groupId>net.hydromatic</groupId>
         <artifactId>chinook-data-hsqldb</artifactId>
         <version>0.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.codehaus.janino</groupId>
+        <artifactId>janino</artifactId>
+        <version>3.1.12</version>
+      </dependency>
+      <dependency>
+        <groupId>org.codehaus.janino</groupId>
+        <artifactId>commons-compiler</artifactId>
+        <version>3.1.12</version>
       </dependency>
       <dependency>
         <groupId>sqlline</groupId>
