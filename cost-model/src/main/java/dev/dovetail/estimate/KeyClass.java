@@ -51,6 +51,10 @@ final class KeyClass {
     logDomains = new double[keys.size()];
     logPresent = new double[keys.size()];
     gridBits = new int[keys.size()];
+    // Cells are too coarse to see that two members are cut down to the same few keys.
+    boolean fitsGrid =
+        keys.size() <= MAX_GRID_MEMBERS
+            && keys.stream().filter(key -> key.column().values().isNarrowed()).count() < 2;
     List<ColumnEstimate> onGrid = new ArrayList<>();
     for (int member = 0; member < keys.size(); member++) {
       ColumnEstimate column = keys.get(member).column();
@@ -63,7 +67,7 @@ final class KeyClass {
       double present = keys.get(member).dropsNulls() ? column.presentFraction() : 1;
       logPresent[member] =
           JoinEstimator.log(Math.max(present, 1 / Math.max(1, column.population())));
-      if (keys.size() <= MAX_GRID_MEMBERS && stretch == 1 && KeyGrid.accepts(column)) {
+      if (fitsGrid && stretch == 1 && KeyGrid.accepts(column)) {
         gridBits[member] = 1 << onGrid.size();
         onGrid.add(column);
       }

@@ -26,6 +26,8 @@ record ValueDistribution(
     ColumnStatistics statistics,
     RangeSet<Datum> allowed) {
 
+  private static final double NARROW_SHARE = 0.05;
+
   static ValueDistribution of(RelDataType type, ColumnStatistics statistics, double rows) {
     double nulls =
         type.isNullable() && rows > 0 ? Math.min(1, statistics.nulls().orElse(0) / rows) : 0;
@@ -82,6 +84,13 @@ record ValueDistribution(
 
   boolean isRestricted() {
     return !allowed.encloses(Range.all());
+  }
+
+  /** Whether tests left single values, or only a few buckets' worth. */
+  boolean isNarrowed() {
+    return isRestricted()
+        && (ColumnTest.isPoints(allowed)
+            || distinct <= NARROW_SHARE * statistics.distinctValues().orElse(0));
   }
 
   /** The share of rows that pass a test. */

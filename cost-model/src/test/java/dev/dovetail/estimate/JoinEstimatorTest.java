@@ -113,6 +113,17 @@ class JoinEstimatorTest {
   }
 
   @Test
+  void narrowFiltersOnBothKeysCountOnceDespiteHistograms() {
+    String join = "sales s JOIN days d ON s.k = d.k WHERE ";
+    assertThat(CATALOG.rows(join + "s.k = 35500 AND d.k = 35500"), within(1.2, 40));
+    assertThat(
+        CATALOG.rows(join + "s.k IN (35100, 35900) AND d.k IN (35100, 35900)"), within(1.2, 80));
+    assertThat(
+        CATALOG.rows(join + "s.k BETWEEN 35100 AND 35104 AND d.k BETWEEN 35100 AND 35104"),
+        within(2, 200));
+  }
+
+  @Test
   void filtersDerivedFromAnOrCountOnce() {
     String join =
         "fact f JOIN dim ON f.k = dim.k WHERE (f.v = 1 AND dim.v = 2 OR f.v = 2 AND dim.v = 1)";
