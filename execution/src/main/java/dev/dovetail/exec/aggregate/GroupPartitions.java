@@ -30,7 +30,13 @@ final class GroupPartitions {
     this.bufferBytes = bufferBytes;
     this.stash = context.stash();
     Partitions.Store store = prefersMemory ? stash::keep : stash.file()::write;
-    this.partitions = new Partitions(spec.stateTypes(), partitioning.count(), store, bufferBytes);
+    this.partitions =
+        new Partitions(
+            spec.stateTypes(),
+            partitioning.count(),
+            context.query().executors(),
+            store,
+            bufferBytes);
   }
 
   /** The first level of partitions, for an aggregate that may hold {@code allowance} bytes. */
@@ -58,6 +64,7 @@ final class GroupPartitions {
 
   /** Moves all of a thread's groups here. */
   void take(LocalGroups groups) {
+    stash.memory().grow(bufferBytes);
     Partitions.Writer writer = partitions.writer();
     groups.moveTo(
         states -> {
@@ -65,6 +72,7 @@ final class GroupPartitions {
           writer.add(states.batch(), states.executor(), partitioning);
         });
     writer.flush();
+    stash.memory().shrink(bufferBytes);
   }
 
   void close() {

@@ -44,7 +44,7 @@ final class Grouping {
   /** The rows by group, if that pays. */
   @Nullable Buckets byGroup() {
     if (byGroup == null && groupCount == 1) {
-      byGroup = new Buckets(rows, new int[] {0, count});
+      byGroup = new Buckets(rows, new int[] {0, count, count});
     } else if (byGroup == null && sorts) {
       byGroup = Buckets.of(rows, count, groups, groupCount);
     }

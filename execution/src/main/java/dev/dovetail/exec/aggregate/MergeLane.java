@@ -64,7 +64,7 @@ final class MergeLane extends Lane {
     Overflow overflow = new Overflow(partitions::deeper);
     LocalGroups groups = new LocalGroups(context, spec, memory, overflow);
     merged = groups;
-    partitions.chunks(number).forEach(chunk -> groups.merge(chunk.read()));
+    partitions.chunks(number).forEach(chunk -> chunk.pieces().forEach(groups::merge));
     GroupPartitions finer = overflow.used();
     if (finer != null) {
       finer.take(groups);

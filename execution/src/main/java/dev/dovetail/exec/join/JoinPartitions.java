@@ -10,7 +10,9 @@ import dev.dovetail.exec.spill.Partitioning;
 import dev.dovetail.exec.spill.Partitions;
 import dev.dovetail.exec.spill.SpillFile;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * Both sides of a join in one scratch file, partitioned so that a row's candidates are all in the
@@ -37,10 +39,13 @@ final class JoinPartitions implements AutoCloseable {
     this.partitioning = partitioning;
     this.bufferBytes = bufferBytes;
     this.hasWildRows = spec.definiteKeys().isEmpty() && !spec.keys().isEmpty();
+    int executors = context.query().executors();
     this.file = context.spillFile();
     this.buffers = context.reserve();
-    this.build = new Partitions(spec.buildTypes(), count() + 1, file::write, bufferBytes);
-    this.probe = new Partitions(spec.probeTypes(), count() + 1, file::write, bufferBytes);
+    this.build =
+        new Partitions(spec.buildTypes(), count() + 1, executors, file::write, bufferBytes);
+    this.probe =
+        new Partitions(spec.probeTypes(), count() + 1, executors, file::write, bufferBytes);
   }
 
   /** The first level of partitions, for a join that may hold {@code allowance} bytes. */
@@ -112,16 +117,12 @@ final class JoinPartitions implements AutoCloseable {
     Batch addFrom(int first, Batch batch, int executor) {
       Batch tame = hasWildRows ? Nulls.absent(batch, by.keys()) : batch;
       if (tame.size() < batch.size()) {
-        Nulls.byPattern(batch, by.keys())
-            .forEach(
-                (pattern, rows) ->
-                    out.add(count(), pattern.isEmpty() ? Lane.EMPTY : rows, executor));
+        Map<ImmutableBitSet, Batch> wild = Nulls.byPattern(batch, by.keys());
+        wild.remove(ImmutableBitSet.of());
+        wild.values().forEach(rows -> out.add(rows, executor, count()));
       }
       Buckets buckets = by.split(tame);
-      for (int partition = first; partition < count(); partition++) {
-        out.add(
-            partition, batch.select(buckets.rows(partition), buckets.size(partition)), executor);
-      }
+      out.add(tame, executor, buckets, first);
       int others = buckets.starts()[first];
       return others == 0 ? Lane.EMPTY : batch.gather(buckets.positions(), others);
     }

@@ -65,9 +65,13 @@ final class JoinTable {
   /** Reads chunks into a table. The keys are indexed while other threads copy the other columns. */
   static JoinTable of(Context context, JoinSpec spec, List<Chunk> chunks) {
     int size = Math.toIntExact(Chunk.rows(chunks));
-    Placed[] parts = new Placed[chunks.size()];
+    Placed[][] pieces = new Placed[chunks.size()][];
     boolean onDisk = size > 0 && !(chunks.get(0) instanceof Chunk.Held);
-    context.subtasks(onDisk ? size : 0, parts.length, i -> parts[i] = chunks.get(i).read());
+    context.subtasks(
+        onDisk ? size : 0,
+        pieces.length,
+        i -> pieces[i] = chunks.get(i).pieces().toArray(Placed[]::new));
+    Placed[] parts = Arrays.stream(pieces).flatMap(Arrays::stream).toArray(Placed[]::new);
 
     int[] keyColumns = Arrays.stream(JoinSpec.buildColumns(spec.keys())).distinct().toArray();
     Vector[] columns = new Vector[spec.buildTypes().size()];
@@ -100,7 +104,7 @@ final class JoinTable {
     }
     VectorBuilder builder = VectorBuilder.of(type, size);
     for (Placed part : parts) {
-      builder.append(part.batch().column(column), null, part.batch().size());
+      builder.append(part.batch().column(column), part.batch().selection(), part.batch().size());
     }
     return builder.build();
   }

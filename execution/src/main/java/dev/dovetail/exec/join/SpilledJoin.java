@@ -10,6 +10,7 @@ import dev.dovetail.exec.spill.Placed;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -131,8 +132,7 @@ final class SpilledJoin {
           JoinPartitions.Writer writer = writers.get();
           for (int i = taken.getAndIncrement(); i < chunks.size(); i = taken.getAndIncrement()) {
             context.check();
-            Placed placed = chunks.get(i).read();
-            writer.add(placed.batch(), placed.executor());
+            chunks.get(i).pieces().forEach(piece -> writer.add(piece.batch(), piece.executor()));
           }
           writer.flush();
         });
@@ -183,13 +183,19 @@ final class SpilledJoin {
         chunks.size(),
         () ->
             new ProbeLane(context, spec) {
+              private Iterator<Placed> pieces = Collections.emptyIterator();
+              private int index;
+
               @Override
               boolean advance() {
-                int index = taken.getAndIncrement();
-                if (index >= chunks.size()) {
-                  return false;
+                if (!pieces.hasNext()) {
+                  index = taken.getAndIncrement();
+                  if (index >= chunks.size()) {
+                    return false;
+                  }
+                  pieces = chunks.get(index).pieces().iterator();
                 }
-                Batch batch = place(chunks.get(index).read());
+                Batch batch = place(pieces.next());
                 if (marks.length == 0) {
                   prober.start(table, batch);
                 } else {

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The rows of a batch, sorted into numbered buckets by counting.
  *
  * @param positions the rows of bucket 0, then those of bucket 1, each in their first order
- * @param starts where each bucket begins in {@code positions}, and where the last one ends
+ * @param starts where each bucket begins in {@code positions}, then where the last one ends, then
+ *     one more element that means nothing
  */
 public record Buckets(int[] positions, int[] starts) {
   /** Sorts {@code (rows, count)}, of which the {@code i}th goes to {@code bucketOf[i]}. */
@@ -26,6 +27,10 @@ public record Buckets(int[] positions, int[] starts) {
       positions[starts[bucketOf[i] + 1]++] = from[i];
     }
     return new Buckets(positions, starts);
+  }
+
+  public int count() {
+    return starts.length - 2;
   }
 
   public int size(int bucket) {

@@ -10,8 +10,15 @@ public interface Chunk {
   /** About how much heap the batch takes once it is read. */
   long bytes();
 
-  /** Returns the rows, without a selection. */
+  /**
+   * Returns the rows, without a selection. They may be on several executors: see {@link #pieces}.
+   */
   Placed read();
+
+  /** Returns the rows of each executor, as selections of what {@link #read} gives. */
+  default List<Placed> pieces() {
+    return List.of(read());
+  }
 
   static long rows(List<Chunk> chunks) {
     return chunks.stream().mapToLong(Chunk::rows).sum();

@@ -9,10 +9,11 @@ import dev.dovetail.exec.batch.Keys;
  *
  * @param keys the columns that are hashed
  * @param count the number of partitions
+ * @param maxCount how many partitions a writer has buffers for
  */
-public record Partitioning(int[] keys, int count, int level) {
+public record Partitioning(int[] keys, int count, int maxCount, int level) {
   /** Past this many splits a partition holds keys that no hash tells apart. */
-  private static final int MAX_LEVEL = 8;
+  private static final int MAX_LEVEL = 10;
 
   private static final int MIN_PARTITIONS = 4;
   private static final int MAX_PARTITIONS = 64;
@@ -23,7 +24,7 @@ public record Partitioning(int[] keys, int count, int level) {
   /** The first level, for writers that buffer {@code bufferBytes} each. */
   public static Partitioning first(int[] keys, long bufferBytes) {
     long count = Math.max(MIN_PARTITIONS, Math.min(MAX_PARTITIONS, bufferBytes / MIN_CHUNK_BYTES));
-    return new Partitioning(keys, (int) count, 0);
+    return new Partitioning(keys, (int) count, (int) count, 0);
   }
 
   public boolean isLastLevel() {
@@ -32,12 +33,13 @@ public record Partitioning(int[] keys, int count, int level) {
 
   /** The next level, with about {@code wanted} partitions. */
   public Partitioning deeper(long wanted) {
-    return new Partitioning(keys, (int) Math.max(2, Math.min(MAX_PARTITIONS, wanted)), level + 1);
+    return new Partitioning(
+        keys, (int) Math.max(2, Math.min(maxCount, wanted)), maxCount, level + 1);
   }
 
   /** The same partitions, for rows that have the keys in other columns. */
   public Partitioning withKeys(int[] columns) {
-    return new Partitioning(columns, count, level);
+    return new Partitioning(columns, count, maxCount, level);
   }
 
   /** Sorts the rows of a batch by partition. */
