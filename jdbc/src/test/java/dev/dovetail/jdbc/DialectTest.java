@@ -52,6 +52,19 @@ class DialectTest {
           SELECT (SELECT COUNT(*) + budget FROM emp WHERE emp.dept = d.dept) FROM dept d ORDER BY 1 => 4; 7
           SELECT dept FROM emp e GROUP BY dept HAVING EXISTS (SELECT 1 FROM dept d WHERE d.budget = MAX(e.id)) => 1
           SELECT (SELECT MAX(e.id)) FROM emp e => 3
+          SELECT dept FROM emp e GROUP BY dept ORDER BY (SELECT COUNT(*) FROM dept WHERE budget = MAX(e.id)) => 2; 1
+          SELECT COALESCE(since, DATE '2000-01-01') FROM dept WHERE dept = 3 => 2000-01-01 00:00:00.000
+          SELECT NULLIF((SELECT MIN(hired) FROM emp), '2020-01-01'), NULLIF(2, '2') => null,null
+          SELECT VAR_SAMP(id) IS NULL FROM emp WHERE id = 1 GROUP BY id => true
+          SELECT d.dept, e.id FROM dept d LEFT JOIN emp e JOIN emp f ON e.id = f.id + 1 ON e.dept = d.dept ORDER BY 1 => 1,2; 3,null
+          SELECT j.id, j.budget FROM (emp JOIN dept USING (dept)) AS j ORDER BY 1 => 1,2; 2,2
+          WITH w AS ((SELECT id FROM emp) EXCEPT (SELECT 3) ORDER BY 1 DESC LIMIT 1) SELECT * FROM w => 2
+          SELECT CAST(hired < DATE '2021-01-01' AS INTEGER) FROM emp ORDER BY id => 1; 0; null
+          SELECT ROUND(9.99, 1), ROUND(99.5), CEIL(9.5) => 10.00,100.0,10
+          SELECT SUM(pay) FROM emp UNION ALL SELECT 0.125 ORDER BY 1 => 0.125; 35.010
+          SELECT COUNT(*) OVER (w ROWS 1 PRECEDING) c FROM emp WINDOW w AS (ORDER BY id) ORDER BY c => 1; 2; 2
+          SELECT id FROM emp WHERE (id, name) NOT IN ((1, 'Zoë'), (NULL, '東京')) => 3
+          SELECT * FROM (SELECT e.id, f.id FROM emp e, emp f WHERE e.id = f.id + 2) x => 3,1
           SELECT COALESCE((SELECT budget FROM dept d WHERE EXISTS (SELECT 1 WHERE d.dept = e.dept)), 0.5) FROM emp e ORDER BY id => 2.0; 2.0; 0.5
           SELECT COALESCE(NULL, hired, '2000-01-01'), NULLIF(pay, 5), NVL(name, 'x'), COALESCE(NULL, NULL) FROM emp WHERE id = 3 => 2000-01-01,null,a ,null
           SELECT dept FROM emp GROUP BY dept HAVING COUNT(*) IN (SELECT 1 + RANK() OVER (ORDER BY budget) FROM dept) => 1

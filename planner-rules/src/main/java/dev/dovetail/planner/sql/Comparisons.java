@@ -49,6 +49,9 @@ final class Comparisons {
     if (isSame(left, right)) {
       return null;
     }
+    if (readsTextAs(left, right) || readsTextAs(right, left)) {
+      return SqlTypeUtil.isCharacter(left) ? right : left;
+    }
     if (!SqlTypeUtil.isNumeric(left) || !SqlTypeUtil.isNumeric(right)) {
       return types.leastRestrictive(List.of(left, right));
     }
@@ -65,6 +68,11 @@ final class Comparisons {
             DovetailTypeSystem.wholeDigits(types, left),
             DovetailTypeSystem.wholeDigits(types, right));
     return types.createSqlType(SqlTypeName.DECIMAL, whole + scale, scale);
+  }
+
+  private static boolean readsTextAs(RelDataType text, RelDataType other) {
+    return SqlTypeUtil.isCharacter(text)
+        && (SqlTypeUtil.isNumeric(other) || SqlTypeUtil.isDatetime(other));
   }
 
   /** Casts unless the value has that type already, apart from nullability and a text's length. */

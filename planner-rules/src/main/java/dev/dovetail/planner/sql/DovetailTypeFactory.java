@@ -2,14 +2,17 @@ package dev.dovetail.planner.sql;
 
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelRecordType;
 import org.apache.calcite.sql.type.BasicSqlType;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes all text Unicode and of varying length. Calcite pads a value whenever it meets a wider CHAR
@@ -52,6 +55,29 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
 
   private static SqlTypeName varying(SqlTypeName name) {
     return name == SqlTypeName.CHAR ? SqlTypeName.VARCHAR : name;
+  }
+
+  /** Beside a DECIMAL(38,2), such as a sum, Calcite would round every other decimal to cents. */
+  @Override
+  public @Nullable RelDataType leastRestrictive(List<RelDataType> types, SqlTypeMappingRule rule) {
+    RelDataType common = super.leastRestrictive(types, rule);
+    if (common == null
+        || typeSystem != DovetailTypeSystem.INSTANCE
+        || common.getSqlTypeName() != SqlTypeName.DECIMAL) {
+      return common;
+    }
+    int scale =
+        types.stream()
+            .filter(SqlTypeUtil::isDecimal)
+            .mapToInt(RelDataType::getScale)
+            .max()
+            .orElse(0);
+    if (scale <= common.getScale()) {
+      return common;
+    }
+    RelDataType finer =
+        DovetailTypeSystem.decimal(this, common.getPrecision() - common.getScale(), scale);
+    return createTypeWithNullability(finer, common.isNullable());
   }
 
   /** Adapters make their row types with a factory of their own, whose text is Latin-1. */

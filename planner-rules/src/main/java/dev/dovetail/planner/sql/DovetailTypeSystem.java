@@ -80,11 +80,11 @@ public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
     return factory.createTypeWithNullability(average, argument.isNullable());
   }
 
+  /** Nullable, since the covariance of a sample of one row is NULL. */
   @Override
   public RelDataType deriveCovarType(
       RelDataTypeFactory factory, RelDataType first, RelDataType second) {
-    return factory.createTypeWithNullability(
-        factory.createSqlType(SqlTypeName.DOUBLE), first.isNullable() || second.isNullable());
+    return factory.createTypeWithNullability(factory.createSqlType(SqlTypeName.DOUBLE), true);
   }
 
   @Override
@@ -120,7 +120,7 @@ public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
   }
 
   /** A decimal with these digits, or the nearest that fits: the fraction gives way first. */
-  private static RelDataType decimal(RelDataTypeFactory factory, int whole, int fraction) {
+  static RelDataType decimal(RelDataTypeFactory factory, int whole, int fraction) {
     int scale = Math.min(fraction, Math.max(KEPT_FRACTION_DIGITS, MAX_DIGITS - whole));
     return factory.createSqlType(SqlTypeName.DECIMAL, Math.min(MAX_DIGITS, whole + scale), scale);
   }

@@ -2,7 +2,6 @@ package dev.dovetail.planner.sql;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -23,13 +22,15 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWindow;
+import org.apache.calcite.sql.type.SqlTypeCoercionRule;
+import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.ListScope;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
-import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,12 +38,10 @@ import org.jspecify.annotations.Nullable;
  * with {@link DovetailConverter}, which adds the casts that comparisons need.
  */
 public final class DovetailValidator extends CalciteSqlValidator {
-  private static final Set<SqlKind> DISPERSIONS =
-      Set.of(SqlKind.STDDEV_POP, SqlKind.STDDEV_SAMP, SqlKind.VAR_POP, SqlKind.VAR_SAMP);
+  private static final int EXCLUSION_OPERAND = 8;
+  private static final Set<SqlKind> IN_LIST_KINDS = Set.of(SqlKind.IN, SqlKind.NOT_IN);
 
-  private static final Set<SqlKind> SORT_DIRECTIONS =
-      Set.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST);
-
+  private final CallRepairs calls = new CallRepairs(this);
   private final NameBinder names = new NameBinder(this);
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
@@ -87,53 +86,66 @@ public final class DovetailValidator extends CalciteSqlValidator {
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
     SqlNode rewritten = super.performUnconditionalRewrites(node, underFrom);
-    if (rewritten instanceof SqlCall call && !staysAsWritten(call)) {
-      rewritten = call.getOperator().rewriteCall(this, call);
-    } else if (rewritten instanceof SqlCall call) {
-      call.getOperandList().stream()
-          .filter(SqlDynamicParam.class::isInstance)
-          .forEach(parameter -> setValidatedNodeType(parameter, anyType()));
-    }
-    if (node instanceof SqlSelect select) {
+    if (rewritten instanceof SqlSelect select) {
       OuterValues.hoistAggregates(select, getCatalogReader().nameMatcher().isCaseSensitive());
     } else if (rewritten instanceof SqlCall call) {
       sawJson |= call.getOperator().getName().startsWith("JSON");
-      // They share their result type with AVG, whose decimals are too coarse for squares.
-      if (DISPERSIONS.contains(call.getKind()) && call.operandCount() == 1) {
-        call.setOperand(0, toDouble(call.operand(0)));
-      } else if (call.getKind() == SqlKind.WITHIN_GROUP
-          && call.operand(0).getKind() == SqlKind.PERCENTILE_CONT) {
-        // It interpolates, yet has the type of its sort key.
-        SqlTrees.replaceChildren(call.operand(1), this::toDouble);
-      }
+      return calls.rewrite(call);
     }
     return rewritten;
   }
 
-  /**
-   * Calcite would make these a CASE with a shallow copy of each operand, and a subquery's two
-   * copies then share their scopes.
-   */
-  private static boolean staysAsWritten(SqlCall call) {
-    return (call.getKind() == SqlKind.COALESCE || call.getKind() == SqlKind.NULLIF)
-        && call.operandCount() > 1;
+  @Override
+  public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    if (node.getKind() == SqlKind.COALESCE && getValidatedNodeTypeIfKnown(node) == null) {
+      calls.alignOperands((SqlCall) node, scope);
+    }
+    RelDataType type = super.deriveType(scope, node);
+    return node instanceof SqlCall call ? calls.retype(call, scope, type) : type;
   }
 
-  /** A parameter that nothing gives a type takes any value; Calcite would refuse it. */
   @Override
   protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
-    boolean untyped = node instanceof SqlDynamicParam && inferred.equals(unknownType);
-    super.inferUnknownTypes(untyped ? anyType() : inferred, scope, node);
+    if (node instanceof SqlDynamicParam && inferred.equals(unknownType)) {
+      // Calcite would refuse it, though a value will take its place before it runs.
+      super.inferUnknownTypes(calls.anyType(), scope, node);
+    } else if (node.isA(IN_LIST_KINDS)
+        && ((SqlCall) node).operand(0).getKind() == SqlKind.ROW
+        && ((SqlCall) node).operand(1) instanceof SqlNodeList rows) {
+      // Calcite would take a list of two rows of two columns for one such row.
+      SqlNode left = ((SqlCall) node).operand(0);
+      inferUnknownTypes(unknownType, scope, left);
+      RelDataType rowType = deriveType(scope, left);
+      for (SqlNode row : rows) {
+        boolean fits =
+            row instanceof SqlCall call && call.operandCount() == rowType.getFieldCount();
+        inferUnknownTypes(fits ? rowType : unknownType, scope, row);
+      }
+    } else {
+      super.inferUnknownTypes(inferred, scope, node);
+    }
   }
 
-  private RelDataType anyType() {
-    return typeFactory.createTypeWithNullability(typeFactory.createSqlType(SqlTypeName.ANY), true);
+  /** Allows a cast from BOOLEAN to a number, without the conformance that sets a thread-local. */
+  @Override
+  public SqlTypeMappingRule getTypeMappingRule() {
+    return SqlTypeCoercionRule.lenientInstance();
   }
 
-  private SqlNode toDouble(SqlNode value) {
-    return value.isA(SORT_DIRECTIONS)
-        ? SqlTrees.replaceChildren(value, this::toDouble)
-        : SqlTrees.cast(value, typeFactory.createSqlType(SqlTypeName.DOUBLE));
+  /** Calcite drops the frame of {@code OVER (w ROWS 1 PRECEDING)}. */
+  @Override
+  public SqlWindow resolveWindow(SqlNode windowOrName, SqlValidatorScope scope) {
+    SqlWindow resolved = super.resolveWindow(windowOrName, scope);
+    SqlWindow written =
+        windowOrName instanceof SqlIdentifier name
+            ? getWindowByName(name, scope)
+            : (SqlWindow) windowOrName;
+    if (resolved != written) {
+      resolved.setLowerBound(written.getLowerBound());
+      resolved.setUpperBound(written.getUpperBound());
+      resolved.setOperand(EXCLUSION_OPERAND, written.getExclude());
+    }
+    return resolved;
   }
 
   @Override
@@ -165,7 +177,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
     }
     names.bind(select);
     if (isAggregate(select)) {
-      markOuterColumns(select);
+      new OuterColumns(names, (ListScope) getWhereScope(select)).markClauses(select);
     }
     super.validateSelect(select, targetRowType);
   }
@@ -229,56 +241,5 @@ public final class DovetailValidator extends CalciteSqlValidator {
     return name.isSimple()
         && (name.getSimple().equalsIgnoreCase("STRING")
             || name.getSimple().equalsIgnoreCase("TEXT"));
-  }
-
-  private void markOuterColumns(SqlSelect select) {
-    ListScope scope = (ListScope) getWhereScope(select);
-    SqlNodeList items = select.getSelectList();
-    for (int i = 0; i < items.size(); i++) {
-      SqlNode item = items.get(i);
-      SqlNode marked = markOuterColumns(item, scope);
-      boolean needsName = marked != item && item instanceof SqlIdentifier;
-      items.set(
-          i,
-          needsName ? SqlValidatorUtil.addAlias(marked, SqlValidatorUtil.alias(item, i)) : marked);
-    }
-    if (select.getGroup() != null) {
-      markOuterColumns(select.getGroup(), scope);
-    }
-    if (select.getHaving() != null) {
-      select.setHaving(markOuterColumns(select.getHaving(), scope));
-    }
-    if (select.getOrderList() != null) {
-      markOuterColumns(select.getOrderList(), scope);
-    }
-  }
-
-  private SqlNode markOuterColumns(SqlNode node, ListScope scope) {
-    if (node instanceof SqlIdentifier id) {
-      return names.isOuter(id, scope)
-          ? OuterValues.COLUMN.createCall(id.getParserPosition(), id)
-          : id;
-    }
-    if (node.getKind() == SqlKind.OVER) {
-      SqlTrees.children(node)
-          .forEach(part -> SqlTrees.replaceChildren(part, e -> markOuterColumns(e, scope)));
-      return node;
-    }
-    if (node instanceof SqlCall call && OuterValues.isAggregate(call)) {
-      List<SqlIdentifier> columns = OuterValues.columnsOf(call);
-      if (!columns.isEmpty() && columns.stream().allMatch(id -> names.isOuter(id, scope))) {
-        throw new SqlTextException(
-            "An aggregate of an outer query's columns must be in that query's select list or HAVING,"
-                + " with each column qualified by its table",
-            call.getParserPosition());
-      }
-      return node;
-    }
-    if (node.isA(SqlKind.QUERY) || node.getKind() == SqlKind.LAMBDA) {
-      return node;
-    }
-    SqlNode name = NameBinder.nameOperand(node);
-    return SqlTrees.replaceChildren(
-        node, child -> child == name ? child : markOuterColumns(child, scope));
   }
 }

@@ -76,11 +76,11 @@ final class ExpressionConverter {
           MAP_QUERY_CONSTRUCTOR,
           MULTISET_QUERY_CONSTRUCTOR ->
           subquery(call, frame(context, scope));
-      default -> outerValue(call, context);
+      default -> marker(call, context);
     };
   }
 
-  private @Nullable RexNode outerValue(SqlCall call, SqlRexContext context) {
+  private @Nullable RexNode marker(SqlCall call, SqlRexContext context) {
     if (call.getOperator() instanceof OuterValues.Carrier carrier) {
       for (int i = 0; i < carrier.hoisted.size(); i++) {
         correlations.offer(carrier.hoisted.get(i), operand(call, i + 1, context));
@@ -90,7 +90,12 @@ final class ExpressionConverter {
     if (call.getOperator() instanceof OuterValues.Hoisted hoisted) {
       return correlations.take(hoisted);
     }
-    return call.getOperator() instanceof OuterValues.Marker ? operand(call, 0, context) : null;
+    if (call.getOperator() == CallRepairs.NULLABLE) {
+      RexNode value = operand(call, 0, context);
+      RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(value.getType(), true);
+      return rex.makeAbstractCast(nullable, value, false);
+    }
+    return call.getOperator() instanceof Marker ? operand(call, 0, context) : null;
   }
 
   private static SqlOperator standard(SqlKind comparison) {

@@ -9,22 +9,32 @@ import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
 import org.apache.calcite.sql.parser.impl.Token;
 
 /**
- * Adds tokens so that Calcite's grammar takes two forms that other engines do:
+ * Adds tokens so that Calcite's grammar takes forms that other engines do:
  *
  * <ul>
  *   <li>{@code SELECT 1 WHERE c} becomes {@code SELECT 1 FROM (VALUES 0) WHERE c};
  *   <li>in FROM, {@code ((q) UNION (r) ORDER BY x)} becomes {@code (SELECT * FROM ((q) UNION (r))
- *       ORDER BY x)}.
+ *       ORDER BY x)};
+ *   <li>{@code (a JOIN b ON c) AS j} becomes {@code (SELECT * FROM a JOIN b ON c) AS j};
+ *   <li>{@code a JOIN b JOIN c ON x ON y} becomes {@code a JOIN (b JOIN c ON x) ON y}.
  * </ul>
  */
 final class GrammarGaps implements SqlParserImplConstants {
-  private static final Set<Integer> BEFORE_TABLE = Set.of(FROM, JOIN, COMMA, LATERAL, LPAREN);
+  private static final Set<Integer> BEFORE_TABLE = Set.of(FROM, JOIN, COMMA, LATERAL, LPAREN, AS);
+  private static final Set<Integer> JOIN_TYPES = Set.of(INNER, LEFT, RIGHT, FULL, OUTER);
   private static final Set<Integer> QUERY_STARTS = Set.of(SELECT, WITH, VALUES);
 
   /** What stands between one pair of parentheses. */
   private static final class Level {
     final int firstToken;
     boolean lacksFrom;
+    boolean hasSelect;
+
+    /** Where the right input of the latest join starts; 0 before any. */
+    int lastJoin;
+
+    /** The same for each join that still waits for its condition. */
+    final Deque<Integer> openJoins = new ArrayDeque<>();
 
     Level(int firstToken) {
       this.firstToken = firstToken;
@@ -33,6 +43,8 @@ final class GrammarGaps implements SqlParserImplConstants {
 
   private final List<Token> out = new ArrayList<>();
   private final Deque<Level> levels = new ArrayDeque<>(List.of(new Level(0)));
+
+  private Level justClosed = new Level(0);
 
   private GrammarGaps() {}
 
@@ -48,10 +60,33 @@ final class GrammarGaps implements SqlParserImplConstants {
       case LPAREN -> levels.push(new Level(out.size() + 1));
       case RPAREN -> {
         if (levels.size() > 1) {
-          levels.pop();
+          justClosed = levels.pop();
         }
       }
-      case SELECT -> level.lacksFrom = true;
+      case SELECT -> {
+        level.lacksFrom = true;
+        level.hasSelect = true;
+        level.openJoins.clear();
+      }
+      case JOIN -> {
+        level.lastJoin = out.size() + 1;
+        if (joinTakesCondition()) {
+          level.openJoins.push(level.lastJoin);
+        }
+      }
+      case ON, USING -> {
+        Integer right = level.openJoins.poll();
+        if (right != null && right != level.lastJoin) {
+          out.addAll(right, synthetic(out.get(right), LPAREN));
+          out.addAll(synthetic(token, RPAREN));
+        }
+      }
+      case AS, IDENTIFIER, QUOTED_IDENTIFIER -> {
+        if (kindBack(1) == RPAREN && justClosed.lastJoin > 0 && !justClosed.hasSelect) {
+          out.addAll(
+              justClosed.firstToken, synthetic(out.get(justClosed.firstToken), SELECT, STAR, FROM));
+        }
+      }
       case FROM -> level.lacksFrom &= kindBack(1) == DISTINCT;
       case WHERE, HAVING -> addFrom(level, out.size(), token);
       case BY -> {
@@ -73,6 +108,14 @@ final class GrammarGaps implements SqlParserImplConstants {
 
   private int kindBack(int distance) {
     return out.size() < distance ? EOF : out.get(out.size() - distance).kind;
+  }
+
+  private boolean joinTakesCondition() {
+    int distance = 1;
+    while (JOIN_TYPES.contains(kindBack(distance))) {
+      distance++;
+    }
+    return kindBack(distance) != CROSS && kindBack(distance) != NATURAL;
   }
 
   private void addFrom(Level level, int index, Token at) {

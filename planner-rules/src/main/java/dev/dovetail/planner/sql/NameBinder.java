@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
@@ -79,6 +80,10 @@ final class NameBinder {
   /** Binds the clauses of a query block. Its FROM clause must have been validated. */
   void bind(SqlSelect select) {
     ListScope scope = (ListScope) validator.getWhereScope(select);
+    if (select.getSelectList().stream()
+        .anyMatch(item -> item instanceof SqlIdentifier id && id.isStar())) {
+      scope.getChildren().forEach(this::numberNamesakes);
+    }
     List<SqlNode> items = new ArrayList<>();
     for (SqlNode item : select.getSelectList()) {
       if (item instanceof SqlIdentifier id && id.isStar()) {
@@ -103,6 +108,21 @@ final class NameBinder {
     }
     if (select.getOrderList() != null) {
       bind(select.getOrderList(), scope, name -> items.stream().anyMatch(i -> isNamed(i, name)));
+    }
+  }
+
+  /** Calcite expands a star by name, and so fails on {@code (SELECT a.k, b.k ...)}. */
+  private void numberNamesakes(SqlValidatorNamespace table) {
+    RelDataType rowType = table.getRowType();
+    if (rowType.isStruct() && !rowType.isDynamicStruct()) {
+      List<String> names =
+          SqlValidatorUtil.uniquify(rowType.getFieldNames(), matcher.isCaseSensitive());
+      if (!names.equals(rowType.getFieldNames())) {
+        table.setType(
+            validator
+                .getTypeFactory()
+                .createStructType(RelOptUtil.getFieldTypeList(rowType), names));
+      }
     }
   }
 

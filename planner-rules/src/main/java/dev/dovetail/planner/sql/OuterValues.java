@@ -13,7 +13,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlVisitor;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -66,24 +65,6 @@ final class OuterValues {
         }
       };
 
-  /** A call with the type of its first operand, which exists only until conversion. */
-  static class Marker extends SqlOperator {
-    Marker(String name) {
-      super(name, SqlKind.OTHER, MDX_PRECEDENCE, true, null, null, null);
-    }
-
-    @Override
-    public SqlSyntax getSyntax() {
-      return SqlSyntax.FUNCTION;
-    }
-
-    @Override
-    public RelDataType deriveType(SqlValidator validator, SqlValidatorScope scope, SqlCall call) {
-      call.getOperandList().forEach(operand -> validator.deriveType(scope, operand));
-      return validator.deriveType(scope, call.operand(0));
-    }
-  }
-
   /** Has the value of its first operand; each further one is the aggregate of a {@link Hoisted}. */
   static final class Carrier extends Marker {
     final List<Hoisted> hoisted;
@@ -128,6 +109,9 @@ final class OuterValues {
     values.carry(select.getSelectList());
     if (select.getHaving() != null) {
       select.setHaving(values.carry(select.getHaving()));
+    }
+    if (select.getOrderList() != null) {
+      values.carry(select.getOrderList());
     }
   }
 

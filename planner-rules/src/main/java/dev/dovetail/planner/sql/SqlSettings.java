@@ -29,6 +29,7 @@ public final class SqlSettings {
           SqlLibraryOperators.CONCAT_FUNCTION_WITH_NULL,
           SqlLibraryOperators.CONCAT_WS,
           SqlLibraryOperators.GREATEST,
+          SqlLibraryOperators.IF,
           SqlLibraryOperators.IFNULL,
           SqlLibraryOperators.ILIKE,
           SqlLibraryOperators.LEAST,
