@@ -20,7 +20,7 @@ public final class BatchStream implements Enumerator<Batch> {
   private static final int QUEUED_BATCHES_PER_THREAD = 2;
 
   private final Context context;
-  private final Flow flow;
+
   private final int capacity;
 
   // These four are guarded by this object's monitor.
@@ -29,6 +29,7 @@ public final class BatchStream implements Enumerator<Batch> {
   private int called;
   private int running;
 
+  private Flow flow;
   private @Nullable Lane own;
   private Batch current = Lane.EMPTY;
   private boolean ended;
@@ -67,6 +68,9 @@ public final class BatchStream implements Enumerator<Batch> {
   @Override
   public void close() {
     ended = true;
+    // A call for help may outlive this stream in the pool's queue, and must not hold its rows.
+    flow = Flow.NONE;
+    current = Lane.EMPTY;
     context.scope().stop();
     List<Lane> lanes;
     synchronized (this) {

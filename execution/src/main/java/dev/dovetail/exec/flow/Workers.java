@@ -3,6 +3,7 @@ package dev.dovetail.exec.flow;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -49,10 +50,13 @@ public final class Workers {
    */
   static void run(Scope scope, int threads, int tasks, IntConsumer task) {
     Workers workers = new Workers(scope, tasks, task);
+    // A busy pool can hold a call for help long after the work is done. It must not hold the rows.
+    AtomicReference<@Nullable Workers> wanted = new AtomicReference<>(workers);
     for (int helper = 1; helper < Math.min(threads, tasks); helper++) {
-      POOL.execute(workers::work);
+      POOL.execute(() -> Optional.ofNullable(wanted.get()).ifPresent(Workers::work));
     }
     workers.work();
+    wanted.set(null);
     workers.await();
   }
 
