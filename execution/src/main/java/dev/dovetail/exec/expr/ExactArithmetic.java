@@ -6,6 +6,7 @@ import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.LongBuilder;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
 import java.math.BigDecimal;
@@ -50,8 +51,8 @@ final class ExactArithmetic extends Kernel {
     this.rounding = rounding;
     this.max = Numbers.max(type);
     this.min = type.name() == SqlTypeName.DECIMAL ? max.negate() : max.not();
-    BigInteger x = Numbers.max(left.type).add(BigInteger.ONE);
-    BigInteger y = Numbers.max(right.type).add(BigInteger.ONE);
+    BigInteger x = magnitude(left);
+    BigInteger y = magnitude(right);
     BigInteger largest = operation == Operation.MULTIPLY ? x.multiply(y) : x.add(y);
     this.checksRange = max.bitLength() < Long.SIZE - 1 && largest.compareTo(max) > 0;
   }
@@ -63,11 +64,14 @@ final class ExactArithmetic extends Kernel {
 
   @Override
   Vector evaluate(Batch batch, Scope scope) {
-    Values left = operand(0).values(batch, scope);
-    Values right = operand(1).values(batch, scope);
+    return compute(batch, scope, new long[batch.size()]);
+  }
+
+  private Vector compute(Batch batch, Scope scope, long[] result) {
+    Values left = input(0, batch, scope);
+    Values right = input(1, batch, scope);
     boolean[] nulls = Values.nullsOf(left, right);
     if (left.vector() instanceof LongVector && right.vector() instanceof LongVector) {
-      long[] result = new long[batch.size()];
       try {
         switch (operation) {
           case ADD -> add(left, right, result);
@@ -78,22 +82,34 @@ final class ExactArithmetic extends Kernel {
       } catch (ArithmeticException e) {
         return rowByRow(left, right);
       }
-      if (!checksRange || fits(result)) {
-        return new LongVector(result, nulls, result.length);
+      if (!checksRange || fits(result, batch.size())) {
+        return new LongVector(result, nulls, batch.size());
       }
     }
     return rowByRow(left, right);
+  }
+
+  /** Nobody else sees an intermediate result, so it goes to an array that stays in the cache. */
+  private Values input(int side, Batch batch, Scope scope) {
+    if (!(operand(side) instanceof ExactArithmetic inner)) {
+      return operand(side).values(batch, scope);
+    }
+    long[][] spaces = scope.state(this, () -> new long[2][0]);
+    int size = batch.size();
+    spaces[side] = spaces[side].length < size ? new long[size] : spaces[side];
+    return new Values(
+        inner.compute(batch, scope, spaces[side]), Selections.orAll(null, size), size);
   }
 
   private static void add(Values left, Values right, long[] out) {
     long[] x = left.longs();
     long[] y = right.longs();
     if (left.isDense() && right.isDense()) {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.addExact(x[i], y[i]);
       }
     } else {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.addExact(x[left.rows()[i]], y[right.rows()[i]]);
       }
     }
@@ -103,11 +119,11 @@ final class ExactArithmetic extends Kernel {
     long[] x = left.longs();
     long[] y = right.longs();
     if (left.isDense() && right.isDense()) {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.subtractExact(x[i], y[i]);
       }
     } else {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.subtractExact(x[left.rows()[i]], y[right.rows()[i]]);
       }
     }
@@ -117,11 +133,11 @@ final class ExactArithmetic extends Kernel {
     long[] x = left.longs();
     long[] y = right.longs();
     if (left.isDense() && right.isDense()) {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.multiplyExact(x[i], y[i]);
       }
     } else {
-      for (int i = 0; i < out.length; i++) {
+      for (int i = 0; i < left.count(); i++) {
         out[i] = Math.multiplyExact(x[left.rows()[i]], y[right.rows()[i]]);
       }
     }
@@ -130,7 +146,7 @@ final class ExactArithmetic extends Kernel {
   private void divide(Values left, Values right, boolean @Nullable [] nulls, long[] out) {
     long[] xs = left.longs();
     long[] ys = right.longs();
-    for (int i = 0; i < out.length; i++) {
+    for (int i = 0; i < left.count(); i++) {
       if (nulls == null || !nulls[i]) {
         long x = xs[left.rows()[i]];
         long y = ys[right.rows()[i]];
@@ -143,17 +159,27 @@ final class ExactArithmetic extends Kernel {
     }
   }
 
-  private boolean fits(long[] results) {
-
+  private boolean fits(long[] results, int count) {
     // The OR of the magnitudes is at least the largest, and settles nearly every batch.
     long magnitudes = 0;
-    for (long result : results) {
-      magnitudes |= result ^ (result >> 63);
+    for (int i = 0; i < count; i++) {
+      magnitudes |= results[i] ^ (results[i] >> 63);
     }
     long high = max.longValue();
     long low = min.longValue();
     return magnitudes < high
-        || Arrays.stream(results).allMatch(result -> low <= result && result <= high);
+        || Arrays.stream(results, 0, count).allMatch(result -> low <= result && result <= high);
+  }
+
+  /** Returns a number that no unscaled value of an operand exceeds in magnitude. */
+  private static BigInteger magnitude(Kernel operand) {
+    if (operand instanceof Constant.Literal literal && literal.value instanceof Number value) {
+      return new BigDecimal(value.toString())
+          .movePointRight(operand.type.scale())
+          .toBigInteger()
+          .abs();
+    }
+    return Numbers.max(operand.type).add(BigInteger.ONE);
   }
 
   private Vector rowByRow(Values left, Values right) {

@@ -6,9 +6,6 @@ import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.io.ByteArrayOutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -28,10 +25,6 @@ final class LikePattern implements Match.Matcher {
   private static final byte ANY = (byte) 0xFF;
 
   private static final int NO_MATCH = -1;
-  private static final long LOW_BITS = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final byte[][] pieces;
   private final boolean hasAny;
@@ -143,14 +136,13 @@ final class LikePattern implements Match.Matcher {
     if (!hasAny && piece.length > 0) {
       // Eight starts at a time: only those at which the first and last byte agree are tried.
       int reach = piece.length - 1;
-      long firsts = (piece[0] & 0xFF) * LOW_BITS;
-      long lasts = (piece[reach] & 0xFF) * LOW_BITS;
+      long firsts = (piece[0] & 0xFF) * Utf8.LOW_BITS;
+      long lasts = (piece[reach] & 0xFF) * Utf8.LOW_BITS;
       int limit = Math.min(lastStart, text.length - reach - Long.BYTES);
       for (; start <= limit; start += Long.BYTES) {
         long differences =
-            ((long) WORDS.get(text, start) ^ firsts)
-                | ((long) WORDS.get(text, start + reach) ^ lasts);
-        for (long zeros = (differences - LOW_BITS) & ~differences & HIGH_BITS;
+            (Utf8.word(text, start) ^ firsts) | (Utf8.word(text, start + reach) ^ lasts);
+        for (long zeros = (differences - Utf8.LOW_BITS) & ~differences & Utf8.HIGH_BITS;
             zeros != 0;
             zeros &= zeros - 1) {
           int end = matchAt(piece, text, start + (Long.numberOfTrailingZeros(zeros) >>> 3), to);

@@ -142,15 +142,7 @@ final class TextFunction extends Kernel {
   private Vector changeCase(Values[] values, boolean @Nullable [] nulls) {
     TextVector copy = concat(values, nulls);
     byte[] bytes = copy.entries().bytes();
-    int first = operation == Operation.UPPER ? 'a' : 'A';
-    int highBits = 0;
-    for (int i = 0; i < bytes.length; i++) {
-      int value = bytes[i];
-      highBits |= value;
-      int isLetter = ~((value - first) | (first + 'z' - 'a' - value)) >> 31;
-      bytes[i] = (byte) (value ^ (isLetter & ('a' - 'A')));
-    }
-    if (highBits >= 0) {
+    if (Utf8.swapAsciiCase(bytes, operation == Operation.UPPER ? 'a' : 'A')) {
       return copy;
     }
     TextBuilder result = new TextBuilder(copy.length());

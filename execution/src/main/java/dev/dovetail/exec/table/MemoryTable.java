@@ -161,6 +161,6 @@ public final class MemoryTable extends AbstractTable
   private RowGroup update(RowGroup group) {
     Vector[] updated = new Vector[types.size()];
     Arrays.setAll(updated, i -> encoders.get(i).update(group.rows().column(i)));
-    return new RowGroup(new Batch(updated, group.rows().size()), group.bounds());
+    return group.withColumns(updated);
   }
 }

@@ -4,35 +4,78 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Vector;
-import java.util.Arrays;
 import java.util.List;
 
-/** A batch without a selection that is kept in memory, and the bounds of its columns. */
-record RowGroup(Batch rows, List<Bounds> bounds) implements Split {
+/**
+ * Some rows of a {@link MemoryTable}, and the bounds of their columns.
+ *
+ * <p>A scan looks at the bounds of every row group, and none of them is in the cache. So those of
+ * longs are kept in one flat array, rather than behind a chain of objects.
+ */
+final class RowGroup implements Split {
+  /** Each column has three slots: its lowest value, its highest, and one of these marks. */
+  private static final int SLOTS = 3;
+
+  private static final long NOT_LONGS = 0;
+  private static final long LONGS = 1;
+  private static final long LONGS_AND_NULLS = 2;
+
+  private final Vector[] columns;
+  private final int size;
+  private final Bounds[] bounds;
+  private final long[] longBounds;
+
+  private RowGroup(Vector[] columns, int size, Bounds[] bounds, long[] longBounds) {
+    this.columns = columns;
+    this.size = size;
+    this.bounds = bounds;
+    this.longBounds = longBounds;
+  }
+
+  /** Takes a batch without a selection. */
   static RowGroup of(Batch rows) {
-    List<Bounds> bounds = Arrays.stream(rows.columns()).map(Bounds::of).toList();
-    Vector[] columns = new Vector[bounds.size()];
-    Arrays.setAll(
-        columns,
-        i ->
-            rows.column(i) instanceof LongVector longs
-                ? longs.withSketch(bounds.get(i))
-                : rows.column(i));
-    return new RowGroup(new Batch(columns, rows.size()), bounds);
+    Vector[] columns = rows.columns().clone();
+    Bounds[] bounds = new Bounds[columns.length];
+    long[] longBounds = new long[SLOTS * columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      bounds[i] = Bounds.of(columns[i]);
+      if (columns[i] instanceof LongVector longs
+          && bounds[i].extremes() instanceof LongVector extremes) {
+        columns[i] = longs.withSketch(bounds[i]);
+        System.arraycopy(extremes.values(), 0, longBounds, SLOTS * i, 2);
+        longBounds[SLOTS * i + 2] = bounds[i].mayHaveNulls() ? LONGS_AND_NULLS : LONGS;
+      }
+    }
+    return new RowGroup(columns, rows.size(), bounds, longBounds);
+  }
+
+  Batch rows() {
+    return new Batch(columns, size);
+  }
+
+  /** Returns this row group with the same values in other vectors. */
+  RowGroup withColumns(Vector[] others) {
+    return new RowGroup(others, size, bounds, longBounds);
   }
 
   @Override
   public long rowCount() {
-    return rows.size();
+    return size;
   }
 
   @Override
   public Bounds bounds(int column) {
-    return bounds.get(column);
+    int at = SLOTS * column;
+    return longBounds[at + 2] == NOT_LONGS
+        ? bounds[column]
+        : new Bounds(
+            LongVector.of(longBounds[at], longBounds[at + 1]),
+            longBounds[at + 2] == LONGS_AND_NULLS,
+            true);
   }
 
   @Override
   public Cursor open() {
-    return Cursor.over(List.of(rows).iterator());
+    return Cursor.over(List.of(rows()).iterator());
   }
 }

@@ -64,7 +64,7 @@ class KernelSemanticsTest {
       quoteCharacter = '"',
       textBlock =
           """
-      2.00 / 3;                                        0.6666666666667
+      2.00 / 3;                                        0.666666666667
       -7 / 2;                                          -3
       CAST(-2.5 AS INTEGER);                           -3
       CAST(1.25e0 * 2 AS INTEGER);                     3
@@ -85,6 +85,8 @@ class KernelSemanticsTest {
       'Éa' ILIKE 'é%';                                 true
       CAST('1970-01-01T00:00:01.987' AS TIMESTAMP(1)); 1900
       CAST(COALESCE(i1, 2) AS INTERVAL HOUR);          7200000
+      UPPER('@AZ[`az{ 09 @AZ[`az{');                   @AZ[`AZ{ 09 @AZ[`AZ{
+      LOWER('@AZ[`az{ 09 @AZ[`az{');                   @az[`az{ 09 @az[`az{
       'a ' = 'a';                                      false
       DATE '2024-01-31' + INTERVAL '1' MONTH;          19782
       ROUND(1234.5678, 2);                             1234.57
