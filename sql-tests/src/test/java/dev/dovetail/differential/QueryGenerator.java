@@ -122,7 +122,7 @@ final class QueryGenerator {
       String operator =
           dice.pick("UNION", "UNION ALL", "INTERSECT", "EXCEPT", "EXCEPT ALL", "INTERSECT ALL");
       query =
-          Sql.text("({0}) " + operator + " ({1})", query, select(types, scope, 1, false))
+          Sql.text("{0} " + operator + " {1}", query, select(types, scope, 1, false))
               .withRole(types);
     }
     return limited ? limit(query, types) : query;
