@@ -91,6 +91,31 @@ SELECT d.id, e.id FROM dept d LEFT JOIN emp e ON e.dept + 1 = d.id + 1 AND e.pay
 = 2|3
 = 3|NULL
 = 4|NULL
+SELECT d.id, e.id FROM (SELECT * FROM dept LIMIT 9) d FULL JOIN emp e ON e.dept = d.id
+  AND EXISTS (SELECT 1 FROM task WHERE dept = d.id AND emp = e.id);
+= 1|1
+= 2|3
+= 3|NULL
+= 4|NULL
+= NULL|2
+= NULL|4
+= NULL|5
+SELECT d.id, e.id FROM dept d FULL JOIN (SELECT * FROM emp LIMIT 9) e ON e.dept = d.id
+  AND (SELECT COUNT(*) FROM task WHERE dept <= d.id AND emp >= e.id) > 1;
+= 1|NULL
+= 2|3
+= 3|NULL
+= 4|NULL
+= NULL|1
+= NULL|2
+= NULL|4
+= NULL|5
+SELECT d.id, n.id FROM dept d FULL JOIN (SELECT * FROM nobody LIMIT 9) n ON n.id = d.id
+  AND d.id IN (SELECT dept FROM emp WHERE pay = n.pay);
+= 1|NULL
+= 2|NULL
+= 3|NULL
+= 4|NULL
 
 -- USING and NATURAL
 CREATE TABLE red (k INTEGER NOT NULL, r INTEGER);

@@ -277,3 +277,8 @@ SELECT id, CASE WHEN id = 1 THEN (SELECT MAX(pay / d.budget) FROM emp) WHEN id =
 = 2|5
 = 3|NULL
 = 4|NULL
+SELECT id, COALESCE(NULLIF(id, 2), (SELECT MAX(pay / d.budget) FROM emp)) FROM dept d;
+= 1|1
+= 2|4
+= 3|3
+= 4|4

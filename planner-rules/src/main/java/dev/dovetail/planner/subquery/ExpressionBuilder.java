@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import com.google.common.collect.ImmutableList;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
@@ -10,11 +11,15 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.rex.RexWindowBound;
+import org.apache.calcite.rex.RexWindowBounds;
+import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlInternalOperators;
@@ -28,6 +33,11 @@ final class ExpressionBuilder {
 
   ExpressionBuilder(RelNode anyNode) {
     this.rex = anyNode.getCluster().getRexBuilder();
+  }
+
+  /** Whether an expression evaluates only some of its operands for each row. */
+  static boolean isChoice(RexNode expression) {
+    return expression.isA(SqlKind.CASE) || expression.isA(SqlKind.COALESCE);
   }
 
   static boolean hasSubquery(RexNode expression) {
@@ -56,7 +66,7 @@ final class ExpressionBuilder {
   }
 
   /**
-   * Replaces the input references, field accesses, subqueries and CASEs for which {@code
+   * Replaces the input references, field accesses, subqueries and choices for which {@code
    * replacement} is not null. A call becomes nullable when one of its operands does.
    */
   RexNode replace(RexNode expression, Function<RexNode, @Nullable RexNode> replacement) {
@@ -87,7 +97,7 @@ final class ExpressionBuilder {
 
           @Override
           public RexNode visitCall(RexCall call) {
-            RexNode replaced = call.isA(SqlKind.CASE) ? replacement.apply(call) : null;
+            RexNode replaced = isChoice(call) ? replacement.apply(call) : null;
             return replaced == null ? withOperands(call, visitList(call.getOperands())) : replaced;
           }
         });
@@ -201,6 +211,42 @@ final class ExpressionBuilder {
   RexNode orZero(RexNode value) {
     RelDataType type = rex.getTypeFactory().createTypeWithNullability(value.getType(), false);
     return choose(isNotNull(value), cast(value, type), rex.makeZeroLiteral(type));
+  }
+
+  RexNode rowNumber(List<RexNode> partition, ImmutableList<RexFieldCollation> order) {
+    return over(
+        SqlStdOperatorTable.ROW_NUMBER, List.of(), partition, order, RexWindowBounds.CURRENT_ROW);
+  }
+
+  /** {@code COUNT(value) OVER (PARTITION BY key)}. */
+  RexNode countOver(RexNode value, RexNode key) {
+    return over(
+        SqlStdOperatorTable.COUNT,
+        List.of(value),
+        List.of(key),
+        ImmutableList.of(),
+        RexWindowBounds.UNBOUNDED_FOLLOWING);
+  }
+
+  private RexNode over(
+      SqlAggFunction function,
+      List<RexNode> arguments,
+      List<RexNode> partition,
+      ImmutableList<RexFieldCollation> order,
+      RexWindowBound end) {
+    return rex.makeOver(
+        count(0).getType(),
+        function,
+        arguments,
+        partition,
+        order,
+        RexWindowBounds.UNBOUNDED_PRECEDING,
+        end,
+        true,
+        true,
+        false,
+        false,
+        false);
   }
 
   /** TRUE, or an error with the message. */

@@ -23,7 +23,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexWindow;
-import org.apache.calcite.rex.RexWindowBounds;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -128,20 +127,7 @@ final class Lifter {
     for (RelFieldCollation field : sort.getCollation().getFieldCollations()) {
       order.add(new RexFieldCollation(rows.outputs().get(field.getFieldIndex()), flags(field)));
     }
-    RexNode rowNumber =
-        rex.makeOver(
-            expressions.count(0).getType(),
-            SqlStdOperatorTable.ROW_NUMBER,
-            List.of(),
-            keys.stream().distinct().toList(),
-            order.build(),
-            RexWindowBounds.UNBOUNDED_PRECEDING,
-            RexWindowBounds.CURRENT_ROW,
-            true,
-            true,
-            false,
-            false,
-            false);
+    RexNode rowNumber = expressions.rowNumber(keys.stream().distinct().toList(), order.build());
     RelNode numbered = Rels.append(rows.rel(), rowNumber);
     RexNode position = Rels.lastColumn(numbered);
     List<RexNode> range = new ArrayList<>();

@@ -20,7 +20,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
@@ -98,7 +97,8 @@ final class OnClause {
         expressions.replace(
             join.getCondition(),
             e -> {
-              if (e.isA(SqlKind.CASE) || (read(e).isEmpty() && !(e instanceof RexSubQuery))) {
+              if (ExpressionBuilder.isChoice(e)
+                  || (read(e).isEmpty() && !(e instanceof RexSubQuery))) {
                 return null;
               }
               return readsLeft(e) ? left.evaluate(e) : RexUtil.shift(right.evaluate(e), offset);
@@ -129,13 +129,10 @@ final class OnClause {
       return lateral(true, type);
     }
     if (!join.getInputs().stream().allMatch(Repeatability::isRepeatable)) {
-      throw new UnsupportedOperationException(
-          "A subquery in the condition of a FULL JOIN cannot read both inputs when one of them may"
-              + " change between runs (LIMIT without a total order, or a random function)");
+      return FullJoinOfPairs.of(join);
     }
     RelNode unmatched = lateral(false, JoinRelType.ANTI);
-    List<RexNode> nulls =
-        Nodes.columns(join.getLeft()).stream().map(e -> expressions.nullOf(e.getType())).toList();
+    List<RexNode> nulls = Rels.nulls(join.getLeft());
     RelNode padded = Nodes.project(unmatched, Rels.concat(nulls, Nodes.columns(unmatched)));
     return LogicalUnion.create(List.of(lateral(true, JoinRelType.LEFT), padded), true);
   }

@@ -16,6 +16,7 @@ import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 
@@ -27,12 +28,12 @@ final class OuterRows {
   private final Correlation correlation;
   private final ExpressionBuilder expressions;
 
-  /** COALESCE, BETWEEN and CASE repeat their operands; each subquery is joined once. */
+  /** NULLIF, BETWEEN and CASE repeat their operands; each subquery is joined once. */
   private final Map<RexSubQuery, RexNode> values = new HashMap<>();
 
   private RelNode rel;
 
-  /** What holds for the rows that reach the CASE branch being evaluated. */
+  /** What holds for the rows that reach the part of a CASE or COALESCE being evaluated. */
   private List<RexNode> reached = List.of();
 
   OuterRows(RelNode input, Set<CorrelationId> variables) {
@@ -79,7 +80,7 @@ final class OuterRows {
             return sharedValue(subquery);
           }
           if (e instanceof RexCall choice && ExpressionBuilder.hasSubquery(choice)) {
-            return evaluateCase(choice);
+            return choice.isA(SqlKind.CASE) ? evaluateCase(choice) : evaluateCoalesce(choice);
           }
           return correlation.column(e) < 0 ? null : Nodes.column(rel, correlation.column(e));
         });
@@ -99,6 +100,18 @@ final class OuterRows {
               before, List.of(expressions.call(SqlStdOperatorTable.IS_NOT_TRUE, condition)));
     }
     operands.add(evaluate(Util.last(choice.getOperands())));
+    reached = around;
+    return expressions.withOperands(choice, operands);
+  }
+
+  private RexNode evaluateCoalesce(RexCall choice) {
+    List<RexNode> around = reached;
+    List<RexNode> operands = new ArrayList<>();
+    for (RexNode operand : choice.getOperands()) {
+      RexNode value = evaluate(operand);
+      operands.add(value);
+      reached = Rels.concat(reached, List.of(expressions.call(SqlStdOperatorTable.IS_NULL, value)));
+    }
     reached = around;
     return expressions.withOperands(choice, operands);
   }

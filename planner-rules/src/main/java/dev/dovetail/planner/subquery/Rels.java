@@ -27,6 +27,12 @@ final class Rels {
     return Nodes.column(rel, Nodes.width(rel) - 1);
   }
 
+  /** A NULL for each column of a node. */
+  static List<RexNode> nulls(RelNode rel) {
+    ExpressionBuilder expressions = new ExpressionBuilder(rel);
+    return Nodes.columns(rel).stream().map(e -> expressions.nullOf(e.getType())).toList();
+  }
+
   static <T> List<T> concat(List<T> first, List<T> second) {
     return ImmutableList.<T>builder().addAll(first).addAll(second).build();
   }

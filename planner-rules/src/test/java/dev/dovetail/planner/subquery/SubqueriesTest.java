@@ -92,7 +92,7 @@ class SubqueriesTest {
 
   @Test
   void repeatedSubqueryIsJoinedOnce() {
-    String sql = "SELECT COALESCE((SELECT MAX(n) FROM b WHERE b.k = a.k), 0) FROM a";
+    String sql = "SELECT NULLIF((SELECT MAX(n) FROM b WHERE b.k = a.k), 0) FROM a";
     assertThat(shape(sql), is("left(a, group(b))"));
   }
 
