@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.linq4j.Linq4j;
@@ -217,14 +218,18 @@ class FileTableTest {
     write("root/t/k=1/a", "1\n2");
     Path second = write("root/t/k=2/b", "2\n3");
     Table table = open("root/t");
-    IncrementalStatistics statistics = new IncrementalStatistics();
+    RelDataType rowType = table.getRowType(TYPES);
+    // Each update starts from the bytes that the last one left, as another process would.
+    byte[][] stored = {new IncrementalStatistics().toBytes(table, rowType)};
     Function<Map<String, String>, String> update =
         values -> {
           filesRead.clear();
+          IncrementalStatistics statistics =
+              IncrementalStatistics.fromBytes(stored[0], table, rowType).orElseThrow();
           TableStatistics result =
-              statistics
-                  .update(table, table.getRowType(TYPES), values, 2, DataContexts.EMPTY)
-                  .statistics();
+              statistics.update(table, rowType, values, 2, DataContexts.EMPTY).statistics();
+          stored[0] = statistics.toBytes(table, rowType);
+          assertThat((double) result.sample().size(), is(result.rowCount().orElseThrow()));
           return filesRead
               + " rows "
               + result.rowCount().orElseThrow()
@@ -243,5 +248,12 @@ class FileTableTest {
     assertThat(
         assertThrows(DataException.class, () -> update.apply(Map.of("k", "7"))).getMessage(),
         containsString("no partition"));
+
+    RelDataType otherColumns =
+        TYPES.builder().add("n", SqlTypeName.VARCHAR).add("k", SqlTypeName.BIGINT).build();
+    assertThat(
+        IncrementalStatistics.fromBytes(stored[0], table, otherColumns), is(Optional.empty()));
+    stored[0][stored[0].length / 2] ^= 1;
+    assertThat(IncrementalStatistics.fromBytes(stored[0], table, rowType), is(Optional.empty()));
   }
 }

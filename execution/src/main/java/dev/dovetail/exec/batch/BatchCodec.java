@@ -2,6 +2,7 @@ package dev.dovetail.exec.batch;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -20,10 +21,12 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * batch:  int rows, int columns, column...
  * column: byte layout, byte hasNulls, [byte for each row], values
- * values: longs | doubles | int offsets and UTF-8 | int length and Java serialization
+ * values: longs | doubles | int offsets and UTF-8 | (int length, two's complement)...
+ *         | int length and Java serialization
  * </pre>
  *
- * <p>There is no checksum, and objects are deserialized: read only what this class wrote.
+ * <p>There is no checksum, and {@link #decode} deserializes objects: give it only what this class
+ * wrote.
  */
 public final class BatchCodec {
   private static final byte LONGS = 0;
@@ -52,10 +55,28 @@ public final class BatchCodec {
 
   /** Reads one batch, copying it out of the buffer, whose position it advances. */
   public static Batch decode(ByteBuffer in) {
-    in.order(ByteOrder.LITTLE_ENDIAN);
+    return decode(in, true);
+  }
+
+  /**
+   * As {@link #decode}, for bytes that others could have written: refuses to deserialize objects.
+   */
+  public static Batch decodeWithoutObjects(ByteBuffer in) {
+    return decode(in, false);
+  }
+
+  /** Writes what {@link #encode} returns. */
+  public static void write(Batch batch, DataOutput out) throws IOException {
+    ByteBuffer bytes = encode(batch);
+    out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
+  }
+
+  private static Batch decode(ByteBuffer buffer, boolean allowsObjects) {
+    ByteBuffer in = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
     int rows = in.getInt();
     Vector[] columns = new Vector[in.getInt()];
-    Arrays.setAll(columns, i -> read(in, rows));
+    Arrays.setAll(columns, i -> read(in, rows, allowsObjects));
+    skip(buffer, in.position());
     return new Batch(columns, rows);
   }
 
@@ -72,11 +93,15 @@ public final class BatchCodec {
       skip(out, Double.BYTES * rows);
     } else if (vector instanceof TextVector text) {
       writeText(text, rows);
+    } else if (vector instanceof WideVector wide) {
+      List<byte[]> digits =
+          Arrays.stream(wide.values, 0, rows).map(BigInteger::toByteArray).toList();
+      start(
+          WIDE, vector, rows, digits.stream().mapToLong(each -> Integer.BYTES + each.length).sum());
+      digits.forEach(each -> out.putInt(each.length).put(each));
     } else {
-      boolean isWide = vector instanceof WideVector;
-      byte[] bytes =
-          serialize(isWide ? ((WideVector) vector).values : ((ObjectVector) vector).values, rows);
-      start(isWide ? WIDE : OBJECTS, vector, rows, (long) Integer.BYTES + bytes.length)
+      byte[] bytes = serialize(((ObjectVector) vector).values, rows);
+      start(OBJECTS, vector, rows, (long) Integer.BYTES + bytes.length)
           .putInt(bytes.length)
           .put(bytes);
     }
@@ -111,8 +136,11 @@ public final class BatchCodec {
     return out;
   }
 
-  private static Vector read(ByteBuffer in, int rows) {
+  private static Vector read(ByteBuffer in, int rows, boolean allowsObjects) {
     byte layout = in.get();
+    if (layout == OBJECTS && !allowsObjects) {
+      throw new DataException("A stored batch is damaged: it holds objects");
+    }
     boolean[] nulls = in.get() == 0 ? null : new boolean[rows];
     for (int i = 0; nulls != null && i < rows; i++) {
       nulls[i] = in.get() != 0;
@@ -138,8 +166,9 @@ public final class BatchCodec {
             TextEntries.of(bytes(in, offsets[rows]), offsets, rows), null, nulls, rows);
       }
       case WIDE -> {
-        return new WideVector(
-            Arrays.copyOf(deserialize(in), rows, BigInteger[].class), nulls, rows);
+        BigInteger[] values = new BigInteger[rows];
+        Arrays.setAll(values, i -> new BigInteger(bytes(in, in.getInt())));
+        return new WideVector(values, nulls, rows);
       }
       case OBJECTS -> {
         return new ObjectVector(deserialize(in), nulls, rows);

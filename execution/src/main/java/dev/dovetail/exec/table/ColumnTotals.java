@@ -3,6 +3,8 @@ package dev.dovetail.exec.table;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.BatchCodec;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
@@ -11,6 +13,9 @@ import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.stats.ColumnStatistics;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
@@ -19,18 +24,16 @@ import org.jspecify.annotations.Nullable;
  * What one column's values add up to. The result does not depend on the order of adding or merging.
  */
 final class ColumnTotals {
-  /** The sketch has 2^14 registers, for a standard error of 0.6%. */
-  private static final int SKETCH_PRECISION = 14;
-
   private final ColumnType type;
-  private final UltraLogLog sketch = UltraLogLog.create(SKETCH_PRECISION);
+  private final UltraLogLog sketch;
   private long values;
   private long nulls;
   private long bytes;
   private long maxBytes;
   private @Nullable Vector extremes;
 
-  ColumnTotals(ColumnType type) {
+  ColumnTotals(ColumnType type, int sketchPrecision) {
+    this.sketch = UltraLogLog.create(sketchPrecision);
     this.type = type;
   }
 
@@ -64,6 +67,24 @@ final class ColumnTotals {
     bytes += other.bytes;
     maxBytes = Math.max(maxBytes, other.maxBytes);
     widen(other.extremes);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.write(sketch.getState());
+    for (long total : new long[] {values, nulls, bytes, maxBytes}) {
+      out.writeLong(total);
+    }
+    BatchCodec.write(new Batch(extremes == null ? new Vector[0] : new Vector[] {extremes}, 2), out);
+  }
+
+  void read(ByteBuffer in) {
+    in.get(sketch.getState());
+    values = in.getLong();
+    nulls = in.getLong();
+    bytes = in.getLong();
+    maxBytes = in.getLong();
+    Batch stored = BatchCodec.decodeWithoutObjects(in);
+    extremes = stored.columnCount() == 0 ? null : stored.column(0);
   }
 
   ColumnStatistics statistics() {

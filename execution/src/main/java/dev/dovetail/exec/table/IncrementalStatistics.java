@@ -4,20 +4,39 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.BatchCodec;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.TextVector;
+import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.stats.TableStatistics;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.schema.Table;
 
 /** Remembers what was collected from each partition of one table, so that only changes are read. */
 public final class IncrementalStatistics {
+  /** Changes with the stored form, and with anything that it depends on, such as the hashes. */
+  private static final int FORMAT_VERSION = 1;
+
   private Map<String, Collected> byPartition = new TreeMap<>();
 
   private record Collected(String version, TableTotals totals) {}
@@ -40,13 +59,11 @@ public final class IncrementalStatistics {
       Map<String, String> values,
       int threads,
       DataContext context) {
-    List<ColumnType> types = ColumnType.ofFields(rowType);
-    List<Integer> columns =
-        StatisticsCollector.readable(
-            table, rowType, IntStream.range(0, types.size()).boxed().toList());
+    TableTotals.Shape shape = shape(table, rowType);
     if (!(table instanceof PartitionedTable partitioned)) {
       checkArgument(values.isEmpty(), "The table has no partitions");
-      return new Update(StatisticsCollector.collect(table, rowType, columns, threads, context), 1);
+      return new Update(
+          StatisticsCollector.collect(table, rowType, shape.columns(), threads, context), 1);
     }
     Set<String> named =
         values.isEmpty()
@@ -55,18 +72,18 @@ public final class IncrementalStatistics {
                 .map(PartitionedTable.Partition::name)
                 .collect(Collectors.toSet());
     Map<String, Collected> updated = new TreeMap<>();
-    TableTotals all = new TableTotals(columns, columns.stream().map(types::get).toList());
+    TableTotals all = new TableTotals(shape);
     int read = 0;
     for (PartitionedTable.Partition partition : partitioned.partitions()) {
       Collected collected = byPartition.get(partition.name());
       boolean isStale = collected == null || !collected.version.equals(partition.version());
       if (values.isEmpty() ? isStale : named.contains(partition.name())) {
-        long seed = Hashing.farmHashFingerprint64().hashString(partition.name(), UTF_8).asLong();
+        long seed = fingerprint(partition.name());
         collected =
             new Collected(
                 partition.version(),
                 StatisticsCollector.totals(
-                    partition.rows(), rowType, columns, threads, context, seed));
+                    partition.rows(), rowType, shape, threads, context, seed));
         read++;
       }
       if (collected != null) {
@@ -79,5 +96,63 @@ public final class IncrementalStatistics {
     updated.values().forEach(collected -> collected.totals.reservoir.shrinkFor(all.reservoir));
     byPartition = updated;
     return new Update(all.statistics(), read);
+  }
+
+  /** Returns what is remembered, for another process to go on from. It holds sampled rows. */
+  public synchronized byte[] toBytes(Table table, RelDataType rowType) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (DataOutputStream out = new DataOutputStream(new GZIPOutputStream(bytes))) {
+      out.writeLong(signature(shape(table, rowType)));
+      out.writeInt(byPartition.size());
+      for (Map.Entry<String, Collected> entry : byPartition.entrySet()) {
+        Vector names =
+            ColumnType.VARCHAR.vectorOf(List.of(entry.getKey(), entry.getValue().version));
+        BatchCodec.write(new Batch(new Vector[] {names}, 2), out);
+        entry.getValue().totals.write(out);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /**
+   * Reads what {@link #toBytes} gave. Gives nothing if that is damaged, or was for other columns or
+   * another version: the partitions can always be read again.
+   */
+  public static Optional<IncrementalStatistics> fromBytes(
+      byte[] bytes, Table table, RelDataType rowType) {
+    TableTotals.Shape shape = shape(table, rowType);
+    try (InputStream unzipped = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+      ByteBuffer in = ByteBuffer.wrap(unzipped.readAllBytes());
+      if (in.getLong() != signature(shape)) {
+        return Optional.empty();
+      }
+      IncrementalStatistics result = new IncrementalStatistics();
+      for (int left = in.getInt(); left > 0; left--) {
+        TextVector names = (TextVector) BatchCodec.decodeWithoutObjects(in).column(0);
+        TableTotals totals = new TableTotals(shape);
+        totals.read(in);
+        result.byPartition.put(names.string(0), new Collected(names.string(1), totals));
+      }
+      return Optional.of(result);
+    } catch (IOException | BufferUnderflowException | DataException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static TableTotals.Shape shape(Table table, RelDataType rowType) {
+    return TableTotals.Shape.whole(
+            table, rowType, IntStream.range(0, rowType.getFieldCount()).boxed().toList())
+        .small();
+  }
+
+  private static long signature(TableTotals.Shape shape) {
+    return fingerprint(
+        FORMAT_VERSION + " " + shape.columns() + shape.types() + shape.sketchPrecision());
+  }
+
+  private static long fingerprint(String text) {
+    return Hashing.farmHashFingerprint64().hashString(text, UTF_8).asLong();
   }
 }

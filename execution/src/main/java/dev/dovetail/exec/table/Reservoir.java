@@ -2,12 +2,17 @@ package dev.dovetail.exec.table;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
+import dev.dovetail.exec.batch.BatchCodec;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * A uniform sample of rows that can be merged with others.
@@ -44,6 +49,20 @@ final class Reservoir {
   /** Drops the rows that cannot be in a merged sample whose threshold is that of {@code merged}. */
   void shrinkFor(Reservoir merged) {
     lowerTo(merged.threshold);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(threshold);
+    BatchCodec.write(rows.build(), out);
+    for (int i = 0; i < rows.size(); i++) {
+      out.writeLong(priorities[i]);
+    }
+  }
+
+  void read(ByteBuffer in) {
+    lowerTo(in.getLong());
+    Batch stored = BatchCodec.decodeWithoutObjects(in);
+    take(stored, LongStream.generate(in::getLong).limit(stored.size()).toArray());
   }
 
   /** Returns the sample, in the order of priority. */

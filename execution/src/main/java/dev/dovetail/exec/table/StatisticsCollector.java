@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.stats.TableStatistics;
@@ -23,15 +22,14 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.schema.Table;
-import org.apache.calcite.sql.type.SqlTypeName;
 
 /**
  * Computes a table's statistics in one parallel pass. The result is the same for any number of
  * threads. The pass stops when the context's {@code CANCEL_FLAG} is set.
  */
 public final class StatisticsCollector {
-  private final Scan scan;
-  private final List<Integer> columns;
+
+  private final TableTotals.Shape shape;
   private final SplitSource splits;
   private final DataContext context;
 
@@ -39,9 +37,9 @@ public final class StatisticsCollector {
   private long nextSplit;
 
   private StatisticsCollector(
-      Scan scan, List<Integer> columns, SplitSource splits, DataContext context, long seed) {
-    this.scan = scan;
-    this.columns = columns;
+      TableTotals.Shape shape, SplitSource splits, DataContext context, long seed) {
+
+    this.shape = shape;
     this.splits = splits;
     this.context = context;
     this.nextSplit = Keys.hash(seed);
@@ -50,20 +48,23 @@ public final class StatisticsCollector {
   /** Reads some columns, given by ordinal, of any table that a {@link Scan} can read. */
   public static TableStatistics collect(
       Table table, RelDataType rowType, List<Integer> columns, int threads, DataContext context) {
-    return totals(table, rowType, columns, threads, context, 0).statistics();
+    return totals(
+            table, rowType, TableTotals.Shape.whole(table, rowType, columns), threads, context, 0)
+        .statistics();
   }
 
   /** Totals that are to be merged must have different seeds. */
   static TableTotals totals(
       Table table,
       RelDataType rowType,
-      List<Integer> wanted,
+      TableTotals.Shape shape,
       int threads,
       DataContext context,
       long seed) {
-    List<Integer> columns = readable(table, rowType, wanted);
+
     Scan scan =
-        Scan.of(table, rowType, columns, List.of(), new RexBuilder(new JavaTypeFactoryImpl()));
+        Scan.of(
+            table, rowType, shape.columns(), List.of(), new RexBuilder(new JavaTypeFactoryImpl()));
     ExecutorService pool =
         Executors.newFixedThreadPool(
             threads,
@@ -72,8 +73,8 @@ public final class StatisticsCollector {
                 .setNameFormat("dovetail-statistics-%d")
                 .build());
     try (SplitSource splits = scan.open(context)) {
-      StatisticsCollector collector = new StatisticsCollector(scan, columns, splits, context, seed);
-      TableTotals all = new TableTotals(columns, scan.types());
+      StatisticsCollector collector = new StatisticsCollector(shape, splits, context, seed);
+      TableTotals all = new TableTotals(shape);
       for (Future<TableTotals> share :
           pool.invokeAll(Collections.<Callable<TableTotals>>nCopies(threads, collector::work))) {
         all.merge(share.get());
@@ -90,18 +91,8 @@ public final class StatisticsCollector {
     }
   }
 
-  /**
-   * Leaves out the columns of type ANY, which is how a connector shows those that it cannot read.
-   */
-  static List<Integer> readable(Table table, RelDataType rowType, List<Integer> columns) {
-    List<ColumnType> types = ColumnType.ofFields(rowType);
-    return columns.stream()
-        .filter(i -> !(table instanceof ColumnarTable) || types.get(i).name() != SqlTypeName.ANY)
-        .toList();
-  }
-
   private TableTotals work() {
-    TableTotals totals = new TableTotals(columns, scan.types());
+    TableTotals totals = new TableTotals(shape);
     try {
       while (true) {
         Split split;
@@ -129,9 +120,9 @@ public final class StatisticsCollector {
         if (cancelFlag != null && cancelFlag.get()) {
           throw cancelled();
         }
-        Vector[] vectors = new Vector[columns.size()];
+        Vector[] vectors = new Vector[shape.columns().size()];
         for (int i = 0; i < vectors.length; i++) {
-          vectors[i] = cursor.column(columns.get(i), null, rows);
+          vectors[i] = cursor.column(shape.columns().get(i), null, rows);
         }
         totals.add(new Batch(vectors, rows), place);
         place += rows;

@@ -5,26 +5,68 @@ import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.Summarizer;
 import dev.dovetail.stats.TableStatistics;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.schema.Table;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** What a pass over some of a table's rows collected. Those of different rows merge. */
 final class TableTotals {
   final Reservoir reservoir;
-  private final List<Integer> columns;
-  private final List<ColumnType> types;
+  private final Shape shape;
   private final List<ColumnTotals> totals;
+
+  /** Which of the collected columns are sampled: rows, arrays and the like are not. */
+  private final int[] sampled;
+
   private long rowCount;
 
-  /** Takes the ordinals of the columns that are collected, and the type of each. */
-  TableTotals(List<Integer> columns, List<ColumnType> types) {
-    this.columns = columns;
-    this.types = types;
-    this.totals = types.stream().map(ColumnTotals::new).toList();
-    this.reservoir = new Reservoir(types, Summarizer.INPUT_SAMPLE_ROWS);
+  /**
+   * What is collected.
+   *
+   * @param columns the ordinals in the table
+   * @param types the type of each of those
+   * @param sketchPrecision a sketch of distinct values takes 2 to this power bytes
+   */
+  record Shape(List<Integer> columns, List<ColumnType> types, int sketchPrecision, int sampleRows) {
+    /** For one pass over a whole table: distinct counts have a standard error of 0.6%. */
+    static Shape whole(Table table, RelDataType rowType, List<Integer> wanted) {
+      List<ColumnType> types = ColumnType.ofFields(rowType);
+      // ANY is how a connector shows a column that it cannot read.
+      List<Integer> columns =
+          wanted.stream()
+              .filter(
+                  i -> !(table instanceof ColumnarTable) || types.get(i).name() != SqlTypeName.ANY)
+              .toList();
+      return new Shape(
+          columns, columns.stream().map(types::get).toList(), 14, Summarizer.INPUT_SAMPLE_ROWS);
+    }
+
+    /** For totals that are kept for each of perhaps thousands of partitions: the error is 1.7%. */
+    Shape small() {
+      return new Shape(columns, types, 11, sampleRows / 4);
+    }
+  }
+
+  TableTotals(Shape shape) {
+    this.shape = shape;
+    this.totals =
+        shape.types.stream().map(type -> new ColumnTotals(type, shape.sketchPrecision)).toList();
+    this.sampled =
+        IntStream.range(0, totals.size())
+            .filter(i -> shape.types.get(i).layout() != ColumnType.Layout.OBJECT)
+            .toArray();
+    this.reservoir =
+        new Reservoir(Arrays.stream(sampled).mapToObj(shape.types::get).toList(), shape.sampleRows);
   }
 
   void add(Batch batch, long place) {
@@ -32,7 +74,7 @@ final class TableTotals {
     for (int i = 0; i < totals.size(); i++) {
       totals.get(i).add(batch.column(i).prefix(batch.size()));
     }
-    reservoir.add(batch, place);
+    reservoir.add(batch.project(sampled), place);
   }
 
   void merge(TableTotals other) {
@@ -43,20 +85,35 @@ final class TableTotals {
     reservoir.merge(other.reservoir);
   }
 
+  void write(DataOutput out) throws IOException {
+    out.writeLong(rowCount);
+    for (ColumnTotals column : totals) {
+      column.write(out);
+    }
+    reservoir.write(out);
+  }
+
+  /** Takes in what {@link #write} wrote for the same shape. Nothing must have been added. */
+  void read(ByteBuffer in) {
+    rowCount = in.getLong();
+    totals.forEach(column -> column.read(in));
+    reservoir.read(in);
+  }
+
   TableStatistics statistics() {
     TableStatistics statistics = TableStatistics.ofRows((double) rowCount);
-    Batch sample = reservoir.sample();
-    Map<Integer, List<@Nullable Object>> sampled = new HashMap<>();
     for (int i = 0; i < totals.size(); i++) {
-      statistics = statistics.withColumn(columns.get(i), totals.get(i).statistics());
-      if (types.get(i).layout() != ColumnType.Layout.OBJECT) {
-        List<@Nullable Object> values = new ArrayList<>(sample.size());
-        for (int row = 0; row < sample.size(); row++) {
-          values.add(types.get(i).get(sample.column(i), row));
-        }
-        sampled.put(columns.get(i), values);
-      }
+      statistics = statistics.withColumn(shape.columns.get(i), totals.get(i).statistics());
     }
-    return Summarizer.summarize(statistics, RowSample.uniform(sampled));
+    Batch sample = reservoir.sample();
+    Map<Integer, List<@Nullable Object>> byOrdinal = new HashMap<>();
+    for (int i = 0; i < sampled.length; i++) {
+      List<@Nullable Object> values = new ArrayList<>(sample.size());
+      for (int row = 0; row < sample.size(); row++) {
+        values.add(shape.types.get(sampled[i]).get(sample.column(i), row));
+      }
+      byOrdinal.put(shape.columns.get(sampled[i]), values);
+    }
+    return Summarizer.summarize(statistics, RowSample.uniform(byOrdinal));
   }
 }

@@ -9,6 +9,7 @@ import static org.hamcrest.Matchers.sameInstance;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
@@ -181,5 +182,13 @@ class VectorTest {
                   .filter(i -> ends[0] <= values[i] && values[i] <= ends[1])
                   .toArray()));
     }
+  }
+
+  @Test
+  void untrustedBytesAreNeverDeserialized() {
+    ByteBuffer bytes =
+        BatchCodec.encode(
+            new Batch(new Vector[] {ColumnType.of(SqlTypeName.ANY).vectorOf(List.of("x"))}, 1));
+    assertThrows(DataException.class, () -> BatchCodec.decodeWithoutObjects(bytes));
   }
 }
