@@ -24,3 +24,9 @@ SELECT n FROM (SELECT n FROM t LIMIT 1) UNION ALL SELECT SUM(a) FROM t;
 = 3
 SELECT COUNT(DISTINCT r) FROM (SELECT SUM(RAND()) AS r FROM two UNION ALL SELECT SUM(RAND()) FROM two);
 = 2
+
+-- NOT IN over NOT NULL columns is null-aware when one of them is padded, however large the subquery.
+CREATE TABLE many (a INTEGER NOT NULL);
+INSERT INTO many VALUES (7), (8), (9), (10), (11), (12), (13), (14), (15), (16), (17), (18);
+SELECT x.a FROM two x LEFT JOIN two y ON y.a = x.a + 1 WHERE y.a NOT IN (SELECT a FROM many);
+= 1

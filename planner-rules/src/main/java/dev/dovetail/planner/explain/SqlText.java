@@ -192,6 +192,8 @@ record SqlText(String text, int precedence) {
     } else if (value instanceof BigDecimal number) {
       SqlIntervalQualifier interval = type.getIntervalQualifier();
       return interval == null ? number.toPlainString() : interval(number, interval.getStartUnit());
+    } else if (SqlTypeUtil.isBinary(type)) {
+      return "x'" + value + "'";
     } else if (SqlTypeUtil.isDatetime(type)) {
       return type.getSqlTypeName() + " '" + value + "'";
     }

@@ -2,7 +2,6 @@ package dev.dovetail.planner.order;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
@@ -20,6 +19,7 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -117,9 +117,18 @@ final class GraphBuilder {
     }
     if (type == JoinRelType.LEFT_MARK) {
       RelDataType mark = Util.last(join.getRowType().getFieldList()).getType();
-      return ImmutableList.<RexNode>builder().addAll(left).add(addColumn(mark)).build();
+      both.add(left.size(), addColumn(mark));
     }
-    return type.projectsRight() ? both : left;
+    // Padding makes columns nullable, which decides whether a NOT IN above must be null-aware.
+    List<RexNode> output = new ArrayList<>();
+    for (RelDataTypeField field : join.getRowType().getFieldList()) {
+      RexNode value = both.get(field.getIndex());
+      output.add(
+          value instanceof RexInputRef column
+              ? new RexInputRef(column.getIndex(), field.getType())
+              : value);
+    }
+    return output;
   }
 
   private List<RexNode> input(Join join, JoinHint.Side side, boolean whole, int projections) {
