@@ -1,16 +1,20 @@
 package dev.dovetail.jdbc;
 
+import com.google.common.collect.Lists;
+import dev.dovetail.jdbc.command.BulkInsert;
 import dev.dovetail.jdbc.command.Command;
 import dev.dovetail.jdbc.session.Execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.calcite.avatica.AvaticaPreparedStatement;
 import org.apache.calcite.avatica.AvaticaSite;
 import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.avatica.remote.TypedValue;
+import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * of its parameters, and the options and statistics of that moment.
  */
 final class DovetailPreparedStatement extends AvaticaPreparedStatement {
+  private static final int BULK_ROWS = 4096;
+
   private final StatementRunner runner;
   private final Function<Execution, Command> parser;
 
@@ -84,10 +90,47 @@ final class DovetailPreparedStatement extends AvaticaPreparedStatement {
 
   @Override
   public long[] executeLargeBatch() throws SQLException {
+    checkOpen();
+    long[] counts = new long[parameterValueBatch.size()];
+    int done = 0;
     try {
-      return StatementRunner.runBatch(parameterValueBatch, this::run);
+      for (List<List<TypedValue>> entries : Lists.partition(parameterValueBatch, BULK_ROWS)) {
+        boolean inserted = insertAtOnce(entries);
+        for (List<TypedValue> entry : entries) {
+          counts[done] = inserted ? 1 : StatementRunner.batchCount(run(entry));
+          done++;
+        }
+      }
+      return counts;
+    } catch (SQLException e) {
+      throw StatementRunner.batchFailure(e, counts, done);
     } finally {
       parameterValueBatch.clear();
+    }
+  }
+
+  /**
+   * Planning each row costs a millisecond. If this fails, running them one by one finds the cause.
+   */
+  private boolean insertAtOnce(List<List<TypedValue>> entries) throws SQLException {
+    if (entries.size() == 1 || slots.length == 0 || !Parameters.agreeInType(entries)) {
+      return false;
+    }
+    try {
+      List<List<SqlNode>> rows = new ArrayList<>();
+      for (List<TypedValue> entry : entries) {
+        rows.add(Parameters.toLiterals(entry));
+      }
+      String sql = getSignature().sql;
+      return runner
+              .run(sql, execution -> BulkInsert.of(sql, rows, execution), List.of())
+              .updateCount()
+          > 0;
+    } catch (SQLException e) {
+      if (Errors.CANCELED.equals(e.getSQLState())) {
+        throw e;
+      }
+      return false;
     }
   }
 

@@ -41,7 +41,15 @@ final class DovetailStatement extends AvaticaStatement {
 
   @Override
   protected long[] executeBatchInternal() throws SQLException {
-    return StatementRunner.runBatch(batch, this::executeLargeUpdate);
+    long[] counts = new long[batch.size()];
+    for (int i = 0; i < counts.length; i++) {
+      try {
+        counts[i] = StatementRunner.batchCount(executeLargeUpdate(batch.get(i)));
+      } catch (SQLException e) {
+        throw StatementRunner.batchFailure(e, counts, i);
+      }
+    }
+    return counts;
   }
 
   @Override

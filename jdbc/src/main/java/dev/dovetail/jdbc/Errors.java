@@ -15,7 +15,7 @@ import org.apache.calcite.runtime.CalciteContextException;
 final class Errors {
   private static final String DATA_EXCEPTION = "22000";
   private static final String SYNTAX_ERROR = "42000";
-  private static final String CANCELED = "57014";
+  static final String CANCELED = "57014";
 
   /** Work that may fail. */
   interface Work<T> {

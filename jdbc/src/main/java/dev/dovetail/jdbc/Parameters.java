@@ -9,6 +9,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.avatica.ColumnMetaData.Rep;
 import org.apache.calcite.avatica.remote.TypedValue;
 import org.apache.calcite.avatica.util.ByteString;
@@ -47,6 +48,23 @@ final class Parameters {
           Rep.JAVA_SQL_TIMESTAMP, moment.toInstant(ZoneOffset.UTC).toEpochMilli());
     }
     return null;
+  }
+
+  /**
+   * Whether each parameter's values, NULL apart, have one type, so that none is converted to
+   * another's.
+   */
+  static boolean agreeInType(List<List<TypedValue>> entries) {
+    return IntStream.range(0, entries.get(0).size())
+        .allMatch(
+            i ->
+                entries.stream()
+                        .map(entry -> entry.get(i))
+                        .filter(value -> value != null && value.value != null)
+                        .map(value -> value.type)
+                        .distinct()
+                        .count()
+                    <= 1);
   }
 
   static List<SqlNode> toLiterals(List<TypedValue> values) throws SQLException {

@@ -24,11 +24,6 @@ final class StatementRunner {
    */
   record Outcome(@Nullable AvaticaResultSet resultSet, long updateCount) {}
 
-  /** Runs one entry of a batch, and returns its update count. */
-  interface BatchEntry<T> {
-    long run(T entry) throws SQLException;
-  }
-
   private final AvaticaStatement statement;
   private final Session session;
   private volatile @Nullable Execution current;
@@ -72,20 +67,20 @@ final class StatementRunner {
     return new Outcome(null, ((Result.Count) result).rows());
   }
 
-  static <T> long[] runBatch(List<T> entries, BatchEntry<T> action) throws SQLException {
-    long[] counts = new long[entries.size()];
-    for (int i = 0; i < counts.length; i++) {
-      try {
-        counts[i] = action.run(entries.get(i));
-        if (counts[i] < 0) {
-          throw new SQLException("A batch cannot hold a statement that returns rows.");
-        }
-      } catch (SQLException e) {
-        throw new BatchUpdateException(
-            e.getMessage(), e.getSQLState(), e.getErrorCode(), Arrays.copyOf(counts, i), e);
-      }
+  static long batchCount(long updateCount) throws SQLException {
+    if (updateCount < 0) {
+      throw new SQLException("A batch cannot hold a statement that returns rows.");
     }
-    return counts;
+    return updateCount;
+  }
+
+  static SQLException batchFailure(SQLException cause, long[] counts, int done) {
+    return new BatchUpdateException(
+        cause.getMessage(),
+        cause.getSQLState(),
+        cause.getErrorCode(),
+        Arrays.copyOf(counts, done),
+        cause);
   }
 
   /** Stops what is running now, from any thread. A later execution is not affected. */

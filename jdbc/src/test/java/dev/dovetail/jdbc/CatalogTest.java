@@ -103,6 +103,16 @@ class CatalogTest {
   }
 
   @Test
+  void aTableInMemoryAndAStoredNamesakeSpareEachOther() throws SQLException {
+    try (Database first = open().run("CREATE TABLE t AS SELECT 1 AS x");
+        Database second = open().run("CREATE VIEW t AS SELECT 2 AS x")) {
+      assertThat(first.query("SELECT x FROM t"), is("1"));
+      first.run("DROP TABLE t");
+      assertThat(second.query("SELECT x FROM t"), is("2"));
+    }
+  }
+
+  @Test
   void aNameStaysInsideTheFolder() throws SQLException {
     try (Database first = open().run("CREATE VIEW \"../a.b\" AS SELECT 1 AS x");
         Database second = open()) {

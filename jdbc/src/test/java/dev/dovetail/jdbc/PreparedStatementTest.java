@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,6 +135,25 @@ class PreparedStatementTest {
         assertThrows(
             SQLException.class, () -> db.connection.prepareStatement("SELECT nope FROM t"));
     assertThat(e.getMessage(), containsString("'nope' not found"));
+  }
+
+  @Test
+  void aLongBatchKeepsTheRowsBeforeTheOneThatFails() throws SQLException {
+    try (PreparedStatement insert =
+        db.connection.prepareStatement("INSERT INTO t (d, k, day1, x) VALUES (?, ?, ?, ?)")) {
+      for (int i = 0; i < 4200; i++) {
+        insert.setBigDecimal(1, i == 4100 ? new BigDecimal("1e9") : BigDecimal.valueOf(i, 3));
+        insert.setInt(2, i);
+        insert.setString(3, i % 2 == 0 ? null : "2026-01-02");
+        insert.setDouble(4, i / 4.0);
+        insert.addBatch();
+      }
+      BatchUpdateException e = assertThrows(BatchUpdateException.class, insert::executeBatch);
+      assertThat(IntStream.of(e.getUpdateCounts()).sum(), is(4100));
+    }
+    assertThat(
+        db.query("SELECT COUNT(*), MAX(k), MAX(d), COUNT(day1), MAX(x) FROM t"),
+        is("4100,4099,4.10,2050,1024.75"));
   }
 
   @Test

@@ -62,6 +62,7 @@ public final class Catalog implements StatisticsSource {
   private void apply(CatalogFolder.Changes changes) {
     changes.removed().forEach(this::uninstall);
     changes.written().stream()
+        .filter(entry -> !isInMemory(entries.get(entry.name())))
         .sorted(Comparator.comparing(entry -> entry.name().size()))
         .forEach(this::install);
   }
@@ -80,7 +81,7 @@ public final class Catalog implements StatisticsSource {
 
   /** Adds or replaces an entry, within {@link #change}. */
   public void put(Entry entry) {
-    if (folder != null && !(entry.definition() instanceof Definition.Memory)) {
+    if (folder != null && !isInMemory(entry)) {
       folder.write(entry);
     }
     install(entry);
@@ -104,13 +105,20 @@ public final class Catalog implements StatisticsSource {
             .sorted(Comparator.comparing(entry -> -entry.name().size()))
             .toList();
     for (Entry entry : doomed) {
-      if (folder != null) {
+      if (folder != null && !isInMemory(entry)) {
         folder.delete(entry.name());
       }
       entries.remove(entry.name());
       partitions.remove(entry.name());
     }
     detach(name, isSchema);
+  }
+
+  /**
+   * Other connections cannot know of such a table, and what they do under its name must spare it.
+   */
+  private static boolean isInMemory(@Nullable Entry entry) {
+    return entry != null && entry.definition() instanceof Definition.Memory;
   }
 
   private static boolean isSchema(Entry entry) {
@@ -141,17 +149,14 @@ public final class Catalog implements StatisticsSource {
   /** Follows another connection's DROP, which knew nothing of this one's tables in memory. */
   private void uninstall(List<String> name) {
     Entry entry = entries.get(name);
-    if (entry == null || entry.definition() instanceof Definition.Memory) {
+    if (entry == null || isInMemory(entry)) {
       return;
     }
     entries.remove(name);
     partitions.remove(name);
     boolean holdsRows =
         entries.values().stream()
-            .anyMatch(
-                other ->
-                    other.definition() instanceof Definition.Memory
-                        && Util.startsWith(other.name(), name));
+            .anyMatch(other -> isInMemory(other) && Util.startsWith(other.name(), name));
     if (!holdsRows && !(entry.definition() instanceof Definition.Adapter)) {
       detach(name, isSchema(entry));
     }
@@ -188,7 +193,7 @@ public final class Catalog implements StatisticsSource {
     Entry entry = entries.get(table.getQualifiedName());
     boolean inMemory = table.unwrap(MemoryTable.class) != null;
     if (entry != null
-        && inMemory == entry.definition() instanceof Definition.Memory
+        && inMemory == isInMemory(entry)
         && sameColumns(entry.rowType(), table.getRowType())) {
       return entry;
     }
@@ -236,7 +241,7 @@ public final class Catalog implements StatisticsSource {
   /** Lets go of the tables in memory, even if the application keeps the closed connection. */
   public synchronized void close() {
     for (Entry entry : entries.values()) {
-      if (entry.definition() instanceof Definition.Memory) {
+      if (isInMemory(entry)) {
         detach(entry.name(), false);
       }
     }
