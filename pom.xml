@@ -22,6 +22,7 @@
     <module>execution</module>
     <module>connectors</module>
     <module>jdbc</module>
+    <module>spark</module>
     <module>shell</module>
     <module>sql-tests</module>
   </modules>
@@ -30,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <calcite.version>1.42.0</calcite.version>
+    <spark.version>4.3.0</spark.version>
   </properties>
 
   <dependencyManagement>

@@ -27,6 +27,7 @@ final class Arguments {
         --model FILE    load the schemas of a Calcite model
         --catalog DIR   keep schemas, external tables, views and statistics there
         --config FILE   read the options' defaults from a properties file
+        --spark MASTER  run queries on Spark, such as spark://host:7077 or 'local[4]'
         -h, --help      print this text
 
       The exit status is 1 after a statement that fails, and 2 for a wrong command line.
@@ -60,6 +61,7 @@ final class Arguments {
         case "--data" -> data.add(existing(option, rest));
         case "--model" -> connection.setProperty("model", existing(option, rest).toString());
         case "--config" -> connection.setProperty("config", existing(option, rest).toString());
+        case "--spark" -> connection.setProperty("spark_master", value(option, rest));
         case "--catalog" -> connection.setProperty("catalog", value(option, rest));
         default -> throw new IllegalArgumentException("Unknown option " + word);
       }

@@ -21,13 +21,15 @@ record Answer(List<List<Object>> rows) {
     while (result.next()) {
       List<Object> row = new ArrayList<>(width);
       for (int column = 1; column <= width; column++) {
-        Object value = result.getObject(column);
-        row.add(
-            value instanceof Number number ? (Object) number.doubleValue() : String.valueOf(value));
+        row.add(comparable(result.getObject(column)));
       }
       rows.add(row);
     }
     return new Answer(rows);
+  }
+
+  static Object comparable(Object value) {
+    return value instanceof Number number ? (Object) number.doubleValue() : String.valueOf(value);
   }
 
   /** The first difference from the expected rows, whose order does not count. */

@@ -49,7 +49,19 @@ public final class Benchmark {
           new Suite(
               "federation",
               "A selective join across two databases, beside stock Calcite",
-              FederationSuite::run));
+              FederationSuite::run),
+          new Suite(
+              "spark-answers",
+              "TPC-H under each distribution, and generated queries, on two Spark executors",
+              SparkSuites::answers),
+          new Suite(
+              "spark-network",
+              "The bytes that joins send on two Spark executors, beside the estimates",
+              SparkSuites::network),
+          new Suite(
+              "spark-sql",
+              "TPC-H from Parquet files on two Spark executors, beside Spark SQL",
+              SparkSuites::besideSparkSql));
 
   private Benchmark() {}
 
@@ -62,7 +74,7 @@ public final class Benchmark {
       settings = new Settings(List.of(words).subList(1, words.length));
     } catch (IllegalArgumentException e) {
       System.err.printf("%s%n%nUsage: benchmark SUITE [options]%n%n", e.getMessage());
-      SUITES.forEach(each -> System.err.printf("  %-12s %s%n", each.name, each.description));
+      SUITES.forEach(each -> System.err.printf("  %-14s %s%n", each.name, each.description));
       System.err.printf("%n%s", Settings.USAGE);
       System.exit(2);
       return;

@@ -17,7 +17,10 @@ import org.apache.calcite.util.Util;
 /** A connection to one of the engines that are compared. */
 record Engine(Connection connection) implements AutoCloseable {
   static Engine dovetail(Settings settings) throws SQLException {
-    Properties properties = new Properties();
+    return dovetail(settings, new Properties());
+  }
+
+  static Engine dovetail(Settings settings, Properties properties) throws SQLException {
     properties.setProperty("file_root", settings.files.toAbsolutePath().getRoot().toString());
     Engine engine = new Engine(DriverManager.getConnection("jdbc:dovetail:", properties));
     for (String option : settings.options) {

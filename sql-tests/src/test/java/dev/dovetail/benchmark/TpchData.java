@@ -67,6 +67,16 @@ final class TpchData {
     return engine;
   }
 
+  /** Makes each Parquet file a table of Dovetail's, with statistics. */
+  static void addFiles(Settings settings, Engine dovetail) throws IOException, SQLException {
+    for (String table : TABLES) {
+      String location = Engine.quote(file(settings, table));
+      dovetail.execute(
+          "CREATE EXTERNAL TABLE " + table + " STORED AS PARQUET LOCATION " + location);
+      dovetail.execute("COMPUTE STATS " + table);
+    }
+  }
+
   /** DuckDB with each table as a {@code TABLE} in memory, or as a {@code VIEW} of its file. */
   static Engine duckdb(Settings settings, String kind) throws IOException, SQLException {
     Engine engine = Engine.duckdb();

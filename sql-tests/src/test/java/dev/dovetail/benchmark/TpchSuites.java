@@ -45,12 +45,7 @@ final class TpchSuites {
   static void parquet(Settings settings, Report report) throws Exception {
     try (Engine duckdb = TpchData.duckdb(settings, "VIEW");
         Engine dovetail = Engine.dovetail(settings)) {
-      for (String table : TpchData.TABLES) {
-        String location = Engine.quote(TpchData.file(settings, table));
-        dovetail.execute(
-            "CREATE EXTERNAL TABLE " + table + " STORED AS PARQUET LOCATION " + location);
-        dovetail.execute("COMPUTE STATS " + table);
-      }
+      TpchData.addFiles(settings, dovetail);
       report.startTable("Dovetail ms", "DuckDB ms");
       compare(settings, report, dovetail::query, duckdb::query, duckdb);
     }

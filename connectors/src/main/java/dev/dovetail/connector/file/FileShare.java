@@ -33,6 +33,9 @@ import org.apache.calcite.schema.impl.AbstractTable;
 final class FileShare extends AbstractTable implements ColumnarTable, Serializable {
   private static final long serialVersionUID = 1L;
 
+  /** A file may exceed a whole number of fair shares by this much of one, and not be cut again. */
+  private static final double TOLERATED_EXCESS = 0.1;
+
   private static final int REMEMBERED_FILES = 4096;
 
   /** Saves each task reading a footer, or surveying a whole CSV file, again. */
@@ -77,7 +80,7 @@ final class FileShare extends AbstractTable implements ColumnarTable, Serializab
     for (DataFile file : files) {
       String path = file.path().toString();
       List<String> folders = List.copyOf(file.folders());
-      int runs = (int) (file.size() / fairBytes) + 1;
+      int runs = (int) Math.max(1, Math.ceil((double) file.size() / fairBytes - TOLERATED_EXCESS));
       for (int i = 0; i < runs; i++) {
         pieces.add(new Piece(path, file.size(), file.modified().toInstant(), folders, i, runs));
       }

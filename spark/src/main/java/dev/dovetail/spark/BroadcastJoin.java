@@ -1,0 +1,63 @@
+package dev.dovetail.spark;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Query;
+import dev.dovetail.exec.flow.Scope;
+import dev.dovetail.exec.join.Join;
+import dev.dovetail.exec.join.SharedTable;
+import dev.dovetail.exec.memory.MemoryBudget;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Probes a table that each executor process builds once, from broadcast pages.
+ *
+ * @param join gives the probe side, and a build side that reads the pages
+ * @param anchor the page that keeps the table
+ * @param sharers how many tasks run in a process at once, each of which is charged its part
+ */
+record BroadcastJoin(Join join, Page.Handle anchor, int sharers) implements Operator {
+  @Override
+  public int node() {
+    return join.node();
+  }
+
+  @Override
+  public List<ColumnType> types() {
+    return join.types();
+  }
+
+  @Override
+  public Flow start(Context outer) {
+    return outer.inOwnScope(
+        context -> {
+          long start = System.nanoTime();
+          SharedTable table = anchor.get().table(() -> build(context.query()));
+          context.profile().addNanos(System.nanoTime() - start);
+          context.reserve().grow(table.byteSize() / sharers);
+          return table.join(context, join.probe());
+        });
+  }
+
+  /** Other tasks will use the table, so it takes nothing that ends with the one that builds it. */
+  private SharedTable build(Query task) {
+    Query detached =
+        new Query(
+            task.data(),
+            1,
+            1,
+            new MemoryBudget(Long.MAX_VALUE, () -> 0).open(Long.MAX_VALUE),
+            task.scratch(),
+            task.exchanges(),
+            List.of(),
+            task.profiles(),
+            Map.of(),
+            new AtomicLong());
+    return new SharedTable(
+        new Context(detached, new Scope(() -> false)), join.spec(), join.build());
+  }
+}

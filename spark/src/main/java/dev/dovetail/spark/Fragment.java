@@ -1,0 +1,30 @@
+package dev.dovetail.spark;
+
+import dev.dovetail.exec.filter.KeyFilter;
+import dev.dovetail.exec.flow.Operator;
+import java.io.Serializable;
+import java.util.Map;
+import org.apache.spark.util.CollectionAccumulator;
+
+/**
+ * What all tasks of a stage have in common.
+ *
+ * @param filters the runtime filters of the stage's scans, by id
+ */
+record Fragment(
+    Operator root,
+    Outbox.Order order,
+    Map<Integer, KeyFilter> filters,
+    Settings settings,
+    CollectionAccumulator<Ledger.Report> inbox)
+    implements Serializable {
+  /**
+   * What all tasks of a query have in common.
+   *
+   * @param nodes how many profiles the operators fill
+   * @param memoryBytes one task's part of MEM_LIMIT
+   * @param scratchBytes one task's part of SCRATCH_LIMIT
+   */
+  record Settings(TaskData data, int nodes, int partitions, long memoryBytes, long scratchBytes)
+      implements Serializable {}
+}
