@@ -62,6 +62,7 @@ import org.jspecify.annotations.Nullable;
 final class PlanCompiler {
   private final RexBuilder rexBuilder;
   private final int executors;
+  private final @Nullable PhysicalNode copied;
   private final List<Operator> fragments = new ArrayList<>();
   private final List<Source> sources = new ArrayList<>();
   private final List<NodeProfile> profiles = new ArrayList<>();
@@ -72,13 +73,14 @@ final class PlanCompiler {
 
   private final Map<Integer, Read> spoolReads = new HashMap<>();
 
-  private PlanCompiler(RexBuilder rexBuilder, int executors) {
-    this.rexBuilder = rexBuilder;
+  private PlanCompiler(PhysicalNode root, int executors) {
+    this.rexBuilder = root.getCluster().getRexBuilder();
+    this.copied = copiedScan(root);
     this.executors = executors;
   }
 
   static CompiledPlan compile(PhysicalNode root, int executors) {
-    PlanCompiler compiler = new PlanCompiler(root.getCluster().getRexBuilder(), executors);
+    PlanCompiler compiler = new PlanCompiler(root, executors);
     compiler.number(root);
     return new CompiledPlan(
         compiler.operator(root),
@@ -86,6 +88,22 @@ final class PlanCompiler {
         compiler.sources,
         compiler.profiles,
         compiler.numbers);
+  }
+
+  /**
+   * The scan of a plan that only copies a table. The reader of such a plan sets its pace, so more
+   * lanes would gain little, and would lose the order that makes a copy's row groups prunable.
+   */
+  private static @Nullable PhysicalNode copiedScan(PhysicalNode node) {
+    if (node instanceof PhysicalScan scan) {
+      return scan.predicates().isEmpty() ? scan : null;
+    }
+    boolean copies =
+        node instanceof PhysicalProject
+            || node instanceof PhysicalExchange
+            || (node instanceof PhysicalSort sort
+                && sort.collation().getFieldCollations().isEmpty());
+    return copies ? copiedScan(node.input(0)) : null;
   }
 
   /** Numbers the nodes of a tree, and returns whether its rows lie on all executors. */
@@ -123,7 +141,7 @@ final class PlanCompiler {
     int number = numberOf(node);
     List<ColumnType> types = ColumnType.ofFields(node.getRowType());
     if (node instanceof PhysicalScan scan) {
-      return read(node, types, new TableScan(scan));
+      return read(node, types, new TableScan(scan, scan == copied));
     } else if (node instanceof CalciteOperator calcite) {
       return read(node, types, new CalciteSource(calcite));
     } else if (node instanceof PhysicalSpool spool) {

@@ -113,6 +113,7 @@ final class Fixture {
     }
 
     private final class Rows implements Enumerator<Object[]> {
+      private final Thread opener = Thread.currentThread();
       private long next;
       private Object[] row;
 
@@ -138,7 +139,8 @@ final class Fixture {
 
       @Override
       public void close() {
-        open.decrementAndGet();
+        // A source that is closed by another thread than opened it counts as left open.
+        open.addAndGet(Thread.currentThread() == opener ? -1 : 0);
       }
     }
   }

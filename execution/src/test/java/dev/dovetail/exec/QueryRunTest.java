@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.linq4j.Enumerable;
@@ -91,6 +92,13 @@ class QueryRunTest {
         partitioned("SELECT STRAIGHT_JOIN COUNT(*) FROM keys b JOIN holes h ON h.k = b.k");
     assertThat(lines(inner), is(List.of("[4000]")));
     assertThat(inner.profile().node(join(inner).build()).rows(), is(4000L));
+  }
+
+  @Test
+  void aCopyOfATableKeepsItsOrder() {
+    List<String> expected = IntStream.range(5, 40_000).mapToObj(k -> "[" + (k + 1) + "]").toList();
+    assertThat(
+        lines(fixture.start("SELECT k + 1 FROM keys OFFSET 5", "EXECUTORS", "4")), is(expected));
   }
 
   @Test

@@ -65,7 +65,7 @@ class StoppingTest {
   void anIdleReaderHoldsBackTheSourceAndNoOtherQuery() {
     List<Enumerator<Object[]>> idle = new ArrayList<>();
     for (int i = 0; i < 12; i++) {
-      idle.add(fixture.start("SELECT s FROM endless").rows().enumerator());
+      idle.add(fixture.start("SELECT s FROM endless WHERE k <> 3").rows().enumerator());
       assertThat(idle.get(i).moveNext(), is(true));
     }
     assertThat(
@@ -167,7 +167,7 @@ class StoppingTest {
   @Test
   void aFailureOnAnyThreadReachesTheReader() {
     for (int k = 0; k < 60_000; k += 7000) {
-      QueryRun run = fixture.start("SELECT 1 / (k - " + k + ") FROM many");
+      QueryRun run = fixture.start("SELECT 1 / (k - " + k + ") FROM many WHERE k >= 0");
       assertThat(
           assertThrows(DataException.class, () -> lines(run)).getMessage(), containsString("zero"));
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.KeyCheck;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
@@ -13,6 +14,7 @@ import dev.dovetail.exec.batch.Vector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +92,9 @@ final class GroupTable {
     int added =
         dense.length > 0 ? assignDense(rows, count, buffers) : assignHashed(rows, count, buffers);
     keys.append(batch, buffers.spare, added);
-    if (packer == null && added < count && !verify(batch, rows, buffers)) {
+    if (packer == null
+        && added < count
+        && !KeyCheck.allEqual(batch.columns(), rows, keys().columns(), buffers.groups, count)) {
       resolveCollisions(batch, rows, buffers);
     }
   }
@@ -125,17 +129,26 @@ final class GroupTable {
         groups[rows[i]] = dense.length > 0 ? dense[(int) codes[i]] - 1 : table.get(codes[i]);
       }
     } else {
-      Keys.hash(batch.columns(), null, count, codes);
-      table.fetch(codes, 0, count);
-      for (int i = 0; i < count; i++) {
-        long code = codes[i];
-        while ((groups[i] = table.get(code)) >= 0
-            && !Keys.equal(batch.columns(), i, stored, groups[i])) {
-          code = nextCode(code);
-        }
-      }
+      findHashed(stored, batch, codes, groups);
     }
     return groups;
+  }
+
+  private void findHashed(Vector[] stored, Batch batch, long[] codes, int[] groups) {
+    Keys.hash(batch.columns(), null, groups.length, codes);
+    table.fetch(codes, 0, groups.length);
+    Arrays.setAll(groups, i -> table.get(codes[i]));
+    int[] rows = IntStream.range(0, groups.length).filter(i -> groups[i] >= 0).toArray();
+    int[] found = Arrays.stream(rows).map(i -> groups[i]).toArray();
+    if (KeyCheck.allEqual(batch.columns(), rows, stored, found, rows.length)) {
+      return;
+    }
+    for (int i : rows) {
+      while (groups[i] >= 0 && !Keys.equal(batch.columns(), i, stored, groups[i])) {
+        codes[i] = nextCode(codes[i]);
+        groups[i] = table.get(codes[i]);
+      }
+    }
   }
 
   private void findRising(long[] stored, LongVector key, int[] groups) {
@@ -278,21 +291,6 @@ final class GroupTable {
       }
     }
     return next - size;
-  }
-
-  /** Returns whether every row has the keys of the group that its hash found. */
-  private boolean verify(Batch batch, int[] rows, Buffers buffers) {
-    int count = batch.size();
-    Batch stored = keys.build();
-    int[] left = buffers.spare;
-    int[] right = Arrays.copyOf(buffers.groups, count);
-    System.arraycopy(rows, 0, left, 0, count);
-    for (int k = 0; k < batch.columnCount(); k++) {
-      if (Keys.retainEqual(batch.column(k), left, stored.column(k), right, count) < count) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private void resolveCollisions(Batch batch, int[] rows, Buffers buffers) {

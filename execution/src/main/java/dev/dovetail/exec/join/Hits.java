@@ -5,7 +5,7 @@ final class Hits {
   int[] rows = new int[0];
   int[] entries = new int[0];
 
-  /** Room for a directory's own use. */
+  /** Working room for whatever fills the list. */
   int[] spare = new int[0];
 
   int count;

@@ -1,6 +1,7 @@
 package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.KeyCheck;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
@@ -136,13 +137,19 @@ final class KeyIndex {
   }
 
   private void verify(Vector[] probeKeys, Hits hits) {
+    for (int i = 0; i < hits.count; i++) {
+      hits.spare[i] = firstRow(hits.entries[i]);
+    }
+    if (KeyCheck.allEqual(probeKeys, hits.rows, keys, hits.spare, hits.count)) {
+      return;
+    }
     int kept = 0;
     for (int i = 0; i < hits.count; i++) {
       int row = hits.rows[i];
       int entry = hits.entries[i];
       hits.rows[kept] = row;
       hits.entries[kept] = entry;
-      kept += Keys.equal(probeKeys, row, keys, firstRow(entry)) ? 1 : 0;
+      kept += Keys.equal(probeKeys, row, keys, hits.spare[i]) ? 1 : 0;
     }
     hits.count = kept;
   }

@@ -25,8 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class TableScan implements Source {
   private final Scan scan;
   private final Table table;
+  private final boolean keepsOrder;
 
-  public TableScan(PhysicalScan node) {
+  /** With {@code keepsOrder}, one lane gives the rows as the table does. */
+  public TableScan(PhysicalScan node, boolean keepsOrder) {
+    this.keepsOrder = keepsOrder;
     this.scan = Scan.of(node);
     this.table = node.getTable().unwrapOrThrow(Table.class);
   }
@@ -35,6 +38,7 @@ public final class TableScan implements Source {
   public TableScan(Scan share) {
     this.scan = share;
     this.table = share.table();
+    this.keepsOrder = false;
   }
 
   /**
@@ -61,7 +65,7 @@ public final class TableScan implements Source {
                   : readAhead(context);
           AtomicInteger dealt = new AtomicInteger();
           return new Pipeline(
-              context.threadsFor(rowCount().orElse(Long.MAX_VALUE)),
+              keepsOrder ? 1 : context.threadsFor(rowCount().orElse(Long.MAX_VALUE)),
               () -> new ScanLane(context, splits, dealt, filters));
         });
   }
@@ -71,7 +75,7 @@ public final class TableScan implements Source {
         ReadAhead.start(
             context,
             (data, consumer) -> {
-              try (SplitSource splits = context.scope().own(scan.open(data))) {
+              try (SplitSource splits = scan.open(data)) {
                 for (Split split = splits.next(); split != null; split = splits.next()) {
                   consumer.accept(split);
                 }

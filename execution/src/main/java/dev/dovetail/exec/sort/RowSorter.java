@@ -7,7 +7,9 @@ import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
 import dev.dovetail.exec.flow.Context;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -50,6 +52,23 @@ final class RowSorter {
     RowSorter sorter = new RowSorter(context, keys, batch, wanted);
     sorter.sort(0, batch.size(), 0);
     return sorter.order;
+  }
+
+  /** Hands over the first {@code wanted} rows in order, {@code step} rows at a time. */
+  static void sort(
+      Context context,
+      List<SortKey> keys,
+      Batch batch,
+      long wanted,
+      int step,
+      Consumer<Batch> out) {
+    int size = (int) Math.min(wanted, batch.size());
+    int[] order = order(context, keys, batch, size);
+    for (int from = 0; from < size; from += step) {
+      context.check();
+      int[] rows = Arrays.copyOfRange(order, from, Math.min(size, from + step));
+      out.accept(batch.gather(rows, rows.length));
+    }
   }
 
   /** Sorts a range of rows that tie in the keys before {@code k}. */

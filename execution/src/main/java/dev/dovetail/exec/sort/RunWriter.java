@@ -8,12 +8,11 @@ import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
 import dev.dovetail.exec.spill.SpillFile;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one thread's rows into sorted runs: one in memory, after others on disk if they did not
- * fit.
+ * Holds one thread's rows, and writes them to disk as a sorted run whenever memory is refused.
  *
  * <p>When only the first rows are wanted, it sorts whenever it has twice that many, and keeps the
  * first half. The last of those is a cutoff that most later rows fail on their prefix alone.
@@ -24,8 +23,8 @@ final class RunWriter implements Sink {
 
   private static final int BYTES_PER_BATCH = 256;
 
-  /** No column of a run that costs this much is too long for an array. */
-  private static final long MAX_RUN_COST = 2L << 30;
+  /** No column of rows that cost this much is too long for an array. */
+  private static final long MAX_COST = 3L << 30;
 
   private static final int MIN_TRIMMED_ROWS = 1024;
 
@@ -39,7 +38,9 @@ final class RunWriter implements Sink {
   private final List<List<Chunk>> runs = new ArrayList<>();
   private long pendingRows;
   private long reserved;
-  private long cutoff = Long.MAX_VALUE;
+
+  /** One row that a row must precede to be wanted, once enough have been seen. */
+  private @Nullable Batch cutoff;
 
   /** Spilled runs are cut into chunks of about {@code chunkBytes}. */
   RunWriter(
@@ -57,33 +58,29 @@ final class RunWriter implements Sink {
     this.chunkBytes = chunkBytes;
   }
 
-  /** How many rows make a chunk of a size, if they are like these. */
-  static int chunkRows(long chunkBytes, long rows, long bytes) {
-    return (int) Math.max(1, Math.min(Batch.TARGET_ROWS, chunkBytes * rows / Math.max(1, bytes)));
-  }
-
   @Override
   public void accept(Batch batch, int executor) {
-    Batch rows = cutoff == Long.MAX_VALUE ? batch : withinCutoff(batch);
+    Batch rows = cutoff == null ? batch : before(cutoff, batch);
     if (rows.size() == 0) {
       return;
     }
     boolean fits = hold(rows.compact());
     if (pendingRows / 2 >= wanted && (!fits || pendingRows >= MIN_TRIMMED_ROWS)) {
       Batch all = takePending();
-      Batch best =
-          all.gather(RowSorter.order(context, sort.keys(), all, (int) wanted), (int) wanted);
-      cutoff = sort.keys().get(0).prefix(best, best.size() - 1);
+      int[] order = RowSorter.order(context, sort.keys(), all, (int) wanted);
+      Batch kept = all.gather(order, (int) wanted).compact();
+      cutoff = kept.gather(new int[] {kept.size() - 1}, 1).compact();
       release();
-      fits = hold(best.compact());
+      fits = hold(kept);
     }
     if (!fits) {
-      writeRun(true);
+      writeRun();
     }
   }
 
-  long pendingRows() {
-    return pendingRows;
+  /** The rows in memory. */
+  List<Batch> pending() {
+    return pending;
   }
 
   boolean hasSpilled() {
@@ -94,35 +91,32 @@ final class RunWriter implements Sink {
     return runs;
   }
 
-  /** Sorts the rows that are held into a run. */
-  void writeRun(boolean toDisk) {
+  /** Sorts the rows in memory into a run on disk. */
+  void writeRun() {
     if (pendingRows == 0) {
       return;
     }
     Batch all = takePending();
-    int size = (int) Math.min(wanted, all.size());
-    int[] order = RowSorter.order(context, sort.keys(), all, size);
-    int step = toDisk ? chunkRows(chunkBytes, all.size(), all.byteSize()) : Batch.TARGET_ROWS;
+    int step =
+        (int)
+            Math.max(
+                1, Math.min(Batch.TARGET_ROWS, chunkBytes * all.size() / (all.byteSize() + 1)));
     List<Chunk> run = new ArrayList<>();
-    for (int from = 0; from < size; from += step) {
-      context.check();
-      int[] rows = Arrays.copyOfRange(order, from, Math.min(size, from + step));
-      Batch sorted = all.gather(rows, rows.length);
-      run.add(toDisk ? file.write(sorted, 0) : Chunk.of(sorted, 0));
-    }
+    RowSorter.sort(context, sort.keys(), all, wanted, step, part -> run.add(file.write(part, 0)));
     runs.add(run);
-    if (toDisk) {
-      release();
-    }
+    release();
   }
 
-  private Batch withinCutoff(Batch batch) {
+  private Batch before(Batch limit, Batch batch) {
     SortKey key = sort.keys().get(0);
+    long limitPrefix = key.prefix(limit, 0);
     int[] kept = new int[batch.size()];
     int count = 0;
     for (int i = 0; i < kept.length; i++) {
       int row = batch.position(i);
-      if (key.prefix(batch, row) <= cutoff) {
+      long prefix = key.prefix(batch, row);
+      if (prefix < limitPrefix
+          || (prefix == limitPrefix && SortKey.compare(sort.keys(), batch, row, limit, 0) < 0)) {
         kept[count++] = row;
       }
     }
@@ -134,7 +128,7 @@ final class RunWriter implements Sink {
     pending.add(batch);
     pendingRows += batch.size();
     long cost = 2 * batch.byteSize() + (long) SORT_BYTES_PER_ROW * batch.size() + BYTES_PER_BATCH;
-    if (reserved + cost > MAX_RUN_COST || !memory.tryGrow(cost)) {
+    if (memory.bytes() + cost > MAX_COST || !memory.tryGrow(cost)) {
       return false;
     }
     reserved += cost;

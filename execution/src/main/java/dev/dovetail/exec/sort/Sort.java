@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sorts rows, and puts them out in one lane on the first executor.
  *
- * <p>Each thread sorts what it reads into runs, which are merged as the consumer pulls. If there
- * are too many on disk to hold a chunk of each, some are merged into longer ones first. The
- * executors of one process sort together, since a gather would merge their rows next.
+ * <p>Rows that fit in memory go to a {@link RangeSorter}. Otherwise each thread sorts what it reads
+ * into runs on disk, which are merged as the consumer pulls. If there are too many to hold a chunk
+ * of each, some are merged into longer ones first. The executors of one process sort together,
+ * since a gather would merge their rows next.
  *
  * @param range which of the sorted rows are put out
  */
@@ -52,12 +53,13 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
     long chunkBytes = Math.max(MIN_CHUNK_BYTES, memory.allowance() / MAX_MERGED_RUNS / 8);
     List<RunWriter> writers =
         context.drain(input, () -> new RunWriter(context, this, wanted, memory, file, chunkBytes));
-    boolean spilled = writers.stream().anyMatch(RunWriter::hasSpilled);
-    long rows = writers.stream().mapToLong(RunWriter::pendingRows).sum();
-    context.parallel(rows, writers.size(), i -> writers.get(i).writeRun(spilled));
     Deque<List<Chunk>> runs = new ArrayDeque<>();
-    writers.forEach(writer -> runs.addAll(writer.runs()));
-    if (spilled) {
+    if (writers.stream().noneMatch(RunWriter::hasSpilled)) {
+      List<Batch> batches = writers.stream().flatMap(writer -> writer.pending().stream()).toList();
+      runs.add(RangeSorter.sort(context, this, batches, wanted));
+    } else {
+      context.parallel(Long.MAX_VALUE, writers.size(), i -> writers.get(i).writeRun());
+      writers.forEach(writer -> runs.addAll(writer.runs()));
       int fanIn = (int) Math.max(2, Math.min(MAX_MERGED_RUNS, memory.allowance() / chunkBytes / 2));
       memory.grow(Math.min(fanIn, runs.size()) * chunkBytes);
       context.timed(() -> shorten(context, runs, fanIn, file));

@@ -10,9 +10,11 @@ import java.util.Date;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.calcite.DataContext;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
@@ -32,6 +34,8 @@ final class RowSplits implements SplitSource {
 
   /** How often a thread that waits for a blocked source looks whether the scan was closed. */
   private static final int POLL_MILLIS = 50;
+
+  private static final int CANCEL_CHECK_ROWS = 8;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Supplier<Enumerable<?>> source;
@@ -120,7 +124,11 @@ final class RowSplits implements SplitSource {
     // One array whose class the compiler knows: a store into any other would look at the value.
     @Nullable Object[] values = new Object[fields.length * capacity];
     int count = 0;
+    AtomicBoolean cancelled = DataContext.Variable.CANCEL_FLAG.get(request.context());
     while (count < capacity && !closed && rows.moveNext()) {
+      if (count % CANCEL_CHECK_ROWS == 0 && cancelled != null && cancelled.get()) {
+        throw new CancellationException("The scan was cancelled");
+      }
       Object current = rows.current();
       // Calcite gives a row of one column as a bare value.
       @Nullable Object[] row = current instanceof Object[] array ? array : new Object[] {current};

@@ -65,6 +65,25 @@ class SortTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"DENSE", "TEXT"})
+  void sortsRangesOnSeveralThreads(KeyShape shape) {
+    Random random = new Random(1);
+    List<List<Object>> input =
+        rows(
+            40_000,
+            i -> row(i % 2 == 0 ? shape.value(7) : shape.random(random, 900, 0.1), (long) i));
+    List<SortKey> keys = List.of(new SortKey(0, true, false), new SortKey(1, false, false));
+    List<List<Object>> sorted = input.stream().sorted(comparator(keys)).toList();
+    for (int fetch : new int[] {39_000, 24_000}) {
+      Rig rig = new Rig(1, 3, Rig.UNLIMITED);
+      Operator source = rig.source(List.of(shape.type(), ColumnType.BIGINT), input, 3000);
+      assertThat(
+          rig.run(new Sort(rig.nextNode(), source, keys, range(1000, fetch))),
+          is(sorted.subList(1000, 1000 + fetch)));
+    }
+  }
+
   @Test
   void ordersTextsThatDifferLateOrOnlyInLength() {
     List<List<Object>> sorted =

@@ -1,0 +1,118 @@
+package dev.dovetail.exec.batch;
+
+import java.util.Arrays;
+
+/**
+ * Confirms that rows which a hash has paired have equal keys. They nearly always do, so the loops
+ * test all pairs without a branch, and the cache misses of a large table overlap.
+ */
+public final class KeyCheck {
+  /** So many texts' first and last cache lines are still at hand when their bytes are compared. */
+  private static final int BLOCK_ROWS = 256;
+
+  private KeyCheck() {}
+
+  /** Returns whether no pair {@code (leftRows[i], rightRows[i])} is distinct in any column. */
+  public static boolean allEqual(
+      Vector[] left, int[] leftRows, Vector[] right, int[] rightRows, int count) {
+    for (int column = 0; column < left.length; column++) {
+      if (!allEqual(left[column], leftRows, right[column], rightRows, count)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean allEqual(
+      Vector left, int[] leftRows, Vector right, int[] rightRows, int count) {
+    if (left.nulls == null && right.nulls == null) {
+      return valuesEqual(left, leftRows, right, rightRows, count);
+    }
+    int[] leftPresent = new int[count];
+    int[] rightPresent = new int[count];
+    int present = 0;
+    boolean differ = false;
+    for (int i = 0; i < count; i++) {
+      boolean isNull = left.isNull(leftRows[i]);
+      differ |= isNull != right.isNull(rightRows[i]);
+      leftPresent[present] = leftRows[i];
+      rightPresent[present] = rightRows[i];
+      present += isNull ? 0 : 1;
+    }
+    return !differ && valuesEqual(left, leftPresent, right, rightPresent, present);
+  }
+
+  private static boolean valuesEqual(
+      Vector left, int[] leftRows, Vector right, int[] rightRows, int count) {
+    if (left instanceof LongVector a && right instanceof LongVector b) {
+      long difference = 0;
+      for (int i = 0; i < count; i++) {
+        difference |= a.values[leftRows[i]] ^ b.values[rightRows[i]];
+      }
+      return difference == 0;
+    } else if (left instanceof TextVector a && right instanceof TextVector b) {
+      return (a.entries == b.entries && a.entries.dictionary)
+          ? codesEqual(a, leftRows, b, rightRows, count)
+          : textsEqual(a, leftRows, b, rightRows, count);
+    }
+    for (int i = 0; i < count; i++) {
+      if (!Keys.equal(left, leftRows[i], right, rightRows[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean codesEqual(
+      TextVector left, int[] leftRows, TextVector right, int[] rightRows, int count) {
+    int difference = 0;
+    for (int i = 0; i < count; i++) {
+      difference |= left.entry(leftRows[i]) ^ right.entry(rightRows[i]);
+    }
+    return difference == 0;
+  }
+
+  private static boolean textsEqual(
+      TextVector left, int[] leftRows, TextVector right, int[] rightRows, int count) {
+    byte[] a = left.entries.bytes;
+    byte[] b = right.entries.bytes;
+    int[] aStarts = new int[Math.min(count, BLOCK_ROWS)];
+    int[] bStarts = new int[aStarts.length];
+    int[] lengths = new int[aStarts.length];
+    for (int from = 0; from < count; from += BLOCK_ROWS) {
+      int size = Math.min(BLOCK_ROWS, count - from);
+      int difference = 0;
+      for (int i = 0; i < size; i++) {
+        int aEntry = left.entry(leftRows[from + i]);
+        int bEntry = right.entry(rightRows[from + i]);
+        aStarts[i] = left.entries.offsets[aEntry];
+        bStarts[i] = right.entries.offsets[bEntry];
+        lengths[i] = left.entries.byteLength(aEntry);
+        difference |= lengths[i] ^ right.entries.byteLength(bEntry);
+      }
+      if (difference != 0 || !endsEqual(a, aStarts, b, bStarts, lengths, size)) {
+        return false;
+      }
+      for (int i = 0; i < size; i++) {
+        if (!Arrays.equals(
+            a, aStarts[i], aStarts[i] + lengths[i], b, bStarts[i], bStarts[i] + lengths[i])) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean endsEqual(
+      byte[] a, int[] aStarts, byte[] b, int[] bStarts, int[] lengths, int size) {
+    int difference = 0;
+    for (int i = 0; i < size; i++) {
+      int last = lengths[i] - 1;
+      if (last >= 0) {
+        difference |=
+            (a[aStarts[i]] ^ b[bStarts[i]]) | (a[aStarts[i] + last] ^ b[bStarts[i] + last]);
+      }
+    }
+    return difference == 0;
+  }
+}
