@@ -25,6 +25,9 @@ public final class KeyFilter implements Serializable {
   /** A bitmap of this many bits stays in a core's cache, however few are set. */
   private static final long SMALL_BITMAP_BITS = 1 << 23;
 
+  /** This many bits cost next to nothing, and make a filter of few keys almost exact. */
+  private static final int MIN_BITMAP_BITS = 1 << 16;
+
   private static final int BITMAP_BITS_PER_KEY = 64;
 
   /** With fewer bits than this for each key, a Bloom filter lets too much through to pay. */
@@ -53,7 +56,7 @@ public final class KeyFilter implements Serializable {
                 < Math.min(
                     maxBits / 2, Math.max(SMALL_BITMAP_BITS, BITMAP_BITS_PER_KEY * keys.rows));
     if (isBitmap) {
-      long bits = Math.max(span, Math.min(maxBits / 2, 2 * wantedBits));
+      long bits = Math.max(span, Math.min(maxBits / 2, Math.max(MIN_BITMAP_BITS, 2 * wantedBits)));
       words = new long[2 * (int) Long.highestOneBit(bits / Long.SIZE | 1)];
       bloom = null;
     } else {
