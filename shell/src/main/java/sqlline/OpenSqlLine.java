@@ -26,6 +26,14 @@ public abstract class OpenSqlLine extends SqlLine {
     }
   }
 
+  /** The first line of an interactive session. */
+  protected abstract String greeting();
+
+  @Override
+  final String getApplicationTitle() {
+    return greeting();
+  }
+
   /** Runs a line that starts with an exclamation mark. */
   protected final void runCommand(String line, DispatchCallback callback) {
     super.dispatch(line, callback);
@@ -59,8 +67,10 @@ public abstract class OpenSqlLine extends SqlLine {
     }
   }
 
-  /** Makes completion read the table names again. */
-  public final void forgetTableNames() {
-    getDatabaseConnection().getSchema(true);
+  /** Makes Tab offer the tables that there are now, if there is a terminal to press it on. */
+  protected final void refreshCompletions() {
+    if (getLineReader() != null) {
+      getDatabaseConnection().setCompletions(false);
+    }
   }
 }

@@ -25,8 +25,11 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jline.reader.Candidate;
+import org.jline.reader.Completer;
 import org.jline.reader.History;
 import org.jline.reader.LineReader;
+import org.jline.reader.impl.LineReaderImpl;
 import org.jline.terminal.Terminal;
 import org.jline.utils.AttributedString;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +62,7 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
     options.set(BuiltInProperty.NULL_VALUE, "NULL");
     options.set(BuiltInProperty.ISOLATION, "TRANSACTION_NONE");
     options.set(BuiltInProperty.AUTO_PAIRING, false);
-    options.set(BuiltInProperty.FAST_CONNECT, false);
+
     options.set(BuiltInProperty.HEADER_INTERVAL, 0);
     options.set(BuiltInProperty.CSV_QUOTE_CHARACTER, '"');
     options.set(BuiltInProperty.MAX_WIDTH, Integer.MAX_VALUE);
@@ -79,6 +82,11 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
     connect("jdbc:dovetail:", properties);
   }
 
+  @Override
+  protected String greeting() {
+    return "Dovetail. End a statement with ;  SET lists the options, !help the commands, and Ctrl-D leaves.";
+  }
+
   /** Reads statements from the terminal until the user leaves. */
   void interact() throws IOException {
     begin(new String[0], null, true);
@@ -95,6 +103,24 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
     for (Terminal.Signal signal : EnumSet.complementOf(EnumSet.of(Terminal.Signal.INT))) {
       reader.getTerminal().handle(signal, Terminal.SignalHandler.SIG_DFL);
     }
+    // After completing a table's name, it would erase the last letter in place of a dot.
+    LineReaderImpl editor = (LineReaderImpl) reader;
+    Completer completer = editor.getCompleter();
+    editor.setCompleter(
+        (from, line, found) -> {
+          completer.complete(from, line, found);
+          found.replaceAll(
+              word ->
+                  new Candidate(
+                      word.value(),
+                      word.displ(),
+                      word.group(),
+                      word.descr(),
+                      null,
+                      word.key(),
+                      word.complete()));
+        });
+    refreshCompletions();
     return reader;
   }
 
@@ -171,7 +197,7 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
       if (!statement.execute(sql)) {
         long count = statement.getLargeUpdateCount();
         outcome = count > 0 ? rows(count) + " affected" : "OK";
-        forgetTableNames();
+        refreshCompletions();
       } else if (EXPLAIN.matcher(sql).matches()) {
         outcome = "Explained";
         printPlan(statement);

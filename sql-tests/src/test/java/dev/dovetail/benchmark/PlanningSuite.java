@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,9 @@ import java.util.stream.IntStream;
 final class PlanningSuite {
   private static final List<Integer> SIZES = List.of(10, 20, 50, 100, 200);
   private static final int FEWEST_ROWS = 10;
+
+  /** The planner is a lot of code, and the JIT compiler needs to see it run often. */
+  private static final int WARM_UP_PLANS_PER_RUN = 40;
 
   /** DuckDB cannot be stopped while it plans, so it gets no larger graph after a slow one. */
   private static final double PEER_PATIENCE_MILLIS = 1000;
@@ -70,6 +75,10 @@ final class PlanningSuite {
         Engine duckdb = Engine.duckdb()) {
       createTables(
           dovetail, duckdb, graphs.values().stream().mapToInt(Graph::size).max().orElseThrow());
+      String smallest =
+          Collections.min(graphs.values(), Comparator.comparingInt(Graph::size)).sql();
+      Timing.inTurns(
+          WARM_UP_PLANS_PER_RUN * settings.runs, () -> dovetail.query("EXPLAIN " + smallest));
       report.startTable("Dovetail ms", "DuckDB ms");
       for (Map.Entry<String, Graph> entry : graphs.entrySet()) {
         Graph graph = entry.getValue();

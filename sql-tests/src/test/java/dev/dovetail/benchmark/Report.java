@@ -33,7 +33,7 @@ final class Report {
         "%s",
         String.format(
                 Locale.ROOT,
-                "%-14s %16.1f %16.1f %9.2f  %s",
+                "%-14s %16.1f %16.1f %9.3f  %s",
                 name,
                 subject,
                 peer,

@@ -23,7 +23,16 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import net.hydromatic.chinook.data.hsqldb.ChinookHsqldb;
+import org.apache.calcite.adapter.jdbc.JdbcTable;
+import org.apache.calcite.jdbc.CalciteConnection;
+import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.runtime.Hook;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.TranslatableTable;
+import org.apache.calcite.schema.impl.AbstractTable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -245,6 +254,51 @@ class JdbcAdapterTest {
     assertThat(sent(sql), is(not(empty())));
   }
 
+  /** Behind a wrapper, a JDBC table is just an adapter with a convention and rules of its own. */
+  @Test
+  void offersJoinsAndAggregatesToAnAdaptersOwnRules() throws SQLException {
+    SchemaPlus root = dovetail.unwrap(CalciteConnection.class).getRootSchema();
+    root.add(
+        "wrapped",
+        new Wrapped((TranslatableTable) root.subSchemas().get("chinook").tables().get("Album")));
+    String sql =
+        "SELECT COUNT(*), MAX(b.AlbumId) FROM wrapped a JOIN wrapped b USING (ArtistId) WHERE a.AlbumId = 1";
+    assertThat(Rows.of(dovetail, sql), contains("2|4"));
+    assertThat(
+        Rows.plan(dovetail, sql),
+        stringContainsInOrder(
+            "SCAN ADAPTER [wrapped a, wrapped b]", "JdbcAggregate", "JdbcJoin", "JdbcFilter"));
+    assertThat(
+        Rows.of(
+            dovetail,
+            "SELECT Title FROM wrapped JOIN copied.Artist USING (ArtistId) WHERE AlbumId < 4 AND Name = 'AC/DC'"),
+        contains("For Those About To Rock We Salute You"));
+  }
+
+  /** Hides a table's class. */
+  private static final class Wrapped extends AbstractTable implements TranslatableTable {
+    private final TranslatableTable table;
+
+    Wrapped(TranslatableTable table) {
+      this.table = table;
+    }
+
+    @Override
+    public RelDataType getRowType(RelDataTypeFactory types) {
+      return table.getRowType(types);
+    }
+
+    @Override
+    public <C> C unwrap(Class<C> wanted) {
+      return wanted == JdbcTable.class ? wanted.cast(table) : super.unwrap(wanted);
+    }
+
+    @Override
+    public RelNode toRel(RelOptTable.ToRelContext context, RelOptTable wrapper) {
+      return table.toRel(context, wrapper);
+    }
+  }
+
   @Test
   void changesRowsInTheDatabase() throws SQLException {
     Rows.execute(quirks, "CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(20), due DATE)");
@@ -263,6 +317,7 @@ class JdbcAdapterTest {
       assertThat(
           statement.executeUpdate("UPDATE notes SET body = body || 'é' WHERE id = 2"), is(1));
       assertThat(statement.executeUpdate("DELETE FROM notes WHERE id > 2"), is(1));
+      assertThat(statement.executeUpdate("UPDATE notes SET body = 'x' WHERE 1 = 0"), is(0));
     }
     assertThat(
         Rows.sorted(quirks, "SELECT * FROM notes"), contains("1|ë\\|2026-01-31", "2|bé|null"));

@@ -91,14 +91,14 @@ final class JdbcRows extends Chunks {
 
   private ResultSet start() throws SQLException {
     JdbcCommand filtered = query.command(joinKeys);
-    JdbcCommand plain = query.command(List.of());
+    JdbcCommand plain = query.bareCommand();
     try {
       return execute(filtered);
     } catch (SQLException e) {
       if (filtered.equals(plain) || context.isCancelled()) {
         throw e;
       }
-      // A key may be no value of the column there, such as text that is not among an enum's labels.
+      // An enum refuses text that is none of its labels, and some collations refuse LIKE.
       close();
       return execute(plain);
     }

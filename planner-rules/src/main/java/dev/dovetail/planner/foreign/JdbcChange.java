@@ -18,6 +18,7 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableModify;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.rel2sql.SqlImplementor;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -32,6 +33,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlUpdate;
+import org.apache.calcite.sql.fun.SqlInternalOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -61,7 +63,7 @@ public record JdbcChange(DataSource dataSource, JdbcCommand command) implements 
   private static SqlNode insert(TableModify modify, JdbcTable table) {
     List<String> names = modify.getTable().getRowType().getFieldNames();
     SqlNode row =
-        SqlStdOperatorTable.ROW.createCall(
+        SqlInternalOperators.ANONYMOUS_ROW.createCall(
             POS, Collections.nCopies(names.size(), new SqlDynamicParam(0, POS)));
     return new SqlInsert(
         POS,
@@ -111,6 +113,11 @@ public record JdbcChange(DataSource dataSource, JdbcCommand command) implements 
     RexBuilder rex = node.getCluster().getRexBuilder();
     if (node instanceof TableScan && !modify.isMerge()) {
       return new Chosen(Nodes.columns(node), List.of());
+    } else if (node instanceof Values values && values.getTuples().isEmpty()) {
+      List<RexNode> nulls =
+          Util.transform(
+              node.getRowType().getFieldList(), field -> rex.makeNullLiteral(field.getType()));
+      return new Chosen(nulls, List.of(rex.makeLiteral(false)));
     } else if (node instanceof Project || node instanceof Filter) {
       Chosen input = chosen(node.getInput(0), modify);
       UnaryOperator<RexNode> inline =

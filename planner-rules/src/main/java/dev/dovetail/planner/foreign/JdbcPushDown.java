@@ -175,7 +175,7 @@ final class JdbcPushDown {
     List<RexNode> conjuncts = conjuncts(join, join.getCondition(), output);
     Split split = Split.of(conjuncts, concat(left.query().columns(), right.query().columns()));
     // Without a key, the database would send every pair.
-    boolean hasKey = split.sent().stream().anyMatch(sql -> sql.getKind() == SqlKind.EQUALS);
+    boolean hasKey = split.sent().stream().anyMatch(sent -> sent.sql().getKind() == SqlKind.EQUALS);
     if (!hasKey || (type != JoinRelType.INNER && !split.recheck().isEmpty())) {
       return Optional.empty();
     }
@@ -322,12 +322,12 @@ final class JdbcPushDown {
   }
 
   /** Conjuncts as they are sent, those of them that are exact, and all the others. */
-  private record Split(List<SqlNode> sent, List<RexNode> exact, List<RexNode> recheck) {
+  private record Split(List<Sent> sent, List<RexNode> exact, List<RexNode> recheck) {
     static Split of(List<RexNode> conjuncts, List<Column> columns) {
       Split split = new Split(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
       for (RexNode conjunct : conjuncts) {
         Optional<Sent> sent = new JdbcConditions(columns).translate(conjunct);
-        sent.ifPresent(condition -> split.sent.add(condition.sql()));
+        sent.ifPresent(split.sent::add);
         (sent.map(Sent::loose).orElse(true) ? split.recheck : split.exact).add(conjunct);
       }
       return split;

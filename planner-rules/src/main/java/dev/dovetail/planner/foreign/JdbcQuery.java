@@ -2,6 +2,7 @@ package dev.dovetail.planner.foreign;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.planner.foreign.JdbcConditions.Sent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -69,11 +70,11 @@ public final class JdbcQuery implements RowStep {
   private final JdbcSchema schema;
   private final List<Column> columns;
   private final SqlNode from;
-  private final List<SqlNode> where;
+  private final List<Sent> where;
   private final Tail tail;
 
   private JdbcQuery(
-      JdbcSchema schema, List<Column> columns, SqlNode from, List<SqlNode> where, Tail tail) {
+      JdbcSchema schema, List<Column> columns, SqlNode from, List<Sent> where, Tail tail) {
     this.schema = schema;
     this.columns = List.copyOf(columns);
     this.from = from;
@@ -126,7 +127,7 @@ public final class JdbcQuery implements RowStep {
     return new JdbcQuery(schema, selected, from, where, tail);
   }
 
-  JdbcQuery where(List<SqlNode> conjuncts) {
+  JdbcQuery where(List<Sent> conjuncts) {
     return new JdbcQuery(schema, columns, from, concat(where, conjuncts), tail);
   }
 
@@ -140,7 +141,7 @@ public final class JdbcQuery implements RowStep {
         && (type != JoinRelType.FULL || (unfiltered && dialect().supportsJoinType(type)));
   }
 
-  JdbcQuery join(JdbcQuery right, JoinRelType type, List<SqlNode> on) {
+  JdbcQuery join(JdbcQuery right, JoinRelType type, List<Sent> on) {
     JdbcQuery first = type == JoinRelType.RIGHT ? right : this;
     JdbcQuery second = type == JoinRelType.RIGHT ? this : right;
     boolean inner = type == JoinRelType.INNER;
@@ -155,8 +156,8 @@ public final class JdbcQuery implements RowStep {
             sqlType.symbol(POS),
             second.from,
             JoinConditionType.ON.symbol(POS),
-            JdbcConditions.and(inner ? on : concat(on, second.where)));
-    List<SqlNode> filters = inner ? concat(where, right.where) : first.where;
+            JdbcConditions.and(Util.transform(inner ? on : concat(on, second.where), Sent::sql)));
+    List<Sent> filters = inner ? concat(where, right.where) : first.where;
     return new JdbcQuery(schema, concat(columns, right.columns), join, filters, tail);
   }
 
@@ -172,13 +173,22 @@ public final class JdbcQuery implements RowStep {
 
   /** The statement to send. It leaves out rows that cannot match the keys, where that is safe. */
   public JdbcCommand command(List<Keys> joinKeys) {
-    List<SqlNode> conjuncts = new ArrayList<>(where);
+    List<SqlNode> conjuncts = new ArrayList<>(Util.transform(where, Sent::sql));
     for (Keys keys : joinKeys) {
       Column column = columns.get(keys.column());
       if (!isLimited() && !column.aggregated()) {
         JdbcConditions.mayMatch(column, keys).ifPresent(conjuncts::add);
       }
     }
+    return commandWhere(conjuncts);
+  }
+
+  /** The statement without the conditions that only save work, since they are tested here too. */
+  public JdbcCommand bareCommand() {
+    return commandWhere(where.stream().filter(sent -> !sent.loose()).map(Sent::sql).toList());
+  }
+
+  private JdbcCommand commandWhere(List<SqlNode> conjuncts) {
     List<SqlNode> selected =
         columns.isEmpty()
             ? List.of(SqlLiteral.createExactNumeric("1", POS))
