@@ -52,6 +52,8 @@ class DialectTest {
           SELECT (SELECT COUNT(*) + budget FROM emp WHERE emp.dept = d.dept) FROM dept d ORDER BY 1 => 4; 7
           SELECT dept FROM emp e GROUP BY dept HAVING EXISTS (SELECT 1 FROM dept d WHERE d.budget = MAX(e.id)) => 1
           SELECT (SELECT MAX(e.id)) FROM emp e => 3
+          SELECT ABS(id) IS NULL, MAX(id) IS NULL, GROUPING(id) FROM emp WHERE id > 9 GROUP BY ROLLUP (id) => true,true,1
+          SELECT COUNT(*) FROM emp GROUP BY GROUPING SETS ((), ()) => 3; 3
           SELECT dept FROM emp e GROUP BY dept ORDER BY (SELECT COUNT(*) FROM dept WHERE budget = MAX(e.id)) => 2; 1
           SELECT COALESCE(since, DATE '2000-01-01') FROM dept WHERE dept = 3 => 2000-01-01 00:00:00.000
           SELECT NULLIF((SELECT MIN(hired) FROM emp), '2020-01-01'), NULLIF(2, '2') => null,null

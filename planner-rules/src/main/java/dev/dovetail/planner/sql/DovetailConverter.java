@@ -307,9 +307,12 @@ public final class DovetailConverter extends SqlToRelConverter {
       ImmutableList<ImmutableBitSet> groupSets,
       List<AggregateCall> calls) {
     // Calcite's builder asks for metadata, but it alone expands GROUP_ID and repeated sets.
-    return groupSets.size() > 1 || calls.stream().anyMatch(DovetailConverter::isGroupId)
+    List<ImmutableBitSet> distinct =
+        groupSets.stream().distinct().sorted(ImmutableBitSet.COMPARATOR).toList();
+    return distinct.size() < groupSets.size()
+            || calls.stream().anyMatch(DovetailConverter::isGroupId)
         ? super.createAggregate(bb, groupSet, groupSets, calls)
-        : LogicalAggregate.create(bb.root(), List.of(), groupSet, groupSets, calls);
+        : LogicalAggregate.create(bb.root(), List.of(), groupSet, distinct, calls);
   }
 
   private static boolean isGroupId(AggregateCall call) {
