@@ -30,3 +30,11 @@ CREATE TABLE many (a INTEGER NOT NULL);
 INSERT INTO many VALUES (7), (8), (9), (10), (11), (12), (13), (14), (15), (16), (17), (18);
 SELECT x.a FROM two x LEFT JOIN two y ON y.a = x.a + 1 WHERE y.a NOT IN (SELECT a FROM many);
 = 1
+
+-- Covariances are computed from variances, over the pairs without a NULL.
+SELECT ROUND(COVAR_POP(y, x), 6) = 2, ROUND(COVAR_SAMP(y, x), 6) = 4, ROUND(REGR_SXX(y, x), 6) = 2,
+    ROUND(REGR_SYY(y, x), 6) = 8, COUNT(*)
+  FROM (VALUES (1, 1000000001), (5, 1000000003), (9, NULL)) AS p (y, x);
+= true|true|true|true|3
+SELECT COVAR_SAMP(a, a), REGR_SXX(a, a) FROM nothing;
+= NULL|NULL

@@ -154,7 +154,7 @@ class StatementsTest {
     assertThat(db.query("SHOW TABLE STATS t"), startsWith("3,"));
     assertThat(
         db.query("SHOW COLUMN STATS t"),
-        allOf(startsWith("k,INTEGER,2,0,"), containsString("s,VARCHAR(3),88,-1,-1,2.5")));
+        allOf(startsWith("k,INTEGER,2,0,4,4"), containsString("s,VARCHAR(3),88,-1,-1,2.5")));
     db.run("ANALYZE t");
     assertThat(
         db.query("SHOW STATS FOR t"),

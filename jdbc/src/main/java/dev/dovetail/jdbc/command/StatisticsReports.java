@@ -1,6 +1,7 @@
 package dev.dovetail.jdbc.command;
 
 import dev.dovetail.estimate.Estimator;
+import dev.dovetail.estimate.Widths;
 import dev.dovetail.jdbc.catalog.Definition;
 import dev.dovetail.jdbc.catalog.ValueText;
 import dev.dovetail.jdbc.session.Execution;
@@ -81,14 +82,15 @@ final class StatisticsReports {
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (RelDataTypeField field : table.getRowType().getFieldList()) {
       ColumnStatistics column = statistics.column(field.getIndex());
+      OptionalDouble width = Widths.fixed(field.getType());
       rows.add(
           new Object[] {
             field.getName(),
             execution.typeFactory().toSql(field.getType()).toString(),
             count(column.distinctValues()),
             count(column.nulls()),
-            count(column.maxSize()),
-            column.averageSize().orElse((double) UNKNOWN)
+            count(width.isPresent() ? width : column.maxSize()),
+            width.orElse(column.averageSize().orElse((double) UNKNOWN))
           });
     }
     return Result.Rows.of(rowType, rows);

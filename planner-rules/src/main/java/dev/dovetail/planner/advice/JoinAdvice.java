@@ -42,6 +42,7 @@ final class JoinAdvice {
     for (PlanOutline node : plan.flatten()) {
       if (node.node() instanceof PhysicalJoin join) {
         join.spec().decision().hint().ifPresent(hint -> inspectHint(node.title(), join, hint));
+        inspectSides(node.title(), join);
         inspectLoop(node.title(), join);
         inspectBroadcast(node.title(), join);
       }
@@ -106,6 +107,26 @@ final class JoinAdvice {
                           ? "both distributions cost the same"
                           : "the planner chooses the same without it"),
               remedy));
+    }
+  }
+
+  private void inspectSides(String subject, PhysicalJoin join) {
+    JoinDecision decision = join.spec().decision();
+    double build = bytes(join.build());
+    double probe = bytes(join.probe());
+    // Swapping any other kind can cost it its broadcast.
+    double factor = join.kind() == JoinKind.INNER ? HARMFUL_FACTOR : VERY_HARMFUL_FACTOR;
+    if (decision.straight()
+        && decision.hint().isEmpty()
+        && join.kind().swapped().isPresent()
+        && probe > 0
+        && build > factor * probe) {
+      addHarmful(
+          subject,
+          build / probe,
+          "Remove STRAIGHT_JOIN, or write the larger input first",
+          "STRAIGHT_JOIN builds the larger side, %s, to be probed by %s"
+              .formatted(Sizes.format(build), Sizes.format(probe)));
     }
   }
 

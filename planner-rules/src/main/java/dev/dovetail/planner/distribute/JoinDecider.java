@@ -119,8 +119,12 @@ public final class JoinDecider {
     };
   }
 
-  /** Chooses, and says why. */
-  public JoinDecision decide(JoinFacts join) {
+  /**
+   * Chooses, and says why.
+   *
+   * @param straight whether STRAIGHT_JOIN settled the sides
+   */
+  public JoinDecision decide(JoinFacts join, boolean straight) {
     Choice choice = choose(join);
     if (!canRun(join, choice.distribution)) {
       throw new UnsupportedOperationException(
@@ -139,7 +143,8 @@ public final class JoinDecider {
         why(join, choice, costs),
         join.known() && join.hashed() ? Optional.of(costs) : Optional.empty(),
         Optional.ofNullable(join.hint()),
-        choose(join, null).distribution);
+        choose(join, null).distribution,
+        straight);
   }
 
   private String why(JoinFacts join, Choice choice, JoinDecision.Costs costs) {

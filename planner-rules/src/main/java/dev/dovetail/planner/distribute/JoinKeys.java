@@ -2,6 +2,7 @@ package dev.dovetail.planner.distribute;
 
 import com.google.common.collect.Iterables;
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.physical.JoinKey;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * Moves the expressions of a join's equalities into projections below it, so that every hash key is
@@ -39,6 +41,8 @@ public final class JoinKeys {
     int leftWidth = Nodes.width(join.getLeft());
     List<RexNode> left = Nodes.columns(join.getLeft());
     List<RexNode> right = Nodes.columns(join.getRight());
+    List<RexNode> leftGuards = guards(predicates, 0, leftWidth);
+    List<RexNode> rightGuards = guards(predicates, leftWidth, right.size());
     List<int[]> keys = new ArrayList<>();
     for (JoinPredicates.Equality equality : predicates.equalities()) {
       RexNode a = equality.left();
@@ -48,7 +52,11 @@ public final class JoinKeys {
         a = Expressions.heldAlike(a.getType(), type) ? a : Expressions.cast(rex, a, type);
         b = Expressions.heldAlike(b.getType(), type) ? b : Expressions.cast(rex, b, type);
       }
-      keys.add(new int[] {register(left, a), register(right, b)});
+      keys.add(
+          new int[] {
+            register(left, guarded(rex, a, leftGuards)),
+            register(right, guarded(rex, b, rightGuards))
+          });
     }
     IntUnaryOperator moved = i -> i < leftWidth ? i : i - leftWidth + left.size();
     List<RexNode> conjuncts = new ArrayList<>();
@@ -76,6 +84,22 @@ public final class JoinKeys {
         IntStream.range(0, Nodes.width(join))
             .<RexNode>mapToObj(i -> Nodes.column(keyed, moved.applyAsInt(i)))
             .toList());
+  }
+
+  /** The conjuncts that read one input alone, and so rule out any match for some of its rows. */
+  private static List<RexNode> guards(JoinPredicates predicates, int offset, int width) {
+    ImmutableBitSet own = ImmutableBitSet.range(offset, offset + width);
+    return predicates.residual().stream()
+        .filter(term -> own.contains(Expressions.columns(term)) && Expressions.isMovable(term))
+        .map(term -> Expressions.shift(term, -offset))
+        .toList();
+  }
+
+  /** In {@code LEFT JOIN u ON t.x <> 0 AND 10 / t.x = u.k}, a row with 0 must not get a key. */
+  private static RexNode guarded(RexBuilder rex, RexNode key, List<RexNode> guards) {
+    return guards.isEmpty() || Failures.cannotFail(key)
+        ? key
+        : Expressions.onlyIf(rex, Expressions.and(rex, guards), key);
   }
 
   private static int register(List<RexNode> columns, RexNode value) {

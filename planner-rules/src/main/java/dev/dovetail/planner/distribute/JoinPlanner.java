@@ -3,6 +3,7 @@ package dev.dovetail.planner.distribute;
 import com.google.common.collect.Lists;
 import dev.dovetail.cost.JoinSizes;
 import dev.dovetail.estimate.Estimate;
+import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Expressions;
@@ -61,7 +62,8 @@ final class JoinPlanner {
             probePlacement.positionsIn(Lists.transform(keys, JoinKey::probe)),
             buildPlacement.positionsIn(Lists.transform(keys, JoinKey::build)),
             bytes(probe) >= bytes(build));
-    JoinDecision decision = placements.decider().decide(facts(kind, shuffle));
+    JoinDecision decision =
+        placements.decider().decide(facts(kind, shuffle), Hints.isStraight(join));
     PhysicalJoin.Spec spec =
         new PhysicalJoin.Spec(
             kind,

@@ -24,7 +24,7 @@ public final class NativeAggregates {
     List<AggregateCall> calls = aggregate.getAggCallList();
     // DISTINCT takes two stages, and a variance cannot be merged from its partial results.
     if (calls.stream().anyMatch(AggregateCall::isDistinct)
-        && calls.stream().anyMatch(call -> isVariance(call.getAggregation()))) {
+        && calls.stream().anyMatch(call -> usesVariance(call.getAggregation()))) {
       return false;
     }
     List<RelDataTypeField> fields = aggregate.getInput().getRowType().getFieldList();
@@ -44,6 +44,15 @@ public final class NativeAggregates {
         && SqlKind.AVG_AGG_FUNCTIONS.contains(function.getKind());
   }
 
+  /** Whether a function is one of those, or is computed from variances. */
+  public static boolean usesVariance(SqlAggFunction function) {
+    return isVariance(function)
+        || switch (function.getKind()) {
+          case COVAR_POP, COVAR_SAMP, REGR_SXX, REGR_SYY -> true;
+          default -> false;
+        };
+  }
+
   private static boolean canRun(AggregateCall call, List<RelDataType> arguments) {
     if (call.getAggregation() instanceof SqlUserDefinedAggFunction) {
       return false;
@@ -54,8 +63,19 @@ public final class NativeAggregates {
       case MIN, MAX ->
           SqlTypeUtil.isAtomic(arguments.get(0))
               && arguments.get(0).getSqlTypeName() != SqlTypeName.ANY;
-      case SUM, SUM0, AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP ->
-          SqlTypeName.NUMERIC_TYPES.contains(arguments.get(0).getSqlTypeName());
+      case SUM,
+          SUM0,
+          AVG,
+          VAR_POP,
+          VAR_SAMP,
+          STDDEV_POP,
+          STDDEV_SAMP,
+          COVAR_POP,
+          COVAR_SAMP,
+          REGR_SXX,
+          REGR_SYY ->
+          arguments.stream()
+              .allMatch(type -> SqlTypeName.NUMERIC_TYPES.contains(type.getSqlTypeName()));
       default -> false;
     };
   }

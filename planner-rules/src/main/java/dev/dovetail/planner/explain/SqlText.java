@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.BoundType;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import dev.dovetail.planner.logical.Failures;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -87,6 +88,10 @@ record SqlText(String text, int precedence) {
       case CAST -> cast(call, operands.get(0));
       case EXTRACT ->
           atom("EXTRACT(" + operands.get(0).text + " FROM " + operands.get(1).text + ")");
+      case TRIM ->
+          atom(
+              "TRIM(%s %s FROM %s)"
+                  .formatted(operands.get(0).text, operands.get(1).text, operands.get(2).text));
       case ITEM -> atom(operands.get(0).within(ATOM) + "[" + operands.get(1).text + "]");
       case LIKE, SIMILAR ->
           new SqlText(
@@ -117,10 +122,14 @@ record SqlText(String text, int precedence) {
     return new SqlText(text.toString(), precedence);
   }
 
+  /** A cast that only gives a number more room is left out, as the query rarely wrote it. */
   private static SqlText cast(RexCall call, SqlText value) {
     RelDataType from = call.getOperands().get(0).getType();
     String to = call.getType().toString();
-    return from.toString().equals(to) ? value : atom("CAST(" + value.text + " AS " + to + ")");
+    return from.toString().equals(to)
+            || (SqlTypeUtil.isExactNumeric(from) && Failures.widens(from, call.getType()))
+        ? value
+        : atom("CAST(" + value.text + " AS " + to + ")");
   }
 
   private static String conditional(List<SqlText> operands) {

@@ -6,6 +6,7 @@ import dev.dovetail.planner.logical.Nodes;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
@@ -79,6 +80,8 @@ final class Measures {
               List.of(when(conditions, arguments.get(0))),
               call.isDistinct(),
               type);
+      case COVAR_POP, COVAR_SAMP, REGR_SXX, REGR_SYY ->
+          Expressions.cast(rex, ofPairs(function.getKind(), arguments, conditions), type);
       case AVG -> average(when(conditions, arguments.get(0)), call);
       default -> {
         RelDataType real = nullable(types.createSqlType(SqlTypeName.DOUBLE));
@@ -122,7 +125,7 @@ final class Measures {
     List<AggregateCall> calls = aggregate.getAggCallList();
     return calls.stream().filter(AggregateCall::isDistinct).count() > (hasSets ? 0 : 1)
         || (hasSets
-            && calls.stream().anyMatch(c -> NativeAggregates.isVariance(c.getAggregation())));
+            && calls.stream().anyMatch(c -> NativeAggregates.usesVariance(c.getAggregation())));
   }
 
   private RexNode average(RexNode value, AggregateCall call) {
@@ -137,6 +140,36 @@ final class Measures {
           rex, rex.makeCall(nullable(real), SqlStdOperatorTable.DIVIDE, terms), call.getType());
     }
     return rex.makeCall(call.getType(), SqlStdOperatorTable.DIVIDE, List.of(sum, count));
+  }
+
+  /**
+   * A function of the pairs (y, x) without a NULL. A covariance is (VAR(y + x) - VAR(y - x)) / 4,
+   * which unlike a sum of products keeps its digits when the means are large.
+   */
+  private RexNode ofPairs(SqlKind kind, List<RexNode> pair, List<RexNode> conditions) {
+    RelDataType real = nullable(types.createSqlType(SqlTypeName.DOUBLE));
+    List<RexNode> complete = new ArrayList<>(conditions);
+    pair.forEach(
+        value ->
+            complete.add(
+                Expressions.predicate(rex, SqlStdOperatorTable.IS_NOT_NULL, List.of(value))));
+    List<RexNode> values = pair.stream().map(value -> Expressions.cast(rex, value, real)).toList();
+    SqlAggFunction function =
+        kind == SqlKind.COVAR_SAMP ? SqlStdOperatorTable.VAR_SAMP : SqlStdOperatorTable.VAR_POP;
+    UnaryOperator<RexNode> variance =
+        value -> measure(function, List.of(when(complete, value)), false, real);
+    if (kind == SqlKind.REGR_SXX || kind == SqlKind.REGR_SYY) {
+      RexNode spread = variance.apply(values.get(kind == SqlKind.REGR_SXX ? 1 : 0));
+      RexNode count = Expressions.cast(rex, count(List.of(), complete, false), real);
+      return rex.makeCall(real, SqlStdOperatorTable.MULTIPLY, List.of(spread, count));
+    }
+    RexNode ofSum = variance.apply(rex.makeCall(real, SqlStdOperatorTable.PLUS, values));
+    RexNode ofDifference = variance.apply(rex.makeCall(real, SqlStdOperatorTable.MINUS, values));
+    RexNode fourfold = rex.makeCall(real, SqlStdOperatorTable.MINUS, List.of(ofSum, ofDifference));
+    return rex.makeCall(
+        real,
+        SqlStdOperatorTable.DIVIDE,
+        List.of(fourfold, rex.makeApproxLiteral(BigDecimal.valueOf(4))));
   }
 
   private RexNode grouping(AggregateCall call) {
@@ -161,14 +194,9 @@ final class Measures {
   }
 
   private RexNode when(List<RexNode> conditions, RexNode value) {
-    if (conditions.isEmpty()) {
-      return value;
-    }
-    RelDataType type = nullable(value.getType());
-    return rex.makeCall(
-        type,
-        SqlStdOperatorTable.CASE,
-        List.of(Expressions.and(rex, conditions), value, rex.makeNullLiteral(type)));
+    return conditions.isEmpty()
+        ? value
+        : Expressions.onlyIf(rex, Expressions.and(rex, conditions), value);
   }
 
   private RexNode measure(

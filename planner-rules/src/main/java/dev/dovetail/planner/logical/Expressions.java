@@ -3,6 +3,7 @@ package dev.dovetail.planner.logical;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -42,6 +43,9 @@ public final class Expressions {
           SqlKind.IS_NOT_FALSE,
           SqlKind.IS_DISTINCT_FROM,
           SqlKind.IS_NOT_DISTINCT_FROM);
+
+  /** The most nodes that inlining one projection may add to an expression as copies. */
+  private static final int MAX_COPIED_NODES = 500;
 
   private Expressions() {}
 
@@ -172,6 +176,27 @@ public final class Expressions {
   }
 
   /**
+   * Whether {@link #substitute} would copy little. Each of many nested views that reads a computed
+   * column twice would otherwise double an expression.
+   */
+  public static boolean canInline(RexNode node, IntFunction<RexNode> columns) {
+    return copiedNodes(node, columns, new BitSet()) <= MAX_COPIED_NODES;
+  }
+
+  private static long copiedNodes(RexNode node, IntFunction<RexNode> columns, BitSet seen) {
+    if (node instanceof RexInputRef column) {
+      boolean again = seen.get(column.getIndex());
+      seen.set(column.getIndex());
+      return again ? columns.apply(column.getIndex()).nodeCount() - 1 : 0;
+    } else if (node instanceof RexCall call) {
+      return call.getOperands().stream().mapToLong(e -> copiedNodes(e, columns, seen)).sum();
+    }
+    return node instanceof RexFieldAccess access
+        ? copiedNodes(access.getReferenceExpr(), columns, seen)
+        : 0;
+  }
+
+  /**
    * Whether a rewrite may evaluate an expression on other rows, or more often, than the query says.
    * It may not if the expression is random, or holds a scalar subquery's check for a second row.
    */
@@ -204,6 +229,13 @@ public final class Expressions {
       }
     }
     return node instanceof RexFieldAccess access && contains(access.getReferenceExpr(), test);
+  }
+
+  /** A value that is computed only where a condition is true, and is NULL elsewhere. */
+  public static RexNode onlyIf(RexBuilder rex, RexNode condition, RexNode value) {
+    RelDataType type = rex.getTypeFactory().createTypeWithNullability(value.getType(), true);
+    return rex.makeCall(
+        type, SqlStdOperatorTable.CASE, List.of(condition, value, rex.makeNullLiteral(type)));
   }
 
   /** A cast, unless the value has the type already, NULLs apart. It is nullable if the value is. */

@@ -68,14 +68,25 @@ final class GraphBuilder {
 
   /** The join at or below a node, if only filters and projections that may move are between. */
   static @Nullable Join joinBelow(RelNode node) {
-    if (node instanceof Join join) {
+    return joinBelow(node, 0);
+  }
+
+  private static @Nullable Join joinBelow(RelNode node, int projections) {
+    if (projections > MAX_COMPUTING_PROJECTIONS) {
+      return null;
+    } else if (node instanceof Join join) {
       return Opaque.is(join) ? null : join;
     }
     boolean movable =
         (node instanceof Filter filter && Expressions.isMovable(filter.getCondition()))
             || (node instanceof Project project
                 && project.getProjects().stream().allMatch(Expressions::isMovable));
-    return movable ? joinBelow(node.getInput(0)) : null;
+    return movable ? joinBelow(node.getInput(0), projections + (computes(node) ? 1 : 0)) : null;
+  }
+
+  private static boolean computes(RelNode node) {
+    return node instanceof Project project
+        && !project.getProjects().stream().allMatch(RexInputRef.class::isInstance);
   }
 
   /** Whether a join keeps its two inputs, whatever the joins around it do. */
@@ -85,12 +96,24 @@ final class GraphBuilder {
         || !Expressions.isMovable(join.getCondition());
   }
 
+  /** Whether a join, or one that may move with it, is an inner join without a condition. */
+  static boolean hasCrossJoin(Join join) {
+    if (isFixed(join)) {
+      return false;
+    }
+    return (join.getJoinType() == JoinRelType.INNER && join.getCondition().isAlwaysTrue())
+        || join.getInputs().stream()
+            .map(GraphBuilder::joinBelow)
+            .anyMatch(below -> below != null && hasCrossJoin(below));
+  }
+
   /** Adds a node's joins to the graph, and returns the expressions for the node's columns. */
   private List<RexNode> open(RelNode node, int projections) {
     if (node instanceof Project project) {
-      boolean computes = !project.getProjects().stream().allMatch(RexInputRef.class::isInstance);
+
       return inline(
-          project.getProjects(), open(project.getInput(), projections + (computes ? 1 : 0)));
+          project.getProjects(),
+          open(project.getInput(), projections + (computes(project) ? 1 : 0)));
     } else if (node instanceof Filter filter) {
       List<RexNode> input = open(filter.getInput(), projections);
       predicates.addAll(inline(Expressions.conjuncts(filter.getCondition()), input));
@@ -135,8 +158,8 @@ final class GraphBuilder {
     RelNode input = side == JoinHint.Side.LEFT ? join.getLeft() : join.getRight();
     JoinHint hint =
         JoinHint.of(join).stream().filter(h -> h.side() == side).findFirst().orElse(null);
-    Join below = whole || oneJoin || hint != null ? null : joinBelow(input);
-    if (below != null && !isFixed(below) && projections < MAX_COMPUTING_PROJECTIONS) {
+    Join below = whole || oneJoin || hint != null ? null : joinBelow(input, projections);
+    if (below != null && !isFixed(below)) {
       return open(input, projections);
     }
     RelNode ordered = orderLeaf.apply(input);

@@ -4,6 +4,7 @@ import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.options.Options;
+import dev.dovetail.planner.physical.JoinDistribution;
 import dev.dovetail.planner.rewrite.EarlyAggregation;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,11 +47,15 @@ public final class JoinOrderer {
     if (join == null) {
       RelNode ordered = Opaque.mapInputs(node, this::order);
       return ordered instanceof Aggregate aggregate && !placements.isForHost()
-          ? EarlyAggregation.apply(aggregate, placements.estimator())
+          ? EarlyAggregation.apply(aggregate, placements.estimator(), this::isBroadcastOnCluster)
           : ordered;
     }
     Options.ReorderingStrategy strategy = options.joinReorderingStrategy();
-    boolean oneJoin = strategy == Options.ReorderingStrategy.NONE || GraphBuilder.isFixed(join);
+    boolean oneJoin =
+        GraphBuilder.isFixed(join)
+            || strategy == Options.ReorderingStrategy.NONE
+            || (strategy == Options.ReorderingStrategy.ELIMINATE_CROSS_JOINS
+                && !GraphBuilder.hasCrossJoin(join));
     JoinGraph graph = GraphBuilder.build(node, oneJoin, this::order);
     Edges edges = new Edges(graph);
     Cardinalities cardinalities = new Cardinalities(graph, edges, placements.estimator());
@@ -70,7 +75,13 @@ public final class JoinOrderer {
         choices.add(new OrderChoice(ranking.get(0), Util.skip(ranking)));
       }
     }
-    return new TreeBuilder(graph, edges, sets, cardinalities, placements.estimator()).toTree(plan);
+    return new TreeBuilder(graph, edges, sets, cardinalities, placements.estimator())
+        .toTree(plan, Hints.isStraight(join));
+  }
+
+  private boolean isBroadcastOnCluster(Join join) {
+    return options.executors() > 1
+        && placements.plan(join).spec().decision().distribution() == JoinDistribution.BROADCAST;
   }
 
   /** What was chosen by cost so far, innermost first. Kept only at EXPLAIN_LEVEL VERBOSE. */

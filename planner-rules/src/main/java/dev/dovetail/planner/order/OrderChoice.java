@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * The order that was chosen for some adjacent joins, and the best of those that lost.
  *
- * @param lost cheapest first, and last the written order
+ * @param lost cheapest first, then the written order unless it is among them
  */
 public record OrderChoice(Order chosen, List<Order> lost) {
   /**

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.distribute.JoinKeys;
+import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Expressions;
@@ -59,14 +60,15 @@ final class TreeBuilder {
     pending.addAll(edges.others);
   }
 
-  RelNode toTree(Subplan plan) {
-    Built root = build(plan);
+  /** A plan that is {@code straight} has one join, which keeps its STRAIGHT_JOIN. */
+  RelNode toTree(Subplan plan, boolean straight) {
+    Built root = build(plan, straight ? List.of(Hints.STRAIGHT_JOIN) : List.of());
     return Nodes.project(root.node, renumber(graph.output(), root.columns));
   }
 
-  private Built build(Subplan plan) {
+  private Built build(Subplan plan, List<RelHint> kept) {
     Subplan.LastJoin join = plan.join();
-    return join == null ? leaf(plan.set()) : join(plan.set(), join);
+    return join == null ? leaf(plan.set()) : join(plan.set(), join, kept);
   }
 
   private Built leaf(LeafSet set) {
@@ -83,12 +85,12 @@ final class TreeBuilder {
     return new Built(Nodes.filter(leaf.node(), renumber(conjuncts, columns)), columns);
   }
 
-  private Built join(LeafSet set, Subplan.LastJoin join) {
+  private Built join(LeafSet set, Subplan.LastJoin join, List<RelHint> kept) {
     boolean buildLeft = !join.kind().outputsProbe();
     Subplan leftPlan = buildLeft ? join.build() : join.probe();
     Subplan rightPlan = buildLeft ? join.probe() : join.build();
-    Built left = trim(build(leftPlan), leftPlan.set());
-    Built right = trim(build(rightPlan), rightPlan.set());
+    Built left = trim(build(leftPlan, kept), leftPlan.set());
+    Built right = trim(build(rightPlan, kept), rightPlan.set());
     List<Integer> both = new ArrayList<>(left.columns);
     both.addAll(right.columns);
     List<RexNode> conjuncts = new ArrayList<>();
@@ -103,6 +105,7 @@ final class TreeBuilder {
       rows = rowsBeforeFilters(set, join);
     }
     List<RelHint> hints = Lists.newArrayList(new OrderedJoin(rows, buildLeft).toRelHint());
+    hints.addAll(kept);
     JoinHint hint = join.build().set().hint;
     if (hint != null) {
       hints.add(hint.withSide(buildLeft ? JoinHint.Side.LEFT : JoinHint.Side.RIGHT).toRelHint());

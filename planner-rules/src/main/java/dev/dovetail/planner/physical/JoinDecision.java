@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param costs what each distribution would cost, if both sizes are known
  * @param hint the hint on the build side, which the join's meaning may have overruled
  * @param unhinted what the other rules choose for the same sides
+ * @param straight whether STRAIGHT_JOIN, and not cost, settled the sides
  */
 public record JoinDecision(
     JoinDistribution distribution,
@@ -18,7 +19,8 @@ public record JoinDecision(
     String why,
     Optional<Costs> costs,
     Optional<JoinHint> hint,
-    JoinDistribution unhinted) {
+    JoinDistribution unhinted,
+    boolean straight) {
 
   /** The rules in the order in which they apply. The first that does decides. */
   public enum Rule {

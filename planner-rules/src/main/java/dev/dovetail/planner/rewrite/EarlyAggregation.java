@@ -8,6 +8,7 @@ import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.hint.OrderedJoin;
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.NullRejection;
 import java.math.BigDecimal;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
@@ -55,7 +57,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EarlyAggregation {
   /**
-   * Grouping pays if it merges this many rows into one, and most of them would have been joined.
+   * Grouping pays if it merges this many rows into one, most of them would have been joined, and it
+   * adds no exchange to a join that needs none.
    */
   private static final double STRONG_REDUCTION = 4;
 
@@ -91,15 +94,22 @@ public final class EarlyAggregation {
       RelNode node,
       Map<Integer, RexNode> columns,
       List<RexNode> carried,
-      @Nullable RexNode weight) {}
+      @Nullable RexNode weight) {
+    boolean canInline(RexNode value) {
+      return Expressions.canInline(value, i -> requireNonNull(columns.get(i)));
+    }
+  }
 
   private final Estimator estimator;
+  private final Predicate<Join> leavesRowsInPlace;
   private final RexBuilder rex;
   private final RelDataType countType;
   private final boolean weighs;
 
-  private EarlyAggregation(Estimator estimator, RexBuilder rex, boolean weighs) {
+  private EarlyAggregation(
+      Estimator estimator, Predicate<Join> leavesRowsInPlace, RexBuilder rex, boolean weighs) {
     this.estimator = estimator;
+    this.leavesRowsInPlace = leavesRowsInPlace;
     this.rex = rex;
     this.countType = rex.getTypeFactory().createSqlType(SqlTypeName.BIGINT);
     this.weighs = weighs;
@@ -107,15 +117,20 @@ public final class EarlyAggregation {
 
   /**
    * Returns an aggregate over ordered joins as it is, or a plan with its columns that groups early.
+   *
+   * @param leavesRowsInPlace whether a join sends no probe row between executors, where grouping
+   *     first would
    */
-  public static RelNode apply(Aggregate aggregate, Estimator estimator) {
+  public static RelNode apply(
+      Aggregate aggregate, Estimator estimator, Predicate<Join> leavesRowsInPlace) {
     List<AggregateCall> calls = aggregate.getAggCallList();
     if (!Aggregate.isSimple(aggregate)
         || !calls.stream().allMatch(call -> isSupported(aggregate, call))) {
       return aggregate;
     }
     boolean weighs = calls.stream().anyMatch(call -> !call.isDistinct() && isAdditive(call));
-    return new EarlyAggregation(estimator, aggregate.getCluster().getRexBuilder(), weighs)
+    return new EarlyAggregation(
+            estimator, leavesRowsInPlace, aggregate.getCluster().getRexBuilder(), weighs)
         .rewrite(aggregate);
   }
 
@@ -202,6 +217,9 @@ public final class EarlyAggregation {
     if (node instanceof Project project
         && project.getProjects().stream().allMatch(Expressions::isMovable)) {
       List<RexNode> values = project.getProjects();
+      if (!carried.stream().allMatch(call -> Expressions.canInline(call.value, values::get))) {
+        return null;
+      }
       Reduced input =
           reduce(
               project.getInput(),
@@ -211,6 +229,7 @@ public final class EarlyAggregation {
                   .toList(),
               joinedRows);
       return input == null
+              || !Util.select(values, read.asList()).stream().allMatch(input::canInline)
           ? null
           : new Reduced(
               input.node,
@@ -257,10 +276,10 @@ public final class EarlyAggregation {
     ImmutableBitSet all = needed.build();
     ImmutableBitSet leftRead = all.intersect(ImmutableBitSet.range(leftWidth));
     ImmutableBitSet rightRead = all.except(leftRead).shift(-leftWidth);
-    Reduced newLeft = input(join.getLeft(), leftRead, own.get(0), joinedRows);
+    Reduced newLeft = input(join, join.getLeft(), leftRead, own.get(0), joinedRows);
     Reduced newRight =
         join.getJoinType().projectsRight()
-            ? input(join.getRight(), rightRead, own.get(1), joinedRows)
+            ? input(join, join.getRight(), rightRead, own.get(1), joinedRows)
             : null;
     if (newLeft == null && newRight == null) {
       return null;
@@ -312,7 +331,7 @@ public final class EarlyAggregation {
 
   /** Reduces below a join's input, and then groups the input itself if that pays. */
   private @Nullable Reduced input(
-      RelNode node, ImmutableBitSet read, List<Carried> carried, double joinedRows) {
+      Join join, RelNode node, ImmutableBitSet read, List<Carried> carried, double joinedRows) {
     Reduced below = reduce(node, read, carried, joinedRows);
     Estimate estimate = estimator.estimate(node);
     double rows = below == null ? estimate.rows() : estimator.estimate(below.node).rows();
@@ -321,7 +340,9 @@ public final class EarlyAggregation {
       groups *= Math.max(1, estimate.distinct(column));
     }
     boolean pays =
-        (rows >= STRONG_REDUCTION * groups && joinedRows >= MOST * rows)
+        (rows >= STRONG_REDUCTION * groups
+                && joinedRows >= MOST * rows
+                && !leavesRowsInPlace.test(join))
             || (rows >= SLIGHT_REDUCTION * groups && joinedRows >= STRONG_FAN_OUT * rows);
     // Without a key, an aggregate would make a row of no rows.
     if (!pays || joinedRows < FEW_ROWS || read.isEmpty()) {

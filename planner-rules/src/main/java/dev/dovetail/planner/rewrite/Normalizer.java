@@ -1,12 +1,15 @@
 package dev.dovetail.planner.rewrite;
 
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Intersect;
@@ -24,6 +27,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
@@ -61,6 +65,8 @@ public final class Normalizer {
       return filter(visit(filter.getInput()), filter.getCondition());
     } else if (node instanceof Join join && !Opaque.is(join)) {
       return join(join);
+    } else if (node instanceof Aggregate aggregate) {
+      return Opaque.mapInputs(guardArguments(aggregate), this::visit);
     } else if (node instanceof SetOp operation) {
       return setOperation(operation);
     } else if (node instanceof Sort sort
@@ -81,6 +87,38 @@ public final class Normalizer {
 
   private RelNode filter(RelNode input, RexNode condition) {
     return Nodes.filter(input, simplifier.conjuncts(condition));
+  }
+
+  /** In {@code SUM(10 / x) FILTER (WHERE x <> 0)}, the division must not see the other rows. */
+  private Aggregate guardArguments(Aggregate aggregate) {
+    if (!(aggregate.getInput() instanceof Project input)) {
+      return aggregate;
+    }
+    List<RexNode> values = new ArrayList<>(input.getProjects());
+    List<AggregateCall> calls = new ArrayList<>();
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      // A collection's type would change with that of its elements.
+      boolean guards =
+          call.hasFilter()
+              && Expressions.isMovable(values.get(call.filterArg))
+              && SqlTypeUtil.isAtomic(call.getType());
+      List<Integer> arguments = new ArrayList<>(call.getArgList());
+      for (int i = 0; guards && i < arguments.size(); i++) {
+        RexNode value = values.get(arguments.get(i));
+        if (!Failures.cannotFail(value)) {
+          arguments.set(i, values.size());
+          values.add(Expressions.onlyIf(rex, values.get(call.filterArg), value));
+        }
+      }
+      calls.add(call.withArgList(arguments));
+    }
+    return values.size() == Nodes.width(input)
+        ? aggregate
+        : Nodes.aggregate(
+            Nodes.project(input.getInput(), values),
+            aggregate.getGroupSet(),
+            aggregate.getGroupSets(),
+            calls);
   }
 
   private RelNode join(Join join) {

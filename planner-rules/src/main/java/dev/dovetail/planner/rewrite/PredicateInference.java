@@ -2,6 +2,7 @@ package dev.dovetail.planner.rewrite;
 
 import dev.dovetail.planner.logical.ColumnClasses;
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.rewrite;
 
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.NullRejection;
 import dev.dovetail.planner.logical.Opaque;
@@ -77,7 +78,10 @@ public final class PredicatePushDown {
     ImmutableBitSet passable = sharedPartitionKeys(project);
     for (RexNode conjunct : above) {
       RexNode moved = Expressions.substitute(rex, conjunct, values::get);
-      if (Expressions.isMovable(moved) && passable.contains(Expressions.columns(moved))) {
+      if (Expressions.canInline(conjunct, values::get)
+          && Expressions.isMovable(moved)
+          && passable.contains(Expressions.columns(moved))
+          && mayOvertake(stay, moved)) {
         below.addAll(new Simplifier(project.getCluster()).conjuncts(moved));
       } else {
         stay.add(conjunct);
@@ -110,12 +114,21 @@ public final class PredicatePushDown {
 
   private RelNode aggregate(Aggregate aggregate, List<RexNode> above) {
     List<Integer> keys = aggregate.getGroupSet().asList();
-    List<RexNode> stay = new ArrayList<>(above);
+    List<RexNode> stay = new ArrayList<>();
     List<RexNode> below = new ArrayList<>();
-    for (RexNode conjunct : take(stay, term -> readsOnlySharedKeys(aggregate, term))) {
-      below.add(Expressions.renumber(conjunct, keys::get));
+    for (RexNode conjunct : above) {
+      if (readsOnlySharedKeys(aggregate, conjunct) && mayOvertake(stay, conjunct)) {
+        below.add(Expressions.renumber(conjunct, keys::get));
+      } else {
+        stay.add(conjunct);
+      }
     }
     return Nodes.filter(Opaque.mapInputs(aggregate, input -> push(input, below)), stay);
+  }
+
+  /** A conjunct that can fail stays behind earlier ones, which may be its guard. */
+  private static boolean mayOvertake(List<RexNode> earlier, RexNode conjunct) {
+    return earlier.isEmpty() || Failures.cannotFail(conjunct);
   }
 
   private static boolean readsOnlySharedKeys(Aggregate aggregate, RexNode conjunct) {
@@ -143,7 +156,10 @@ public final class PredicatePushDown {
     pool.addAll(
         PredicateInference.throughEqualities(
             rex, List.copyOf(pool), join.getRowType().getFieldList()));
-    return innerJoin(join, new ArrayList<>(pool));
+    // ON and WHERE have no order between them, so either may hold the guard.
+    List<RexNode> safeFirst = new ArrayList<>(pool);
+    safeFirst.addAll(take(safeFirst, term -> !Failures.cannotFail(term)));
+    return innerJoin(join, safeFirst);
   }
 
   /** The join's type once the padded rows that {@code above} would drop are left out. */

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.rewrite;
 
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -1,8 +1,9 @@
 /**
- * Logical rewrites that always pay, run before joins are ordered: {@link
+ * Logical rewrites. Three always pay, and run before joins are ordered: {@link
  * dev.dovetail.planner.rewrite.Normalizer}, {@link dev.dovetail.planner.rewrite.PredicatePushDown}
  * and {@link dev.dovetail.planner.rewrite.ColumnTrimmer}, in that order. {@link
- * dev.dovetail.planner.rewrite.EarlyAggregation} alone goes by estimates, and runs on ordered
+ * dev.dovetail.planner.rewrite.RepeatedSubplans} and {@link
+ * dev.dovetail.planner.rewrite.EarlyAggregation} go by estimates, and the latter runs on ordered
  * joins. Each keeps a plan's columns and their order, and may change their names and find that one
  * cannot be NULL.
  */

@@ -1,7 +1,9 @@
 package dev.dovetail.planner.sql;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -28,6 +30,8 @@ import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SelectNamespace;
+import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
@@ -241,5 +245,23 @@ public final class DovetailValidator extends CalciteSqlValidator {
     return name.isSimple()
         && (name.getSimple().equalsIgnoreCase("STRING")
             || name.getSimple().equalsIgnoreCase("TEXT"));
+  }
+
+  /** Calcite asks again for each use of a column, which is exponential in nested views. */
+  @Override
+  protected SelectNamespace createSelectNamespace(SqlSelect select, SqlNode enclosingNode) {
+    return new SelectNamespace(this, select, enclosingNode) {
+      private final Map<String, SqlMonotonicity> known = new HashMap<>();
+
+      @Override
+      public SqlMonotonicity getMonotonicity(String column) {
+        SqlMonotonicity found = known.get(column);
+        if (found == null) {
+          found = super.getMonotonicity(column);
+          known.put(column, found);
+        }
+        return found;
+      }
+    };
   }
 }

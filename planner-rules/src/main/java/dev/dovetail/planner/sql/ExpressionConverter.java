@@ -194,7 +194,7 @@ final class ExpressionConverter {
         some == SqlKind.EQUALS
             ? RexSubQuery.in(query, operands.build())
             : RexSubQuery.some(query, operands.build(), SqlStdOperatorTable.some(some));
-    RexNode closed = correlations.close(subquery, frame);
+    RexNode closed = correlations.close(hints.asJoinOfBlock(subquery), frame);
     return call.getKind() == SqlKind.ALL || call.getKind() == SqlKind.NOT_IN ? not(closed) : closed;
   }
 
@@ -210,7 +210,7 @@ final class ExpressionConverter {
           case MULTISET_QUERY_CONSTRUCTOR -> RexSubQuery.multiset(query);
           default -> RexSubQuery.scalar(query);
         };
-    return correlations.close(subquery, frame);
+    return correlations.close(hints.asJoinOfBlock(subquery), frame);
   }
 
   private static RelNode withoutSelectList(RelNode query) {

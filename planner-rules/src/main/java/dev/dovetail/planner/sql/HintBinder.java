@@ -4,6 +4,7 @@ import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.hint.JoinHint.Kind;
 import dev.dovetail.planner.hint.JoinHint.Side;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.options.Spelling;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,6 +21,8 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.hint.HintStrategyTable;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.hint.RelHint;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlHint;
 import org.apache.calcite.sql.SqlJoin;
@@ -30,6 +33,7 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the join that each hint of a statement is for, and warns of those that have none. */
 final class HintBinder {
@@ -42,7 +46,8 @@ final class HintBinder {
   /** The hints of one SELECT that its joins have yet to take. */
   private static final class Block {
     final List<AliasHint> byAlias = new ArrayList<>();
-    boolean straight;
+    @Nullable SqlHint straight;
+    boolean hasJoin;
   }
 
   private final HintStrategyTable hostHints;
@@ -79,6 +84,9 @@ final class HintBinder {
       blocks.pop();
       select.setHints(written);
     }
+    if (block.straight != null && !block.hasJoin) {
+      ignore(block.straight, "its own query block has no join");
+    }
     for (AliasHint unused : block.byAlias) {
       ignore(unused.hint, "no join of its query block has an input named " + unused.alias);
     }
@@ -95,10 +103,8 @@ final class HintBinder {
           forHost.add(hint);
         }
       } else if (HintText.isStraightJoin(hint.getName())) {
-        block.straight = true;
-        if (!(select.getFrom() instanceof SqlJoin)) {
-          ignore(hint, "its own query block has no join");
-        }
+        block.straight = hint;
+        block.hasJoin = select.getFrom() instanceof SqlJoin;
       } else if (!hint.getOptionList().isEmpty()) {
         hint.getOptionList().forEach(alias -> block.byAlias.add(new AliasHint(hint, alias)));
       } else if (forSubquery != null) {
@@ -134,11 +140,26 @@ final class HintBinder {
         : ((Hintable) root).attachHints(List.of(merge(hints, Side.SUBQUERY, " on a subquery")));
   }
 
+  /**
+   * A subquery becomes a join of the current query block. Under STRAIGHT_JOIN it gets one more
+   * projection to say so, since on its own root the hint could be meant for a join inside it.
+   */
+  RexSubQuery asJoinOfBlock(RexSubQuery subquery) {
+    Block block = blocks.getFirst();
+    block.hasJoin = true;
+    RelNode rel = subquery.rel;
+    return block.straight == null
+        ? subquery
+        : subquery.clone(
+            LogicalProject.create(
+                rel, List.of(Hints.STRAIGHT_JOIN), Nodes.columns(rel), rel.getRowType(), Set.of()));
+  }
+
   /** The hints for a join of the current query block. */
   List<RelHint> of(SqlJoin join) {
     Block block = blocks.getFirst();
     List<RelHint> hints = new ArrayList<>();
-    if (block.straight) {
+    if (block.straight != null) {
       hints.add(Hints.STRAIGHT_JOIN);
     }
     List<SqlHint> afterJoin = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
@@ -26,7 +27,11 @@ import org.apache.calcite.util.ImmutableBitSet;
  */
 record Subquery(RelNode rel, List<RelHint> hints) {
   static Subquery of(RexSubQuery expression) {
-    RelNode rel = expression.rel;
+    boolean straight =
+        expression.rel instanceof Project mark
+            && Hints.isStraight(mark)
+            && Nodes.isIdentity(mark.getInput(), mark.getProjects());
+    RelNode rel = straight ? expression.rel.getInput(0) : expression.rel;
     List<RelHint> hints = new ArrayList<>();
     for (JoinHint hint : JoinHint.of(rel)) {
       if (hint.side() == JoinHint.Side.SUBQUERY || !(rel instanceof Join)) {
@@ -39,6 +44,9 @@ record Subquery(RelNode rel, List<RelHint> hints) {
           .filter(hint -> hint.side() == JoinHint.Side.SUBQUERY)
           .forEach(hint -> own.remove(hint.toRelHint()));
       rel = join.withHints(own);
+    }
+    if (straight) {
+      hints.add(Hints.STRAIGHT_JOIN);
     }
     rel =
         switch (expression.getKind()) {

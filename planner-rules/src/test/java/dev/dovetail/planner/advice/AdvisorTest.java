@@ -69,6 +69,14 @@ class AdvisorTest {
   }
 
   @Test
+  void straightJoinThatBuildsTheLargerSide() {
+    String backwards = "SELECT STRAIGHT_JOIN * FROM dim d JOIN fact f ON f.k = d.k";
+    assertThat(
+        only(HARMFUL_HINT, advise(backwards)).remedy(), containsString("Remove STRAIGHT_JOIN"));
+    assertThat(advise(JOIN.replace("SELECT", "SELECT STRAIGHT_JOIN")), is(empty()));
+  }
+
+  @Test
   void missingStatistics() {
     tables.put("dim", TableStatistics.UNKNOWN);
     assertThat(only(MISSING_STATISTICS, advise(JOIN)).remedy(), is("COMPUTE STATS dim"));

@@ -1,21 +1,21 @@
-package dev.dovetail.planner.rewrite;
+package dev.dovetail.planner.logical;
 
-import dev.dovetail.planner.logical.Expressions;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * Tells which predicates are safe to test on rows that the query as written would not give them.
+ * Tells which expressions are safe to compute on rows that the query as written would not give
+ * them.
  */
-final class Failures {
+public final class Failures {
   private static final int MAX_DECIMAL_DIGITS = 38;
 
   private Failures() {}
 
   /** Whether an expression has a value for every row. In doubt it says no. */
-  static boolean cannotFail(RexNode node) {
+  public static boolean cannotFail(RexNode node) {
     return !Expressions.contains(node, call -> !isTotal(call));
   }
 
@@ -56,7 +56,8 @@ final class Failures {
     return SqlTypeUtil.isDecimal(result) && result.getPrecision() < MAX_DECIMAL_DIGITS;
   }
 
-  private static boolean widens(RelDataType from, RelDataType to) {
+  /** Whether a cast between two types cannot fail. */
+  public static boolean widens(RelDataType from, RelDataType to) {
     return (SqlTypeUtil.inCharFamily(from) && SqlTypeUtil.inCharFamily(to))
         || (SqlTypeUtil.isExactNumeric(from)
             && SqlTypeUtil.isExactNumeric(to)
