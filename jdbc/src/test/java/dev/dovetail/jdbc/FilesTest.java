@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +72,27 @@ class FilesTest {
       assertThat(
           db.error("COMPUTE INCREMENTAL STATS t PARTITION (dt='2030-01-01')"),
           containsString("2030-01-01"));
+    }
+  }
+
+  @Test
+  void aCatalogCarriesPartitionsFiguresToTheNextConnection() throws IOException, SQLException {
+    write("t/p=1/a.csv", "k\n1\n2\n");
+    String properties = "file_root=" + folder + ";catalog=" + folder.resolve("catalog");
+    try (Database db = new Database(properties)) {
+      db.run(csvAt(folder.resolve("t")), "COMPUTE INCREMENTAL STATS t");
+    }
+    write("t/p=2/a.csv", "k\n2\n3\n");
+    try (Database db = new Database(properties);
+        Statement statement = db.connection.createStatement()) {
+      assertThat(statement.executeUpdate("COMPUTE INCREMENTAL STATS t"), is(1));
+      assertThat(db.query("SHOW TABLE STATS t"), startsWith("4,"));
+      db.run("DROP STATS t");
+      assertThat(statement.executeUpdate("COMPUTE INCREMENTAL STATS t"), is(2));
+      db.run("DROP TABLE t");
+    }
+    try (Stream<Path> left = Files.list(folder.resolve("catalog"))) {
+      assertThat(left.filter(file -> file.toString().endsWith(".gz")).count(), is(0L));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.dovetail.jdbc.catalog;
 
 import dev.dovetail.exec.table.IncrementalStatistics;
 import dev.dovetail.exec.table.MemoryTable;
+import dev.dovetail.exec.table.PartitionedTable;
 import dev.dovetail.planner.sql.SqlView;
 import dev.dovetail.stats.StatisticsSource;
 import dev.dovetail.stats.TableStatistics;
@@ -234,8 +235,36 @@ public final class Catalog implements StatisticsSource {
     return partitions.computeIfAbsent(name, key -> new IncrementalStatistics());
   }
 
+  /** Takes in the figures of a table's partitions that any connection has stored. */
+  public synchronized void loadPartitionStatistics(List<String> name, PartitionedTable table) {
+    byte[] stored = folder == null ? null : folder.readPartitions(name);
+    if (stored != null) {
+      IncrementalStatistics.fromBytes(stored, table, table.getRowType(typeFactory))
+          .ifPresent(statistics -> partitions.put(name, statistics));
+    }
+  }
+
+  public void storePartitionStatistics(List<String> name, PartitionedTable table) {
+    if (folder != null) {
+      writePartitions(
+          folder, name, partitionStatistics(name).toBytes(table, table.getRowType(typeFactory)));
+    }
+  }
+
   public void forgetPartitionStatistics(List<String> name) {
     partitions.remove(name);
+    if (folder != null) {
+      writePartitions(folder, name, null);
+    }
+  }
+
+  private void writePartitions(CatalogFolder target, List<String> name, byte @Nullable [] figures) {
+    change(
+        () -> {
+          // Another connection may have dropped the table meanwhile.
+          target.writePartitions(name, entries.containsKey(name) ? figures : null);
+          return name;
+        });
   }
 
   /** Lets go of the tables in memory, even if the application keeps the closed connection. */

@@ -42,6 +42,7 @@ final class CatalogFolder {
 
   private static final String VERSION_FILE = "catalog.json";
   private static final String SUFFIX = ".object.json";
+  private static final String PARTITIONS_SUFFIX = ".partitions.gz";
   private static final String LOCK_FILE = ".lock";
   private static final String PARTIAL_FILE = ".partial";
   private static final PercentEscaper ESCAPER = new PercentEscaper("_-", false);
@@ -129,10 +130,10 @@ final class CatalogFolder {
   void write(Entry entry) {
     try {
       if (!Files.exists(folder.resolve(VERSION_FILE))) {
-        replace(folder.resolve(VERSION_FILE), json.version());
+        replace(folder.resolve(VERSION_FILE), json.version().getBytes(UTF_8));
       }
       Path file = fileOf(entry.name());
-      replace(file, json.write(entry));
+      replace(file, json.write(entry).getBytes(UTF_8));
       seen.put(file, new Seen(stamp(file), entry.name()));
     } catch (IOException e) {
       throw failure("write", e);
@@ -140,20 +141,49 @@ final class CatalogFolder {
   }
 
   /** Only the lock's holder writes, so one name serves, and a killed writer's file is reused. */
-  private void replace(Path file, String content) throws IOException {
+  private void replace(Path file, byte[] content) throws IOException {
     Path partial = folder.resolve(PARTIAL_FILE);
-    Files.write(partial, content.getBytes(UTF_8), CREATE, WRITE, TRUNCATE_EXISTING, SYNC);
+    Files.write(partial, content, CREATE, WRITE, TRUNCATE_EXISTING, SYNC);
     Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   void delete(List<String> name) {
     try {
       Path file = fileOf(name);
+      Files.deleteIfExists(partitionsFileOf(name));
       Files.deleteIfExists(file);
       seen.remove(file);
     } catch (IOException e) {
       throw failure("write", e);
     }
+  }
+
+  /** The figures of a table's single partitions, if they were stored. */
+  byte @Nullable [] readPartitions(List<String> name) {
+    try {
+      return Files.readAllBytes(partitionsFileOf(name));
+    } catch (NoSuchFileException none) {
+      return null;
+    } catch (IOException e) {
+      throw failure("read", e);
+    }
+  }
+
+  /** Stores the figures of a table's single partitions, or with null removes them. */
+  void writePartitions(List<String> name, byte @Nullable [] figures) {
+    try {
+      if (figures == null) {
+        Files.deleteIfExists(partitionsFileOf(name));
+      } else {
+        replace(partitionsFileOf(name), figures);
+      }
+    } catch (IOException e) {
+      throw failure("write", e);
+    }
+  }
+
+  private Path partitionsFileOf(List<String> name) {
+    return Path.of(fileOf(name) + PARTITIONS_SUFFIX);
   }
 
   /** The file that holds an object already, whatever someone has renamed it to, or a new one. */

@@ -2,6 +2,7 @@ package dev.dovetail.jdbc.command;
 
 import dev.dovetail.exec.table.IncrementalStatistics;
 import dev.dovetail.exec.table.MemoryTable;
+import dev.dovetail.exec.table.PartitionedTable;
 import dev.dovetail.exec.table.StatisticsCollector;
 import dev.dovetail.jdbc.catalog.Catalog;
 import dev.dovetail.jdbc.catalog.Entry;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -85,6 +87,9 @@ final class StatisticsCommands {
     return execution -> {
       RelOptTable table = table(new Names(execution), name);
       Catalog catalog = execution.catalog();
+      Optional<PartitionedTable> partitioned = table.maybeUnwrap(PartitionedTable.class);
+      partitioned.ifPresent(
+          files -> catalog.loadPartitionStatistics(table.getQualifiedName(), files));
       // Otherwise one partition's figures would replace those of the whole table.
       boolean readAll =
           !partition.isEmpty()
@@ -93,13 +98,14 @@ final class StatisticsCommands {
       IncrementalStatistics.Update update = updatePartitions(execution, table, partition);
       int read = update.partitionsRead();
       if (readAll) {
-        execution.warn(
-            "Every partition was read, since this connection had no figures for each to merge.");
+        execution.warn("Every partition was read, since there were no figures for each to merge.");
         update = updatePartitions(execution, table, Map.of());
         read += update.partitionsRead();
       }
       TableStatistics merged = update.statistics();
       update(execution, table, entry -> entry.withStatistics(TableStatistics.UNKNOWN, merged));
+      partitioned.ifPresent(
+          files -> catalog.storePartitionStatistics(table.getQualifiedName(), files));
       return new Result.Count(read);
     };
   }
