@@ -19,7 +19,8 @@ import scala.Tuple3;
 import scala.runtime.AbstractFunction1;
 
 /**
- * Brings a stage's rows to the driver, a partition at a time and a large one in pieces.
+ * Brings a stage's rows to the driver, in the order of its partitions: small ones several at a
+ * time, and a large one in pieces.
  *
  * <p>A piece is named by its offset. The partition may have been lost and recomputed in another
  * order since the last piece, so each comes with the checksum of all bytes before it.
@@ -67,27 +68,30 @@ final class Download extends AbstractIterator<byte[]> {
 
   private final Jobs jobs;
   private final Context context;
-  private final Rows rows;
+  private final long meanBytes;
   private final RDD<Tuple2<Integer, byte[]>> stage;
   private final CRC32C received = new CRC32C();
+  private final Map<Integer, byte[]> fetched;
+  private int askedUpTo;
   private int partition;
   private long offset;
 
   private Download(Jobs jobs, Context context, Rows rows) {
     this.jobs = jobs;
     this.context = context;
-    this.rows = rows;
     this.stage = rows.rdds().get(0);
+    this.fetched = new HashMap<>(rows.fetched());
+    this.meanBytes = rows.tally().bytes() / stage.getNumPartitions() + 1;
   }
 
   /**
-   * Runs a stage that keeps its rows, and returns the partitions of about {@code bytes} or less.
+   * Returns those of a stage's partitions, from one up to another, that have about so many bytes or
+   * less.
    */
-  static Map<Integer, byte[]> runAndFetchSmall(
-      Jobs jobs, Context context, StageRdd stage, int bytes) {
-    List<Integer> all = IntStream.range(0, stage.getNumPartitions()).boxed().toList();
+  static Map<Integer, byte[]> fetchSmall(
+      Jobs jobs, Context context, RDD<Tuple2<Integer, byte[]>> stage, int from, int to, int bytes) {
     Map<Integer, byte[]> small = new HashMap<>();
-    jobs.run(context, stage, new Cut(0, bytes, true), all)
+    jobs.run(context, stage, new Cut(0, bytes, true), IntStream.range(from, to).boxed().toList())
         .forEach(
             (partition, piece) -> {
               if (piece._3()) {
@@ -108,8 +112,12 @@ final class Download extends AbstractIterator<byte[]> {
   protected byte @Nullable [] computeNext() {
     if (partition == stage.getNumPartitions()) {
       return endOfData();
-    } else if (rows.fetched().containsKey(partition)) {
-      return rows.fetched().get(partition++);
+    }
+    if (partition >= askedUpTo && !fetched.containsKey(partition)) {
+      fetchAhead();
+    }
+    if (fetched.containsKey(partition)) {
+      return fetched.remove(partition++);
     }
     Cut cut = new Cut(offset, PIECE_BYTES, false);
     Tuple3<Long, byte[], Boolean> piece =
@@ -125,5 +133,14 @@ final class Download extends AbstractIterator<byte[]> {
       received.reset();
     }
     return piece._2();
+  }
+
+  /** Asks in one job for as many partitions as would fill a piece at twice their mean size. */
+  private void fetchAhead() {
+    int count = (int) Math.min(stage.getNumPartitions() - partition, PIECE_BYTES / (2 * meanBytes));
+    askedUpTo = partition + Math.max(count, 1);
+    if (count > 1) {
+      fetched.putAll(fetchSmall(jobs, context, stage, partition, askedUpTo, PIECE_BYTES / count));
+    }
   }
 }

@@ -70,7 +70,8 @@ final class StageRunner {
         stage.toRdd(root, new Outbox.Order(Routing.KEEP, keyColumns), settings, jobs.ledger());
     jobs.keep(rdd);
     int eagerBytes = Math.min(MAX_EAGER_BYTES_PER_TASK, EAGER_BYTES / query.partitions);
-    Map<Integer, byte[]> small = Download.runAndFetchSmall(jobs, context, rdd, eagerBytes);
+    Map<Integer, byte[]> small =
+        Download.fetchSmall(jobs, context, rdd, 0, query.partitions, eagerBytes);
     return new Rows(root.types(), account(rdd), List.of(rdd), List.of(), small);
   }
 
