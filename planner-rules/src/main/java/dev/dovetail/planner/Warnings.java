@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.TableScan;
@@ -73,7 +74,13 @@ final class Warnings {
   }
 
   private void check(JoinHint hint, JoinDecision decision) {
-    unused.removeIf(other -> other.id() == hint.id() && other.kind() == hint.kind());
+    Predicate<JoinHint> same = other -> other.id() == hint.id() && other.kind() == hint.kind();
+    if (hint.id() == JoinHint.NO_ID) {
+      // A host's hints look alike, so each use accounts for only one.
+      unused.stream().filter(same).findFirst().ifPresent(unused::remove);
+    } else {
+      unused.removeIf(same);
+    }
     if (!decision.obeysHint()) {
       warnings.add("The hint " + hint.text() + " cannot be obeyed: " + decision.why());
     }
