@@ -5,6 +5,7 @@ import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.distribute.JoinCapabilities;
 import dev.dovetail.planner.distribute.JoinDecider;
 import dev.dovetail.planner.distribute.NodeFactory;
+import dev.dovetail.planner.distribute.PartitionedTable;
 import dev.dovetail.planner.distribute.Placements;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.order.JoinOrderer;

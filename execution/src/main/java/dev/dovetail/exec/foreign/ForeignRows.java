@@ -7,6 +7,7 @@ import dev.dovetail.planner.foreign.DelegatedRel;
 import dev.dovetail.planner.foreign.JdbcChange;
 import dev.dovetail.planner.foreign.JdbcQuery;
 import dev.dovetail.planner.foreign.RowStep;
+import dev.dovetail.planner.foreign.SourceScan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.table;
 
+import dev.dovetail.exec.batch.DataException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.ServiceLoader;
