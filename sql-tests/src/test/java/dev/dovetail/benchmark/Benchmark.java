@@ -47,6 +47,10 @@ public final class Benchmark {
               "A partitioned join with half its rows on one key, beside a uniform one",
               PressureSuites::skew),
           new Suite(
+              "concurrency",
+              "32 connections at once with mixed queries, some cancelled at random",
+              ConcurrencySuite::run),
+          new Suite(
               "federation",
               "A selective join across two databases, beside stock Calcite",
               FederationSuite::run),
