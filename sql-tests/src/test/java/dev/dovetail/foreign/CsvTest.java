@@ -111,6 +111,7 @@ class CsvTest {
         "1 007 # VARCHAR # 007 1",
         "+4930123 +4930124 # VARCHAR # +4930123 +4930124",
         "10 20 30 C40 # VARCHAR # 10 20 30 C40",
+        "12E3 4711 # VARCHAR # 12E3 4711",
         "NA DE # VARCHAR # DE NA",
         "Y N # VARCHAR # N Y",
         "TRUE false # BOOLEAN # false true",
@@ -154,6 +155,16 @@ class CsvTest {
         arguments("", "a,b\n1,2\n3,\"x\"y\n", "line 3: there is text after a closing quote"),
         arguments("", "1,Ann\n2,Bo\n", "line 1: '1' looks like data"),
         arguments("", "name\nLi, Ann\nNg, Bo\n", "line 1: this row may be a title"),
+        arguments(
+            "", "a,b,,\nAnn,Li,,\nBo,Xu,,check\nCy,Po,,\n", "line 1: this row may be the header"),
+        arguments(
+            "", "a,b,\nAnn,Li,\n,,\nBo,Xu,check\nCy,Po,\n", "line 1: this row may be the header"),
+        arguments("", "a,b,,\nAnn,Li,,new\nBo,Xu,,check\n", "line 1: this row may be the header"),
+        arguments("", "a,\nAnn,\nBo,check\nCy,\n", "line 1: this row may be the header"),
+        arguments("", "a,b\n1,x\n2,y\n,\nSource: sales,\n", "line 5: the last row holds a note"),
+        arguments("(a INT)", "a,b\n1.000,x\n", "line 2: '1.000' in column a is ambiguous"),
+        arguments("(a INT)", "a;b\n1,000;x\n", "line 2: '1,000' in column a is ambiguous"),
+        arguments("(a INT)", "a,b\n1.234,0.5\n", "line 2: '1.234' in column a does not fit"),
         arguments("", "", "the file is empty"),
         arguments("(a INT, c INT)", "a,b\n1,2\n", "line 1: the header has no column c"),
         arguments(
@@ -197,6 +208,34 @@ class CsvTest {
   void otherColumnsSettleAnAmbiguousOne() throws IOException, SQLException {
     create("", "a;b;c;d\n1,234;0,5;03/04/2026;03/14/2026\n");
     assertThat(rows(), contains("1.234|0.5|2026-03-04|2026-03-14"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      value = {"1.000,12.50 # 1", "1,000;12,50 # 1", "1.000;x # 1000", "1.000;12,50 # 1000"})
+  void anIntegerFollowsItsFilesDecimalMark(String row, String expected)
+      throws IOException, SQLException {
+    create("(a INT)", (row.contains(";") ? "a;b\n" : "a,b\n") + row);
+    assertThat(rows(), contains(expected));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.25,1.255", "7,007", "7,1.234"})
+  void aLaterFileIsNotBentToAnInferredType(String first, String later)
+      throws IOException, SQLException {
+    Files.writeString(folder.resolve("a.csv"), "v\n" + first);
+    create("", folder);
+    Files.writeString(folder.resolve("b.csv"), "v\n" + later);
+    assertThat(
+        assertThrows(SQLException.class, this::rows).getMessage(),
+        stringContainsInOrder("b.csv, line 2: '" + later + "'", "Create the table again"));
+  }
+
+  @Test
+  void declaredColumnsPassOverARemarkInTheMargin() throws IOException, SQLException {
+    create("(a VARCHAR, b VARCHAR)", "a,b,,\nAnn,Li,,\nBo,Xu,,check\n");
+    assertThat(rows(), contains("Ann|Li", "Bo|Xu"));
   }
 
   @Test

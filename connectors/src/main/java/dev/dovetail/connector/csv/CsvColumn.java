@@ -41,17 +41,8 @@ record CsvColumn(DataFile file, FileColumn column, int position, @Nullable Readi
               + best.get().description()
               + (maybeHeader ? ". If this row is a header, declare the columns by its names" : ""));
     }
-    boolean whole = SqlTypeName.INT_TYPES.contains(column.type().name());
-    // In a column of integers, 1,234 and 1.234 are both 1234.
-    boolean groups =
-        whole
-            && evidence.fit(best.get()).scale > 0
-            && evidence.fitsAll(best.get().rival())
-            && evidence.fit(best.get().rival()).scale == 0;
-    Reading reading =
-        groups
-            ? best.get().rival()
-            : whole ? best.get() : survey.choose(position, column.name(), best.get());
+    boolean integers = !column.guessed() && SqlTypeName.INT_TYPES.contains(column.type().name());
+    Reading reading = survey.choose(position, column.name(), best.get(), integers);
     return new CsvColumn(survey.file(), column, position, reading);
   }
 
@@ -75,10 +66,26 @@ record CsvColumn(DataFile file, FileColumn column, int position, @Nullable Readi
       return null;
     }
     Object value = reading == null ? text : reading.parse(text.strip());
-    if (value == null || !fits(value)) {
-      throw refuse(row, "does not fit its type, " + column.type());
+    if (value == null || !fits(value) || (column.guessed() && !isKeptWhole(text, value))) {
+      String remedy =
+          column.guessed()
+              ? ", which was inferred from earlier values. Create the table again"
+              : "";
+      throw refuse(row, "does not fit its type, " + column.type() + remedy);
     }
     return value;
+  }
+
+  private boolean isKeptWhole(String text, Object value) {
+    if (!(value instanceof BigDecimal number)) {
+      return true;
+    }
+    int scale = column.type().scale();
+    boolean rounded =
+        column.type().name() == SqlTypeName.DECIMAL
+            && number.scale() > scale
+            && number.stripTrailingZeros().scale() > scale;
+    return !rounded && !Evidence.isCode(text.strip());
   }
 
   private boolean fits(Object value) {

@@ -3,6 +3,7 @@ package dev.dovetail.connector.csv;
 import dev.dovetail.connector.file.DataFile;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,9 @@ final class Evidence {
     }
   }
 
+  /** Programs write an exponent with a sign or after a fraction. */
+  private static final Pattern CODE = Pattern.compile("[0+]\\d+|\\d+E\\d+");
+
   private static final Reading[] READINGS = Reading.values();
 
   private final Fit[] fits = Stream.generate(Fit::new).limit(READINGS.length).toArray(Fit[]::new);
@@ -81,8 +85,7 @@ final class Evidence {
     }
     values++;
     hasLetters |= text.length() < "true".length();
-    hasCodes |=
-        text.length() > 1 && (text.charAt(0) == '0' || text.charAt(0) == '+') && isDigits(text);
+    hasCodes |= isCode(text);
   }
 
   void add(Evidence later) {
@@ -94,8 +97,12 @@ final class Evidence {
     hasLetters |= later.hasLetters;
   }
 
-  private static boolean isDigits(String text) {
-    return text.chars().skip(1).allMatch(Character::isDigit);
+  /** Whether a number would not keep this text, as for 007, +4930123 and 12E3. */
+  static boolean isCode(String text) {
+    char first = text.charAt(0);
+    boolean possible =
+        first == '0' || first == '+' || (Character.isDigit(first) && text.indexOf('E') > 0);
+    return possible && CODE.matcher(text).matches();
   }
 
   Fit fit(Reading reading) {
@@ -116,7 +123,7 @@ final class Evidence {
     return fitsAll(Reading.BOOLEAN) && !hasLetters;
   }
 
-  /** Whether there is a value like 007 or +4930123, which a number would not keep. */
+  /** Whether some value {@linkplain #isCode is a code}. */
   boolean hasCodes() {
     return hasCodes;
   }

@@ -44,7 +44,9 @@ final class Inference {
             "it has more columns than " + first.file().path() + ", which has " + names);
       }
     }
-    return names.stream().map(name -> new FileColumn(name, type(name, surveys), true)).toList();
+    return names.stream()
+        .map(name -> new FileColumn(name, type(name, surveys), true, true))
+        .toList();
   }
 
   private static ColumnType type(String name, List<Survey> surveys) {
@@ -58,7 +60,7 @@ final class Inference {
           checkMeantAsText(survey, name, evidence);
           return ColumnType.VARCHAR;
         }
-        Reading reading = survey.choose(survey.position(name), name, kind.get());
+        Reading reading = survey.choose(survey.position(name), name, kind.get(), false);
         kinds.add(Collections.min(List.of(reading, reading.rival())));
         all.add(evidence.fit(reading));
       }

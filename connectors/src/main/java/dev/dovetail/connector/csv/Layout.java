@@ -173,6 +173,8 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
         return new Layout(head.separator, List.of(), declared.size(), head.lines.get(0).number);
       }
       index = head.lines.indexOf(best);
+    } else {
+      checkNoRowIsLost(file, head, index);
     }
     Line header = head.lines.get(index);
     checkTitle(file, head, index, declared);
@@ -225,6 +227,38 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
       }
     }
     return header;
+  }
+
+  /**
+   * A remark in the margin widens the table, so that its row is the first to span it. The true
+   * header and the rows down to the remark would then pass for notes.
+   */
+  private static void checkNoRowIsLost(DataFile file, Head head, int index) {
+    List<Line> rows =
+        head.lines.stream()
+            .filter(line -> line.cells.size() == head.usualCount && line.extent() > 0)
+            .toList();
+    int[] extents = rows.stream().mapToInt(Line::extent).sorted().toArray();
+    Line header = head.lines.get(index);
+    for (Line above : rows) {
+      if (above.number >= header.number) {
+        return;
+      }
+      int usualExtent = extents[(extents.length - 1) / 2];
+      boolean likeRow = above.extent() >= usualExtent && above.filled() >= Math.min(2, usualExtent);
+      boolean overGap =
+          above.number == header.number - 1
+              && above.filled() > 1
+              && header.filled() < header.extent();
+      if (likeRow || overGap) {
+        throw Cell.refuse(
+            file,
+            above.number,
+            "this row may be the header, but line "
+                + header.number
+                + " has values further right. Name every column that holds a value, or declare the columns");
+      }
+    }
   }
 
   /** A title right above two columns of text looks just like one column of unquoted names. */

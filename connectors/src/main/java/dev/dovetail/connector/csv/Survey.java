@@ -55,6 +55,7 @@ record Survey(
     Survey survey = new Survey(file, layout, blocks, rowCounts, columns);
     if (last != null && survey.rows() > 2) {
       survey.checkNotTotal(last);
+      survey.checkNotNote(last);
     }
     return survey;
   }
@@ -82,8 +83,10 @@ record Survey(
   /**
    * Settles between a reading that fits a column and its rival. Where both fit and differ, as for
    * 03/04/2026 or 1,234, the file's other columns must show which one it uses.
+   *
+   * @param integers whether the column is declared to have no fractions
    */
-  Reading choose(int position, String name, Reading reading) {
+  Reading choose(int position, String name, Reading reading, boolean integers) {
     Reading rival = reading.rival();
     Cell ambiguous = columns.get(position).fit(reading).firstAmbiguous;
     if (ambiguous == null || !columns.get(position).fitsAll(rival)) {
@@ -94,13 +97,19 @@ record Survey(
       throw ambiguous.refuse(
           name,
           "is ambiguous: the day or the month may come first. Write dates as 2026-12-31, or declare the column as VARCHAR");
-    } else if (ambiguous.text().contains(".") && layout.separator() != ';') {
-      // Only spreadsheets that write decimal commas, and so semicolons, group digits with points.
+    }
+    // Only spreadsheets that write decimal commas, and so semicolons, group digits with points.
+    boolean point = ambiguous.text().contains(".");
+    boolean mayGroup = point == (layout.separator() == ';');
+    if (integers && mayGroup) {
+      return point ? Reading.DECIMAL_COMMA : Reading.DECIMAL_POINT;
+    } else if (!integers && point && !mayGroup) {
       return Reading.DECIMAL_POINT;
     }
     throw ambiguous.refuse(
         name,
-        "is ambiguous: the mark may start a fraction or group thousands. Write numbers without grouping, or declare the column as BIGINT or VARCHAR");
+        "is ambiguous: the mark may start a fraction or group thousands. Write numbers without grouping, or declare the column as "
+            + (mayGroup ? "BIGINT or VARCHAR" : point ? "DECIMAL" : "VARCHAR"));
   }
 
   private boolean shows(Reading reading) {
@@ -130,6 +139,21 @@ record Survey(
 
   private static List<Evidence> noEvidence(Layout layout) {
     return Stream.generate(Evidence::new).limit(layout.width()).toList();
+  }
+
+  /**
+   * Read as data, a note under the table would add a row, and turn the numbers above it to text.
+   */
+  private void checkNotNote(Block.Row last) {
+    String text = last.cells()[0];
+    Evidence first = columns.get(0);
+    boolean alone = columns.size() > 1 && Stream.of(last.cells()).skip(1).allMatch(String::isEmpty);
+    if (alone
+        && text.contains(" ")
+        && Reading.DECIMAL_POINT.parse(text) == null
+        && first.fit(Reading.DECIMAL_POINT).count > first.values() / 2) {
+      throw Cell.refuse(file, last.line(), "the last row holds a note, not data. Remove it");
+    }
   }
 
   /** Read as data, a spreadsheet's row of totals would double every sum. */

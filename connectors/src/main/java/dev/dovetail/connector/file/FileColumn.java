@@ -9,8 +9,18 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeName;
 
-/** A column of a table of files. */
-public record FileColumn(String name, ColumnType type, boolean nullable) implements Serializable {
+/**
+ * A column of a table of files.
+ *
+ * @param guessed whether the type was told from values, so that nobody asked for a later value to
+ *     be rounded or converted to it
+ */
+public record FileColumn(String name, ColumnType type, boolean nullable, boolean guessed)
+    implements Serializable {
+  public FileColumn(String name, ColumnType type, boolean nullable) {
+    this(name, type, nullable, false);
+  }
+
   static RelDataType rowType(List<FileColumn> columns, RelDataTypeFactory typeFactory) {
     RelDataTypeFactory.Builder row = typeFactory.builder();
     columns.forEach(
