@@ -70,6 +70,8 @@ class CsvTest {
         CLEAN.replace('\n', '\r').strip(),
         CLEAN.replace(',', '\t'),
         CLEAN.replace(',', '|'),
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.replace("day\n", "day\n,,,\n"),
         CLEAN.replace(",", " , "),
         CLEAN.replaceAll("[^,\n]+", "\"$0\""),
         CLEAN.replaceAll("[^,\n]+", " \"$0\""),
@@ -165,6 +167,11 @@ class CsvTest {
         arguments("(a INT)", "a,b\n1.000,x\n", "line 2: '1.000' in column a is ambiguous"),
         arguments("(a INT)", "a;b\n1,000;x\n", "line 2: '1,000' in column a is ambiguous"),
         arguments("(a INT)", "a,b\n1.234,0.5\n", "line 2: '1.234' in column a does not fit"),
+        arguments(
+            "",
+            "Sales, by city\n\nname,city\nAnn,Rome\n",
+            "line 1: this row may be a title or the header"),
+        arguments("", "a\n5\n#DIV/0!\n10\n100\n", "line 3: '#DIV/0!' in column a is not a number"),
         arguments("", "", "the file is empty"),
         arguments("(a INT, c INT)", "a,b\n1,2\n", "line 1: the header has no column c"),
         arguments(

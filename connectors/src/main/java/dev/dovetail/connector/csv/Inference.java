@@ -32,6 +32,9 @@ final class Inference {
 
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
+  /** What a spreadsheet saves for a formula that failed, such as #DIV/0! or #NAME?. */
+  private static final Pattern FORMULA_ERROR = Pattern.compile("#[A-Z/0]+[!?]");
+
   private Inference() {}
 
   static List<FileColumn> columns(List<Survey> surveys) {
@@ -104,7 +107,7 @@ final class Inference {
 
   /**
    * As text, amounts and dates would sort wrongly without a word. Whole numbers mixed with other
-   * text are usually codes, unless the text is only a second row of headings.
+   * text are usually codes, unless the text is only a second row of headings or a failed formula.
    */
   private static void checkMeantAsText(Survey survey, String name, Evidence evidence) {
     Reading best =
@@ -118,7 +121,12 @@ final class Inference {
     }
     boolean heading =
         fit.count == evidence.values() - 1 && misfit.line() == survey.layout().firstDataLine();
-    if (heading || fit.scale > 0 || best == Reading.DAY_FIRST || best == Reading.MONTH_FIRST) {
+    boolean failedFormula = FORMULA_ERROR.matcher(misfit.text()).matches();
+    if (heading
+        || failedFormula
+        || fit.scale > 0
+        || best == Reading.DAY_FIRST
+        || best == Reading.MONTH_FIRST) {
       throw misfit.refuse(
           name,
           "is not "

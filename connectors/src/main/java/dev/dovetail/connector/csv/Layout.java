@@ -175,6 +175,7 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
       index = head.lines.indexOf(best);
     } else {
       checkNoRowIsLost(file, head, index);
+      checkNotWideTitle(file, head, index);
     }
     Line header = head.lines.get(index);
     checkTitle(file, head, index, declared);
@@ -261,6 +262,26 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
     }
   }
 
+  /** A title with as many cells as the table stands apart from it, above a row of names. */
+  private static void checkNotWideTitle(DataFile file, Head head, int index) {
+    List<Line> below = head.lines.subList(index + 1, head.lines.size());
+    int next = Iterables.indexOf(below, line -> line.extent() > 0);
+    // Some programs put a blank row under every row.
+    boolean apart = next > 0 && next + 1 < below.size() && below.get(next + 1).extent() > 0;
+    if (apart
+        && head.width() > 1
+        && below.get(next).cells.stream().noneMatch(Layout::startsWithDigit)) {
+      throw Cell.refuse(
+          file,
+          head.lines.get(index).number,
+          "this row may be a title or the header. Remove it if it is a title, or else the blank row under it");
+    }
+  }
+
+  private static boolean startsWithDigit(String cell) {
+    return !cell.isEmpty() && Character.isDigit(cell.charAt(0));
+  }
+
   /** A title right above two columns of text looks just like one column of unquoted names. */
   private static void checkTitle(DataFile file, Head head, int index, List<String> declared) {
     Line above = head.lines.get(Math.max(0, index - 1));
@@ -270,7 +291,7 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
         head.lines.stream()
             .skip(index + 1L)
             .flatMap(line -> line.cells.stream())
-            .anyMatch(cell -> !cell.isEmpty() && Character.isDigit(cell.charAt(0)));
+            .anyMatch(Layout::startsWithDigit);
     if (declared.isEmpty() && bareTitle && head.width() == 2 && !hasDigits) {
       throw Cell.refuse(
           file,
