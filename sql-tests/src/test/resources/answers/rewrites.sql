@@ -38,3 +38,18 @@ SELECT ROUND(COVAR_POP(y, x), 6) = 2, ROUND(COVAR_SAMP(y, x), 6) = 4, ROUND(REGR
 = true|true|true|true|3
 SELECT COVAR_SAMP(a, a), REGR_SXX(a, a) FROM nothing;
 = NULL|NULL
+
+-- The left side of IN is computed only for the rows that a CASE, an OR or an AND lets reach it.
+CREATE TABLE divisor (x INTEGER);
+INSERT INTO divisor VALUES (0), (5), (3);
+SELECT x, CASE WHEN x <> 0 THEN 10 / x IN (SELECT a FROM two) END FROM divisor;
+= 0|NULL
+= 5|true
+= 3|false
+SELECT x FROM divisor WHERE x = 0 OR 10 / x IN (SELECT a FROM two);
+= 0
+= 5
+SELECT x, x <> 0 AND 10 / x > ALL (SELECT a FROM two) FROM divisor;
+= 0|false
+= 5|false
+= 3|true

@@ -37,7 +37,10 @@ final class ExpressionBuilder {
 
   /** Whether an expression evaluates only some of its operands for each row. */
   static boolean isChoice(RexNode expression) {
-    return expression.isA(SqlKind.CASE) || expression.isA(SqlKind.COALESCE);
+    return expression.isA(SqlKind.CASE)
+        || expression.isA(SqlKind.COALESCE)
+        || expression.isA(SqlKind.AND)
+        || expression.isA(SqlKind.OR);
   }
 
   static boolean hasSubquery(RexNode expression) {

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.subquery;
 
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Failures;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.Util;
 
@@ -35,6 +37,9 @@ final class OuterRows {
 
   /** What holds for the rows that reach the part of a CASE or COALESCE being evaluated. */
   private List<RexNode> reached = List.of();
+
+  /** What holds for the rows that the earlier terms of an enclosing AND or OR have left open. */
+  private List<RexNode> undecided = List.of();
 
   OuterRows(RelNode input, Set<CorrelationId> variables) {
     this.correlation = new Correlation(variables);
@@ -80,7 +85,11 @@ final class OuterRows {
             return sharedValue(subquery);
           }
           if (e instanceof RexCall choice && ExpressionBuilder.hasSubquery(choice)) {
-            return choice.isA(SqlKind.CASE) ? evaluateCase(choice) : evaluateCoalesce(choice);
+            return switch (choice.getKind()) {
+              case CASE -> evaluateCase(choice);
+              case AND, OR -> evaluateConnective(choice);
+              default -> evaluateCoalesce(choice);
+            };
           }
           return correlation.column(e) < 0 ? null : Nodes.column(rel, correlation.column(e));
         });
@@ -116,6 +125,43 @@ final class OuterRows {
     return expressions.withOperands(choice, operands);
   }
 
+  private RexNode evaluateConnective(RexCall connective) {
+    List<RexNode> around = undecided;
+    SqlOperator open =
+        connective.isA(SqlKind.OR)
+            ? SqlStdOperatorTable.IS_NOT_TRUE
+            : SqlStdOperatorTable.IS_NOT_FALSE;
+    List<RexNode> terms = new ArrayList<>();
+    for (RexNode term : connective.getOperands()) {
+      terms.add(evaluate(term));
+      if (!ExpressionBuilder.hasSubquery(term)) {
+        undecided = Rels.concat(undecided, List.of(expressions.call(open, Util.last(terms))));
+      }
+    }
+    undecided = around;
+    return expressions.withOperands(connective, terms);
+  }
+
+  /**
+   * The left side of IN or ANY, which a join computes for every row, even one that is not asked.
+   */
+  private RexNode comparedValue(RexNode operand) {
+    RexNode value = evaluate(operand);
+    return needsGuard(operand)
+        ? Expressions.onlyIf(
+            rel.getCluster().getRexBuilder(),
+            expressions.and(Rels.concat(reached, undecided)),
+            value)
+        : value;
+  }
+
+  private boolean needsGuard(RexNode operand) {
+    List<RexNode> conditions = Rels.concat(reached, undecided);
+    return !conditions.isEmpty()
+        && !Failures.cannotFail(operand)
+        && conditions.stream().allMatch(Expressions::isMovable);
+  }
+
   private RexNode sharedValue(RexSubQuery expression) {
     RexNode value = values.get(expression);
     if (value == null) {
@@ -124,7 +170,8 @@ final class OuterRows {
           Quantifier.isQuantified(expression)
               ? quantified(subquery, quantifier(expression))
               : scalar(subquery);
-      if (!isOnlyForBranch(subquery.rel())) {
+      if (!isOnlyForBranch(subquery.rel())
+          && expression.getOperands().stream().noneMatch(this::needsGuard)) {
         values.put(expression, value);
       }
     }
@@ -273,7 +320,7 @@ final class OuterRows {
 
   private Quantifier quantifier(RexSubQuery subquery) {
     return new Quantifier(
-        expressions, subquery, subquery.getOperands().stream().map(this::evaluate).toList());
+        expressions, subquery, subquery.getOperands().stream().map(this::comparedValue).toList());
   }
 
   private Binder binder(RelNode subquery) {
