@@ -153,7 +153,10 @@ public final class QueryRun implements AutoCloseable {
         profile.start();
         stream = new BatchStream(new Context(query, scope), root);
       }
-      more = stream.moveNext();
+      boolean moved = stream.moveNext();
+      // A close that gave up waiting for this move has left the cleaning up to it.
+      scope.check();
+      more = moved;
       complete = !more;
       return more ? stream.current() : null;
     } catch (RuntimeException | Error e) {

@@ -20,6 +20,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -29,6 +30,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whatever ends a query early ends all of its work, and frees all that it holds. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class StoppingTest {
+  /** A function that holds the thread that calls it. */
+  public static final class Pause {
+    static final CountDownLatch ENTERED = new CountDownLatch(1);
+    static final CountDownLatch RESUMED = new CountDownLatch(1);
+
+    public static String eval(String text) {
+      ENTERED.countDown();
+      Uninterruptibles.awaitUninterruptibly(RESUMED);
+      return text;
+    }
+  }
+
   private final Fixture fixture =
       new Fixture()
           .with("endless", Long.MAX_VALUE, i -> i)
@@ -59,6 +72,41 @@ class StoppingTest {
             "4m");
     assertThat(lines(run), hasSize(5));
     assertThat(run.progress().spilledBytes(), greaterThan(0L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT STRAIGHT_JOIN m.s FROM endless e JOIN many m ON e.k > m.k",
+        "SELECT STRAIGHT_JOIN m.s FROM endless e FULL JOIN many m ON e.k > m.k",
+        "SELECT STRAIGHT_JOIN m.s FROM endless e JOIN many m ON e.k > m.k WHERE e.k = 9",
+        "SELECT STRAIGHT_JOIN s FROM endless e WHERE EXISTS (SELECT 1 FROM many m WHERE m.s <> e.s)"
+      })
+  void limitStopsAnEndlessProbeSideOfASpilledNestedLoop(String sql) {
+    QueryRun run = fixture.start(sql + " LIMIT 5", "MEM_LIMIT", "1m", "SCRATCH_LIMIT", "20m");
+    assertThat(lines(run), hasSize(5));
+    assertThat(run.progress().spilledBytes(), greaterThan(0L));
+  }
+
+  @Test
+  void aReaderThatOutlastsACloseFreesTheQuery() {
+    fixture.schema.add("pause", ScalarFunctionImpl.create(Pause.class, "eval"));
+    QueryRun run =
+        fixture.start(
+            "SELECT pause(a.s || b.s) FROM few a JOIN few b ON a.k = b.k",
+            "EXECUTORS",
+            "1",
+            "THREADS",
+            "1");
+    CompletableFuture<Void> closing =
+        CompletableFuture.runAsync(
+            () -> {
+              Uninterruptibles.awaitUninterruptibly(Pause.ENTERED);
+              run.cancel("enough");
+              Pause.RESUMED.countDown();
+            });
+    assertThrows(CancellationException.class, run.batches().enumerator()::moveNext);
+    closing.join();
   }
 
   @Test

@@ -28,7 +28,8 @@ import java.util.function.IntFunction;
  * executor, or one for all if it was broadcast, and a {@link Prober} runs in every lane of the
  * probe side. If not, {@link SpilledJoin} runs the same tables and probers over parts of it.
  *
- * <p>A nested loop is the join without keys: all build rows then share the one empty key.
+ * <p>A nested loop is the join without keys: all build rows then share the one empty key. No hash
+ * divides them, so {@link SpilledLoop} runs it if they do not fit.
  *
  * @param partitioned whether each executor has its own share of the build side
  */
@@ -68,7 +69,10 @@ public record Join(
     Reservation filterMemory = context.reserve();
     IntConsumer publish = i -> publish(context, filters.get(i), chunks, filterBytes, filterMemory);
     JoinPartitions spilled = side.spilled();
-    if (spilled != null) {
+    // A right semi or anti join gives no row before its probe side ends, whichever way it is run.
+    if (spilled != null && spec.keys().isEmpty() && spec.kind().outputsProbe()) {
+      return new SpilledLoop(context, spec, chunks).join(context.start(probe));
+    } else if (spilled != null) {
       // A filter is worth reading the scratch file for only if it can have a byte for each key.
       context.parallel(rows, rows <= filterBytes ? filters.size() : 0, publish);
       return new SpilledJoin(context, spec, side.memory()).join(spilled, context.start(probe));

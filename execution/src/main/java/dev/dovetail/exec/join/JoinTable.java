@@ -49,6 +49,19 @@ final class JoinTable {
             : new UnknownMatches(context, spec, rows);
   }
 
+  private JoinTable(JoinTable table, boolean[] matched) {
+    this.rows = table.rows;
+    this.index = table.index;
+    this.segments = table.segments;
+    this.matched = matched;
+    this.unknownMatches = table.unknownMatches;
+  }
+
+  /** This table with flags that outlive it, for rows that are read more than once. */
+  JoinTable withMatched(boolean[] flags) {
+    return new JoinTable(this, flags);
+  }
+
   /** The memory that making a table takes for a chunk: the chunk, its copy and its index. */
   static long cost(Chunk chunk) {
     return cost(chunk.rows(), chunk.bytes());

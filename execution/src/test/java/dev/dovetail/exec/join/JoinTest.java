@@ -114,6 +114,25 @@ class JoinTest {
   }
 
   @ParameterizedTest
+  @EnumSource(
+      value = JoinKind.class,
+      mode = EnumSource.Mode.EXCLUDE,
+      names = "NULL_AWARE_LEFT_ANTI")
+  void loopsOverManyChunksInManyRounds(JoinKind kind) {
+    // Only the last build rows match anything, and only a few probe rows, in different rounds.
+    List<List<Object>> build = rows(4500, i -> row((long) i, 0L, i < 4400 ? 0L : i));
+    List<List<Object>> probe =
+        rows(300, i -> row((long) i, 0L, i % 70 == 0 ? 4490L - i / 4 : 5000));
+    Case loop = new Case(kind, KeyShape.DENSE, List.of(), Extra.RESIDUAL, probe, build);
+    List<List<Object>> expected = expected(loop);
+    for (int executors : new int[] {1, 3}) {
+      Rig rig = new Rig(executors, 2, TINY_MEMORY);
+      assertSameRows(loop + " on " + executors, run(loop, rig, false, 2), expected);
+      assertThat(rig.spilledBytes(), greaterThan(0L));
+    }
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"DENSE", "SCATTERED", "ANY_LONG", "TEXT"})
   void buildsLargeTablesOnSeveralThreads(KeyShape shape) {
     int size = 100_000;
