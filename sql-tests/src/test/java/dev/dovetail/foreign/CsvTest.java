@@ -114,6 +114,8 @@ class CsvTest {
         "+4930123 +4930124 # VARCHAR # +4930123 +4930124",
         "10 20 30 C40 # VARCHAR # 10 20 30 C40",
         "12E3 4711 # VARCHAR # 12E3 4711",
+        "192.168.100.200 10.100.120.255 # VARCHAR # 10.100.120.255 192.168.100.200",
+        "1.200.100.000 1.234.567.890 # BIGINT # 1200100000 1234567890",
         "NA DE # VARCHAR # DE NA",
         "Y N # VARCHAR # N Y",
         "TRUE false # BOOLEAN # false true",
@@ -157,6 +159,7 @@ class CsvTest {
         arguments("", "a,b\n1,2\n3,\"x\"y\n", "line 3: there is text after a closing quote"),
         arguments("", "1,Ann\n2,Bo\n", "line 1: '1' looks like data"),
         arguments("", "name\nLi, Ann\nNg, Bo\n", "line 1: this row may be a title"),
+        arguments("", "name,\nAnn,Oslo\nBo,Rome\n", "line 1: this row may be a title, or a header"),
         arguments(
             "", "a,b,,\nAnn,Li,,\nBo,Xu,,check\nCy,Po,,\n", "line 1: this row may be the header"),
         arguments(

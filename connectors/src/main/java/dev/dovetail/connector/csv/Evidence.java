@@ -51,6 +51,9 @@ final class Evidence {
   /** Programs write an exponent with a sign or after a fraction. */
   private static final Pattern CODE = Pattern.compile("[0+]\\d+|\\d+E\\d+");
 
+  private static final Pattern ADDRESS =
+      Pattern.compile("([01]?\\d?\\d|2[0-4]\\d|25[0-5])(\\.([01]\\d\\d|2[0-4]\\d|25[0-5])){3}");
+
   private static final Reading[] READINGS = Reading.values();
 
   private final Fit[] fits = Stream.generate(Fit::new).limit(READINGS.length).toArray(Fit[]::new);
@@ -58,6 +61,9 @@ final class Evidence {
   private long values;
   private boolean hasCodes;
   private boolean hasLetters;
+
+  /** Whether every value could be an IP address rather than a grouped number. */
+  private boolean allAddresses = true;
 
   void add(String text, DataFile file, long line) {
     if (Reading.isMissing(text)) {
@@ -86,6 +92,7 @@ final class Evidence {
     values++;
     hasLetters |= text.length() < "true".length();
     hasCodes |= isCode(text);
+    allAddresses = allAddresses && ADDRESS.matcher(text).matches();
   }
 
   void add(Evidence later) {
@@ -94,6 +101,7 @@ final class Evidence {
     }
     values += later.values;
     hasCodes |= later.hasCodes;
+    allAddresses &= later.allAddresses;
     hasLetters |= later.hasLetters;
   }
 
@@ -125,6 +133,6 @@ final class Evidence {
 
   /** Whether some value {@linkplain #isCode is a code}. */
   boolean hasCodes() {
-    return hasCodes;
+    return hasCodes || (values > 0 && allAddresses);
   }
 }

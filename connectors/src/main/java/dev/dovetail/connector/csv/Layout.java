@@ -285,8 +285,7 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
   /** A title right above two columns of text looks just like one column of unquoted names. */
   private static void checkTitle(DataFile file, Head head, int index, List<String> declared) {
     Line above = head.lines.get(Math.max(0, index - 1));
-    boolean bareTitle =
-        above.cells.size() == 1 && above.extent() == 1 && !above.cells.get(0).startsWith("#");
+    boolean bareTitle = index > 0 && above.extent() == 1 && !above.cells.get(0).startsWith("#");
     boolean hasDigits =
         head.lines.stream()
             .skip(index + 1L)
@@ -296,9 +295,11 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
       throw Cell.refuse(
           file,
           above.number,
-          "this row may be a title or the header of a single column. Put a blank row under a title, or quotes around values that hold '"
-              + head.separator
-              + "'");
+          above.cells.size() > 1
+              ? "this row may be a title, or a header whose second column has no name. Put a blank row under a title, or name the column"
+              : "this row may be a title or the header of a single column. Put a blank row under a title, or quotes around values that hold '"
+                  + head.separator
+                  + "'");
     }
   }
 }
