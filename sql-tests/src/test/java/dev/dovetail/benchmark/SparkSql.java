@@ -33,7 +33,9 @@ final class SparkSql {
     }
   }
 
-  Answer query(String sql) throws SQLException {
+  Answer query(String standard) throws SQLException {
+    // Spark has no DECIMAL '0.06', and reads 0.06 as a decimal.
+    String sql = standard.replaceAll("(?i)decimal '([0-9.]+)'", "$1");
     List<List<Object>> rows = new ArrayList<>();
     for (Object row : (List<?>) call(call(session, "sql", sql), "collectAsList")) {
       List<Object> values = new ArrayList<>();
