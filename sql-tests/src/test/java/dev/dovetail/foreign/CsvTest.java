@@ -152,6 +152,7 @@ class CsvTest {
             "", "a\n2026-01-01\n2026-01-02\n2026-02-30\n2026-01-03\n", "line 4: '2026-02-30'"),
         arguments("", "a,b\nx,kg\nx,1\ny,2\nz,3\n", "line 2: 'kg'"),
         arguments("", "a,b\nx,1\ny,2\nTotal,3\n", "line 4: the last row holds totals"),
+        arguments("", "a,b\nx,1\ny,2\nTotal revenue,3\n", "line 4: the last row holds totals"),
         arguments("", "a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 field where the table has 2"),
         arguments("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: the row has 3 fields"),
         arguments(

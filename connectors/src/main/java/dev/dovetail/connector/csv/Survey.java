@@ -26,7 +26,7 @@ record Survey(
     List<Block> blocks,
     List<Long> rowCounts,
     List<Evidence> columns) {
-  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
+  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?( .*)?|sum):?");
 
   /** What one block holds. */
   private record Part(long rows, List<Evidence> columns, Block.@Nullable Row last) {}
