@@ -37,7 +37,7 @@ final class DovetailPreparedStatement extends AvaticaPreparedStatement {
       throws SQLException {
     super(connection, null, signature, type, concurrency, holdability);
     this.parser = parser;
-    runner = new StatementRunner(this, connection.session());
+    runner = new StatementRunner(this, connection);
   }
 
   static DovetailPreparedStatement prepare(
@@ -165,25 +165,21 @@ final class DovetailPreparedStatement extends AvaticaPreparedStatement {
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized")
   public void cancel() throws SQLException {
-    checkOpen();
     runner.cancel();
   }
 
   @Override
   protected void close_() {
-    runner.cancel();
-    ((DovetailConnection) connection).forget(super::close_);
+    runner.close(super::close_);
   }
 
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
-    checkOpen();
     return runner.warnings();
   }
 
   @Override
   public void clearWarnings() throws SQLException {
-    checkOpen();
     runner.clearWarnings();
   }
 }

@@ -15,7 +15,7 @@ final class DovetailStatement extends AvaticaStatement {
 
   DovetailStatement(DovetailConnection connection, int type, int concurrency, int holdability) {
     super(connection, null, type, concurrency, holdability);
-    runner = new StatementRunner(this, connection.session());
+    runner = new StatementRunner(this, connection);
   }
 
   @Override
@@ -55,25 +55,21 @@ final class DovetailStatement extends AvaticaStatement {
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized")
   public void cancel() throws SQLException {
-    checkOpen();
     runner.cancel();
   }
 
   @Override
   protected void close_() {
-    runner.cancel();
-    ((DovetailConnection) connection).forget(super::close_);
+    runner.close(super::close_);
   }
 
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
-    checkOpen();
     return runner.warnings();
   }
 
   @Override
   public void clearWarnings() throws SQLException {
-    checkOpen();
     runner.clearWarnings();
   }
 }

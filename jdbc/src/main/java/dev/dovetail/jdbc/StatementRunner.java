@@ -3,7 +3,6 @@ package dev.dovetail.jdbc;
 import dev.dovetail.jdbc.command.Command;
 import dev.dovetail.jdbc.command.Result;
 import dev.dovetail.jdbc.session.Execution;
-import dev.dovetail.jdbc.session.Session;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -25,13 +24,13 @@ final class StatementRunner {
   record Outcome(@Nullable AvaticaResultSet resultSet, long updateCount) {}
 
   private final AvaticaStatement statement;
-  private final Session session;
+  private final DovetailConnection connection;
   private volatile @Nullable Execution current;
   private volatile List<String> warnings = List.of();
 
-  StatementRunner(AvaticaStatement statement, Session session) {
+  StatementRunner(AvaticaStatement statement, DovetailConnection connection) {
     this.statement = statement;
-    this.session = session;
+    this.connection = connection;
   }
 
   Outcome run(String sql, Function<Execution, Command> parser, List<SqlNode> parameters)
@@ -39,7 +38,7 @@ final class StatementRunner {
     if (statement.getResultSet() instanceof DovetailResultSet previous) {
       previous.release();
     }
-    Execution execution = session.begin(parameters, statement.getQueryTimeout());
+    Execution execution = connection.session().begin(parameters, statement.getQueryTimeout());
     current = execution;
     boolean streaming = false;
     try {
@@ -84,19 +83,38 @@ final class StatementRunner {
   }
 
   /** Stops what is running now, from any thread. A later execution is not affected. */
-  void cancel() {
+  void cancel() throws SQLException {
+    checkOpen();
+    stop();
+  }
+
+  /** Stops what is running, and then lets Avatica close the statement. */
+  void close(Runnable avatica) {
+    stop();
+    connection.forget(avatica);
+  }
+
+  private void stop() {
     Execution execution = current;
     if (execution != null) {
       execution.cancel();
     }
   }
 
-  @Nullable SQLWarning warnings() {
+  @Nullable SQLWarning warnings() throws SQLException {
+    checkOpen();
     return chain(warnings);
   }
 
-  void clearWarnings() {
+  void clearWarnings() throws SQLException {
+    checkOpen();
     warnings = List.of();
+  }
+
+  private void checkOpen() throws SQLException {
+    if (statement.isClosed()) {
+      throw new SQLException("Statement closed");
+    }
   }
 
   static @Nullable SQLWarning chain(List<String> messages) {

@@ -46,14 +46,14 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.Frameworks;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.tools.RelRunner;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What users of {@code jdbc:calcite:} do works when they change the URL. */
 public class CalciteUsersTest {
-  private Database db;
+  @AutoClose private Database db;
 
   /** A row of a reflective table. */
   public static final class Person {
@@ -89,11 +89,6 @@ public class CalciteUsersTest {
   void open() throws SQLException {
     db = new Database("");
     db.root().add("staff", new ReflectiveSchema(new Staff()));
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    db.close();
   }
 
   @Test

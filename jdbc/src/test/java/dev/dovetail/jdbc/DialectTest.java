@@ -1,11 +1,14 @@
 package dev.dovetail.jdbc;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.startsWith;
 
 import java.sql.SQLException;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Answers that Calcite's own defaults, validator or converter get wrong or refuse. */
 class DialectTest {
-  private Database db;
+  @AutoClose private Database db;
 
   @BeforeEach
   void fill() throws SQLException {
@@ -24,11 +27,6 @@ class DialectTest {
                 "INSERT INTO emp VALUES (1, 1, 10, 'Zoë', '2020-01-01'), (2, 1, 20.005, '東京', DATE '2021-01-01'), (3, 2, 5, 'a ', NULL)",
                 "CREATE TABLE dept (dept BIGINT, budget INT, since TIMESTAMP)",
                 "INSERT INTO dept VALUES (1, 2, '2020-06-01 00:00:00.123'), (3, 7, NULL)");
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    db.close();
   }
 
   @ParameterizedTest
@@ -80,6 +78,42 @@ class DialectTest {
           """)
   void answers(String sql, String rows) throws SQLException {
     assertThat(db.query(sql), is(rows));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          SELECT order FROM emp => order
+          SELECT id, value FROM emp => value
+          SELECT id, Year, pay FROM emp => Year
+          SELECT id, date FROM emp => date
+          SELECT id FROM emp WHERE day = 1 => day
+          SELECT id FROM emp WHERE id = 1 AND end IS NULL => end
+          SELECT SUM(count) FROM emp => count
+          SELECT id AS rank FROM emp => rank
+          SELECT id FROM emp ORDER BY month => month
+          SELECT id FROM emp GROUP BY id, group => group
+          SELECT * FROM emp JOIN dept USING (position) => position
+          SELECT * FROM order => order
+          INSERT INTO emp (id, time) VALUES (1, 2) => time
+          SELECT id, FROM emp =>
+          SELECT id FROM =>
+          SELECT id FROM emp WHERE =>
+          SELECT id FROM emp WHERE id IS NULL, pay = 1 =>
+          SELECT id FROM emp ORDER BY id DESC) =>
+          SELECT CASE WHEN id = 1 THEN 2 END) FROM emp =>
+          SELECT COUNT(* FROM emp =>
+          """)
+  void aSyntaxErrorNamesAReservedWordThatNeedsQuotes(String sql, String word) {
+    assertThat(
+        db.error(sql),
+        allOf(
+            startsWith("Syntax error"),
+            word == null
+                ? not(containsString("reserved"))
+                : containsString("needs quotes, by default \"" + word + "\"")));
   }
 
   @Test

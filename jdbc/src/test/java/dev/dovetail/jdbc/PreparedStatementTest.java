@@ -15,13 +15,13 @@ import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Parameters, batches and metadata. */
 class PreparedStatementTest {
-  private Database db;
+  @AutoClose private Database db;
 
   @BeforeEach
   void fill() throws SQLException {
@@ -29,11 +29,6 @@ class PreparedStatementTest {
         new Database("")
             .run(
                 "CREATE TABLE t (k INT NOT NULL, d DECIMAL(6,2), s VARCHAR, day1 DATE, at1 TIMESTAMP, x DOUBLE)");
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    db.close();
   }
 
   @Test

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Dovetail's own statements, and what they say to bad input. */
 class StatementsTest {
-  private Database db;
+  @AutoClose private Database db;
 
   @BeforeEach
   void fill() throws SQLException {
@@ -30,11 +30,6 @@ class StatementsTest {
                 "CREATE TABLE t (k INTEGER NOT NULL, s VARCHAR(3), d DATE)",
                 "INSERT INTO t VALUES (1, 'a', '2026-01-02'), (2, 'bbb', NULL), (2, NULL, NULL)",
                 "CREATE EXTERNAL TABLE far (k INTEGER, d DATE)");
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    db.close();
   }
 
   @Test

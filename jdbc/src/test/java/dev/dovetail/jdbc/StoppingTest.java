@@ -20,7 +20,7 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.schema.ScannableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StoppingTest {
   private final CountDownLatch scanning = new CountDownLatch(1);
   private final CountDownLatch released = new CountDownLatch(1);
-  private Database db;
+  @AutoClose private Database db;
   private Statement statement;
 
   @BeforeEach
@@ -41,11 +41,6 @@ class StoppingTest {
     db.root().add("endless", new Counter(Long.MAX_VALUE));
     db.root().add("broken", new Counter(100_000));
     statement = db.connection.createStatement();
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    db.close();
   }
 
   @ParameterizedTest

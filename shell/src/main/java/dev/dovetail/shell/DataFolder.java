@@ -1,5 +1,6 @@
 package dev.dovetail.shell;
 
+import com.google.common.base.Ascii;
 import com.google.common.io.MoreFiles;
 import dev.dovetail.exec.table.FileFormat;
 import java.io.IOException;
@@ -10,40 +11,62 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the tables in a folder: each Parquet or CSV file, and each folder of them. */
-final class DataFolder {
+/**
+ * What a folder holds: a table for each Parquet or CSV file and each folder of them.
+ *
+ * @param passedOver everything else that is not hidden, each with the reason
+ */
+record DataFolder(List<DataFolder.Entry> tables, List<String> passedOver) {
   private static final List<FileFormat> FORMATS = FileFormat.all();
 
   /** One table's files. */
-  record Entry(String name, String format, Path location) {
-    String createStatement() {
-      return "CREATE EXTERNAL TABLE IF NOT EXISTS \"%s\" STORED AS %s LOCATION '%s'"
-          .formatted(
-              name.replace("\"", "\"\""),
-              format,
-              location.toAbsolutePath().toString().replace("'", "''"));
+  record Entry(String format, Path location) {
+    String name() {
+      return Files.isDirectory(location)
+          ? fileName(location)
+          : MoreFiles.getNameWithoutExtension(location);
+    }
+
+    /** For when the plain name is taken. */
+    String longName() {
+      return Files.isDirectory(location)
+          ? name() + "_" + Ascii.toLowerCase(format)
+          : fileName(location).replace('.', '_');
     }
   }
 
-  private DataFolder() {}
-
-  /** A table is named after its file, with the extension only where that tells two apart. */
-  static List<Entry> tables(Path folder) throws IOException {
-    List<Entry> entries = new ArrayList<>();
+  /** Lists a folder, or takes a single file. */
+  static DataFolder of(Path folder) throws IOException {
+    List<Entry> tables = new ArrayList<>();
+    List<String> passedOver = new ArrayList<>();
     for (Path child : Files.isDirectory(folder) ? children(folder) : List.of(folder)) {
-      String name =
-          Files.isDirectory(child) ? fileName(child) : MoreFiles.getNameWithoutExtension(child);
-      format(child).ifPresent(format -> entries.add(new Entry(name, format, child)));
+      try {
+        Optional<String> format = format(child);
+        if (format.isEmpty()) {
+          passedOver.add(child + " is not read: " + reason(child));
+        } else if (Files.isDirectory(child) && fileName(child).startsWith("_")) {
+          passedOver.add(
+              child + " is not read: a folder named _... holds a writer's unfinished work");
+        } else {
+          tables.add(new Entry(format.get(), child));
+        }
+      } catch (IOException e) {
+        passedOver.add(child + " is not read: " + Shell.describe(e));
+      }
     }
-    return entries.stream()
-        .map(
-            entry ->
-                entries.stream().filter(other -> other.name.equalsIgnoreCase(entry.name)).count()
-                        == 1
-                    ? entry
-                    : new Entry(
-                        fileName(entry.location).replace('.', '_'), entry.format, entry.location))
-        .toList();
+    return new DataFolder(tables, passedOver);
+  }
+
+  private static String reason(Path path) {
+    if (Files.isDirectory(path)) {
+      return "it holds no .parquet, .csv or .tsv file";
+    }
+    return switch (Ascii.toLowerCase(MoreFiles.getFileExtension(path))) {
+      case "xlsx", "xlsm", "xlsb", "xls", "ods", "numbers" -> "save each sheet as \"CSV UTF-8\"";
+      case "gz", "tgz", "bz2", "xz", "zst", "lz4", "zip", "7z", "tar" -> "unpack it";
+      default ->
+          "only files named .parquet, .csv or .tsv are. Rename or convert it if it is a table";
+    };
   }
 
   private static Optional<String> format(Path path) throws IOException {
@@ -54,11 +77,12 @@ final class DataFolder {
           .findFirst();
     }
     for (Path child : children(path)) {
-      // Links to folders are not followed further, since they may form a circle.
-      Optional<String> format =
-          Files.isSymbolicLink(child) && Files.isDirectory(child)
-              ? Optional.empty()
-              : format(child);
+      // Links to folders are not followed further, since they may form a circle. A table leaves
+      // out names such as _delta_log, so they do not tell its format.
+      boolean leftOut =
+          (Files.isSymbolicLink(child) && Files.isDirectory(child))
+              || fileName(child).matches("_[^=]*");
+      Optional<String> format = leftOut ? Optional.empty() : format(child);
       if (format.isPresent()) {
         return format;
       }
@@ -66,10 +90,13 @@ final class DataFolder {
     return Optional.empty();
   }
 
-  /** Leaves out hidden files, Hadoop's markers and spreadsheets' lock files. */
+  /** Leaves out hidden files, Hadoop's marker and spreadsheets' lock files. */
   private static List<Path> children(Path folder) throws IOException {
     try (Stream<Path> children = Files.list(folder)) {
-      return children.filter(child -> !fileName(child).matches("(\\.|_|~\\$).*")).sorted().toList();
+      return children
+          .filter(child -> !fileName(child).matches("(\\.|~\\$).*|_SUCCESS"))
+          .sorted()
+          .toList();
     }
   }
 

@@ -12,11 +12,12 @@ import java.io.PrintStream;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.Set;
+import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.schema.Schema;
 import sqlline.DispatchCallback;
 
@@ -24,6 +25,7 @@ import sqlline.DispatchCallback;
 public final class Main {
   private static final int FAILED = 1;
   private static final int WRONG_USAGE = 2;
+  private static final String TPCH = "tpch";
 
   private Main() {}
 
@@ -70,33 +72,19 @@ public final class Main {
     properties.putAll(arguments.connection);
     properties.setProperty("file_root", String.valueOf(Path.of("").toAbsolutePath().getRoot()));
     shell.open(properties);
+    Set<String> reserved = new HashSet<>();
+    if (arguments.tpchScale.isPresent()) {
+      reserved.add(TPCH);
+      reserved.addAll(TpchSchema.tableNames());
+    }
+    DataTables tables =
+        new DataTables(shell, shell.connection().unwrap(CalciteConnection.class), reserved);
     for (Path folder : arguments.data) {
-      addTables(shell, folder);
+      tables.add(folder);
     }
     if (arguments.tpchScale.isPresent()) {
       addTpch(shell, arguments.tpchScale.getAsDouble());
     }
-  }
-
-  /** One unreadable file does not keep the user from the others. */
-  private static void addTables(Shell shell, Path folder) throws IOException {
-    List<DataFolder.Entry> tables = DataFolder.tables(folder);
-    if (tables.isEmpty()) {
-      throw new IOException("--data: " + folder + " holds no .parquet, .csv or .tsv file");
-    }
-    List<String> names = new ArrayList<>();
-    for (DataFolder.Entry table : tables) {
-      ProgressLine progress = shell.showProgress(() -> "Reading " + table.location());
-      try (progress;
-          Statement statement = shell.newStatement()) {
-        statement.execute(table.createStatement());
-        names.add(table.name());
-      } catch (SQLException e) {
-        shell.error("Warning: table " + table.name() + " is left out: " + Shell.describe(e));
-      }
-    }
-    shell.info(
-        "Tables from " + folder + ": " + (names.isEmpty() ? "none" : String.join(", ", names)));
   }
 
   private static void addTpch(Shell shell, double scale) throws SQLException {
@@ -105,7 +93,7 @@ public final class Main {
         shell.showProgress(() -> ProgressLine.bar(done.get()) + "  generating TPC-H")) {
       Schema tpch =
           TpchSchema.generate(scale, Runtime.getRuntime().availableProcessors(), done::set);
-      shell.session().orElseThrow().addDefaultSchema("tpch", tpch);
+      shell.session().orElseThrow().addDefaultSchema(TPCH, tpch);
       shell.info(String.format(Locale.ROOT, "Generated schema tpch (%.1f s)", progress.seconds()));
     }
   }

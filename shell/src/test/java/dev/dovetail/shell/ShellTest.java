@@ -173,6 +173,53 @@ class ShellTest {
   }
 
   @Test
+  void everyFileThatIsNoTableIsNamed() throws IOException {
+    for (String name :
+        List.of(
+            "a.csv", "b.xlsx", "c.csv.gz", "d.json", "e/f.xlsx", "_g/h.csv", ".i", "~$b.xlsx")) {
+      file(name, "n\n1\n");
+    }
+    String errors = run("--data", folder.toString(), "-e", "SELECT * FROM a").errors;
+    assertThat(
+        errors,
+        stringContainsInOrder(
+            "_g is not read",
+            "b.xlsx is not read: save each sheet",
+            "c.csv.gz is not read: unpack it",
+            "d.json is not read",
+            "e is not read: it holds no",
+            ": a\n"));
+    assertThat(errors, allOf(not(containsString(".i ")), not(containsString("~$"))));
+  }
+
+  @Test
+  void aFileWhoseNameIsTakenGetsAnother() throws IOException {
+    file("one/metadata.csv", "n\n1\n");
+    file("one/sales.csv", "n\n20\n");
+    file("one/_old.csv", "n\n300\n");
+    file("two/sales.csv", "n\n4000\n");
+    file("two/region.csv", "n\n50000\n");
+    String[] words = {
+      "--data", folder.resolve("one").toString(),
+      "--data", folder.resolve("two").toString(),
+      "--catalog", folder.resolve("catalog").toString(),
+      "--tpch", "0.001",
+      "-e",
+          "SELECT a.n + b.n + c.n + d.n + e.n FROM metadata_csv a, sales b, _old c, sales_csv d, region_csv e"
+    };
+    for (int run = 0; run < 2; run++) {
+      Outcome outcome = run(words);
+      assertThat(outcome.errors, outcome.output, containsString("54321"));
+      assertThat(
+          outcome.errors,
+          stringContainsInOrder(
+              "metadata.csv is the table metadata_csv, since",
+              ": _old, metadata_csv, sales\n",
+              ": region_csv, sales_csv\n"));
+    }
+  }
+
+  @Test
   void aModelAndAConfigurationAreLoaded() throws IOException {
     String model =
         file(

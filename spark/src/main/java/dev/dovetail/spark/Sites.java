@@ -18,7 +18,7 @@ import java.util.Map;
 /** Decides which operators of a plan run on the driver, and which on the executors. */
 final class Sites {
   /** Where an operator's rows are made. One that has inputs goes by the last of theirs. */
-  enum Site {
+  private enum Site {
     /** On the driver, where the plan counts on having them all together. */
     GATHERED,
     /** On the driver, since only it can read their table. The plan lets them lie anywhere. */
@@ -36,7 +36,7 @@ final class Sites {
     this.partitions = partitions;
   }
 
-  static boolean isBroadcast(Join join) {
+  private static boolean isBroadcast(Join join) {
     return join.build() instanceof Exchange build
         && build.kind() == PhysicalExchange.Kind.BROADCAST;
   }

@@ -73,8 +73,9 @@ final class StageTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
             settings.partitions(),
             JoinStages.MAX_FILTER_KEY_BYTES / settings.partitions(),
             (block, target) -> ready.add(new Tuple2<>(target, block)));
-    this.rows = new BatchStream(new Context(query, scope), fragment.root());
-    task.addTaskCompletionListener((TaskCompletionListener) unused -> release());
+    // First, since starting an operator may already reserve memory, and then fail.
+    task.addTaskCompletionListener((TaskCompletionListener) unused -> scope.close());
+    this.rows = scope.own(new BatchStream(new Context(query, scope), fragment.root()));
   }
 
   @Override
@@ -91,18 +92,10 @@ final class StageTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
   }
 
   private void report(Tally tally) {
-    release();
+    scope.close();
     List<NodeCounts> nodes = NodeCounts.of(query.profiles());
     fragment
         .inbox()
         .add(new Ledger.Report(stage, partition, tally, query.scannedRows().get(), nodes));
-  }
-
-  private void release() {
-    try {
-      rows.close();
-    } finally {
-      scope.close();
-    }
   }
 }

@@ -1,8 +1,8 @@
 package dev.dovetail.testkit;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -13,9 +13,12 @@ import org.hamcrest.TypeSafeDiagnosingMatcher;
 
 /** Hamcrest matchers for the text of a plan, as EXPLAIN prints it at any level. */
 public final class PlanMatchers {
-  private static final Pattern SCAN = Pattern.compile("\\d+:SCAN [^\\[\\n]*\\[([^\\]\\n]*)]");
+  /** Anchored, since a predicate's text may hold anything. */
+  private static final String NODE = "(?m)^[| -]*\\d+:";
+
+  private static final Pattern SCAN = Pattern.compile(NODE + "SCAN [^\\[\\n]*\\[(.*)]");
   private static final Pattern JOIN =
-      Pattern.compile("\\d+:(?:HASH|NESTED LOOP) JOIN \\[([^\\]\\n]*)]");
+      Pattern.compile(NODE + "(?:HASH|NESTED LOOP) JOIN \\[([^\\]\\n]*)]");
 
   private PlanMatchers() {}
 
@@ -33,18 +36,18 @@ public final class PlanMatchers {
 
   /**
    * The plan scans exactly these tables, the one that streams first and the last one built last.
-   * Each is given by its alias or, if it has none, as the plan names it.
+   * Each is given by its alias or, if it has none, as the plan names it. Tables that a database
+   * joins for one scan stand in that scan's order.
    */
   public static Matcher<String> hasJoinOrder(String... tables) {
     return listMatcher(
         "join order",
         List.of(tables),
-        plan -> {
-          List<String> scans = labels(SCAN, plan);
-          scans.replaceAll(scan -> scan.substring(scan.lastIndexOf(' ') + 1));
-          Collections.reverse(scans);
-          return scans;
-        });
+        plan ->
+            Lists.reverse(labels(SCAN, plan)).stream()
+                .flatMap(Splitter.on(", ")::splitToStream)
+                .map(table -> table.substring(table.lastIndexOf(' ') + 1))
+                .toList());
   }
 
   /** The planner had nothing to warn of: no missing statistics, and no hint that was lost. */
@@ -56,7 +59,7 @@ public final class PlanMatchers {
   }
 
   private static List<String> labels(Pattern node, String plan) {
-    return new ArrayList<>(node.matcher(plan).results().map(match -> match.group(1)).toList());
+    return node.matcher(plan).results().map(match -> match.group(1)).toList();
   }
 
   private static Matcher<String> listMatcher(

@@ -22,8 +22,16 @@ final class ScriptCommands implements CommandHandler {
   private static final Splitter STATEMENTS =
       Splitter.onPattern("(?m);\\s*$").trimResults().omitEmptyStrings();
 
-  /** Quidem reports a failed command in its output, as a stack trace. */
-  private static final Pattern STACK_TRACE = Pattern.compile("(?m)^.*\\R\\tat .*\\(.*\\)$");
+  /** Quidem reports a failed command in its output, mostly as a stack trace. */
+  private static final Pattern FAILURE =
+      Pattern.compile(
+          "(?m)^(.*\\R\\tat .*\\(.*\\)|Expected error, but SQL command did not give one)$");
+
+  /** What follows the last statement of a file may be only comments. */
+  private static final Pattern ONLY_COMMENTS = Pattern.compile("(?:\\s*+--.*+)++");
+
+  /** Quidem would read such a line of output as a comment, a command or a statement. */
+  private static final Pattern NOT_OUTPUT = Pattern.compile("|[#!].*|.*;");
 
   private static final int LINES_BEFORE_TRACE = 12;
 
@@ -52,7 +60,7 @@ final class ScriptCommands implements CommandHandler {
     if (failure != null) {
       throw failure;
     }
-    Matcher trace = STACK_TRACE.matcher(output);
+    Matcher trace = FAILURE.matcher(output);
     if (trace.find()) {
       List<String> before = output.substring(0, trace.end()).lines().toList();
       List<String> last =
@@ -82,7 +90,9 @@ final class ScriptCommands implements CommandHandler {
       throws SQLException {
     try (Statement statement = connection(context).createStatement()) {
       for (String sql : statements) {
-        statement.execute(sql);
+        if (!ONLY_COMMENTS.matcher(sql).matches()) {
+          statement.execute(sql);
+        }
       }
     }
     return List.of();
@@ -130,7 +140,7 @@ final class ScriptCommands implements CommandHandler {
     @Override
     public void execute(Context context, boolean enabled) {
       try {
-        context.echo(enabled && failure == null ? action.run(context) : recorded);
+        context.echo(enabled && failure == null ? output(context) : recorded);
       } catch (Exception e) {
         failure =
             new AssertionError(
@@ -143,6 +153,13 @@ final class ScriptCommands implements CommandHandler {
                 e);
       }
       context.echo(lines);
+    }
+
+    /** Puts spaces around whatever would not be read back as output. */
+    private List<String> output(Context context) throws Exception {
+      return action.run(context).stream()
+          .map(line -> NOT_OUTPUT.matcher(line).matches() ? " " + line + " " : line)
+          .toList();
     }
 
     private String after(Context context) {

@@ -7,16 +7,13 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.dovetail.Rows;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,19 +51,13 @@ class ParquetTest {
           "SELECT a.id, b.digest FROM t a JOIN t b ON a.id = b.id + 1 WHERE a.price < 0.5 AND a.label > 'größe 3'");
 
   @TempDir Path root;
-  private Connection duckdb;
-  private Connection dovetail;
+  @AutoClose private Connection duckdb;
+  @AutoClose private Connection dovetail;
 
   @BeforeEach
   void connect() throws SQLException {
     duckdb = DriverManager.getConnection("jdbc:duckdb:");
     dovetail = DriverManager.getConnection("jdbc:dovetail:file_root=" + root);
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    duckdb.close();
-    dovetail.close();
   }
 
   @ParameterizedTest
@@ -78,14 +69,14 @@ class ParquetTest {
         "COMPRESSION uncompressed, PARTITION_BY (label, flag)"
       })
   void givesDuckDbsAnswers(String options) throws SQLException {
-    run(duckdb, ROWS);
+    Rows.execute(duckdb, ROWS);
     export(
         "t",
         "ROW_GROUP_SIZE 10000, " + options,
         options.contains("flag") ? "PARTITIONED BY (label VARCHAR, flag BOOLEAN)" : "");
-    run(dovetail, "COMPUTE STATS t");
+    Rows.execute(dovetail, "COMPUTE STATS t");
     for (String query : QUERIES) {
-      assertThat(query, run(dovetail, query), is(run(duckdb, query)));
+      assertThat(query, Rows.exact(dovetail, query), is(Rows.exact(duckdb, query)));
     }
   }
 
@@ -95,10 +86,11 @@ class ParquetTest {
         "(SELECT 1 AS a, [1, 2] AS items, {'x': 1, 'y': [2]} AS point, 'z' AS b)",
         "COMPRESSION snappy",
         "");
-    run(dovetail, "COMPUTE STATS t");
-    assertThat(run(dovetail, "SELECT a, b FROM t"), contains("[1, z]"));
+    Rows.execute(dovetail, "COMPUTE STATS t");
+    assertThat(Rows.exact(dovetail, "SELECT a, b FROM t"), contains("1|z"));
     assertThat(
-        assertThrows(SQLException.class, () -> run(dovetail, "SELECT * FROM t")).getMessage(),
+        assertThrows(SQLException.class, () -> Rows.exact(dovetail, "SELECT * FROM t"))
+            .getMessage(),
         allOf(
             containsString("column items"),
             containsString("lists, maps and structs are not supported")));
@@ -108,37 +100,21 @@ class ParquetTest {
   void anUnsupportedCompressionIsNamed() throws SQLException {
     export("(SELECT 1 AS a)", "COMPRESSION brotli", "");
     assertThat(
-        assertThrows(SQLException.class, () -> run(dovetail, "SELECT a FROM t")).getMessage(),
+        assertThrows(SQLException.class, () -> Rows.exact(dovetail, "SELECT a FROM t"))
+            .getMessage(),
         containsString("BROTLI"));
   }
 
   private void export(String rows, String options, String partitionedBy) throws SQLException {
     Path location = root.resolve("t");
-    run(duckdb, "COPY " + rows + " TO '" + location + "' (FORMAT parquet, " + options + ")");
-    run(
+    Rows.execute(
+        duckdb, "COPY " + rows + " TO '" + location + "' (FORMAT parquet, " + options + ")");
+    Rows.execute(
         dovetail,
         "CREATE EXTERNAL TABLE t "
             + partitionedBy
             + " STORED AS PARQUET LOCATION '"
             + location
             + "'");
-  }
-
-  private static List<String> run(Connection connection, String sql) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    try (Statement statement = connection.createStatement()) {
-      if (statement.execute(sql)) {
-        ResultSet result = statement.getResultSet();
-        while (result.next()) {
-          List<String> row = new ArrayList<>();
-          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-            row.add(String.valueOf(result.getObject(i)));
-          }
-          rows.add(row.toString());
-        }
-      }
-    }
-    Collections.sort(rows);
-    return rows;
   }
 }

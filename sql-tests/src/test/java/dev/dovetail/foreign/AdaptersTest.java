@@ -8,6 +8,7 @@ import static org.hamcrest.Matchers.startsWith;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.dovetail.Rows;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.Date;
@@ -60,7 +61,7 @@ import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.Util;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -70,7 +71,7 @@ public class AdaptersTest {
       List.of(new Object[] {1, "one"}, new Object[] {2, "two"}, new Object[] {3, null});
 
   private final List<String> requests = new CopyOnWriteArrayList<>();
-  private Connection connection;
+  @AutoClose private Connection connection;
   private SchemaPlus root;
 
   @BeforeEach
@@ -78,11 +79,6 @@ public class AdaptersTest {
     connection = DriverManager.getConnection("jdbc:dovetail:");
     root = connection.unwrap(CalciteConnection.class).getRootSchema();
     Rows.execute(connection, "CREATE TABLE own AS SELECT * FROM (VALUES (2), (3), (4)) t (id)");
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    connection.close();
   }
 
   private void checkPairs(Table table) throws SQLException {

@@ -12,6 +12,7 @@ import static org.hamcrest.Matchers.startsWith;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.dovetail.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

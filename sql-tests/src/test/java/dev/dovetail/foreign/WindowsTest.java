@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.is;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
+import dev.dovetail.Rows;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,8 +54,8 @@ class WindowsTest {
   private static final List<String> EXCLUSIONS =
       List.of("", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES");
 
-  private static Connection dovetail;
-  private static Connection duckdb;
+  @AutoClose private static Connection dovetail;
+  @AutoClose private static Connection duckdb;
 
   @BeforeAll
   static void fill() throws SQLException {
@@ -84,12 +85,6 @@ class WindowsTest {
         create,
         "INSERT INTO t VALUES " + rows,
         "SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
-    duckdb.close();
   }
 
   @ParameterizedTest

@@ -38,6 +38,19 @@ class PlanMatchersTest {
   }
 
   @Test
+  void aScanOfSeveralTablesCountsEach() {
+    String plan = PLAN.replace("MEMORY [ref.stores]", "JDBC [ref.stores s, ref.towns t]");
+    assertThat(plan, hasJoinOrder("o", "c", "s", "t"));
+  }
+
+  @Test
+  void aPredicatesTextIsNoNode() {
+    String plan = PLAN + "   predicates: o.note = '07:SCAN CSV [x] 08:HASH JOIN [y]'\n";
+    assertThat(plan, hasJoinOrder("o", "c", "ref.stores"));
+    assertThat(plan, hasJoins("CROSS JOIN, BROADCAST", "INNER JOIN, PARTITIONED"));
+  }
+
+  @Test
   void warnings() {
     assertThat(PLAN, hasNoWarnings());
     assertThat("WARNING: no statistics\n" + PLAN, not(hasNoWarnings()));

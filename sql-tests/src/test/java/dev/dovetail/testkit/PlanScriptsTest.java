@@ -63,7 +63,7 @@ class PlanScriptsTest {
   void statementsRunOnTheCallersConnection() throws IOException {
     Files.writeString(
         folder.resolve("schema.sql"),
-        "CREATE TABLE t (s VARCHAR);\nINSERT INTO t\nVALUES ('a;b');\n");
+        "CREATE TABLE t (s VARCHAR);\nINSERT INTO t\nVALUES ('a;b');\n-- The end.\n");
     String script =
         "!use any\n!run schema.sql\nINSERT INTO t VALUES (NULL);\n!run\nSELECT s, 7 FROM t ORDER BY s;\na;b | 7\nnull | 7\n!lines\nSELECT * FROM nowhere;\nnowhere\n!error\n";
     JDBC.check(write(script));
@@ -80,6 +80,24 @@ class PlanScriptsTest {
       assertThat(command, failure(JDBC, script), containsString("nowhere"));
       assertThat(Files.readString(script), is(text));
     }
+  }
+
+  @Test
+  void anErrorThatDidNotComeIsNeverRecorded() throws IOException {
+    System.setProperty(GoldenFile.RECORD, "true");
+    Path script = write("!use any\nSELECT 1;\noverflow\n!error\n");
+    assertThat(failure(JDBC, script), containsString("Expected error"));
+  }
+
+  @Test
+  void whatIsRecordedPassesWhateverItsLinesLookLike() throws IOException {
+    PlanScripts odd = PlanScripts.onPlanner(sql -> "#1 JOIN\n\n!SCAN\nsql: SELECT 2;\nend");
+    Path script = write("SELECT 1;\n!explain\n");
+    System.setProperty(GoldenFile.RECORD, "true");
+    odd.check(script);
+    System.setProperty(GoldenFile.RECORD, "false");
+    odd.check(script);
+    assertThat(Files.readString(script), containsString("#1 JOIN"));
   }
 
   @Test

@@ -25,8 +25,12 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
   private static final int TARGET_BYTES = 1 << 20;
   private static final int MAX_RECORD_BYTES = 16 << 20;
 
-  /** A data row. A cell that was not asked for is empty. */
-  record Row(long line, String[] cells) {}
+  /**
+   * A data row. A cell that was not asked for is empty.
+   *
+   * @param blank whether its line holds nothing, not even quotes
+   */
+  record Row(long line, String[] cells, boolean blank) {}
 
   /** Cuts a file at line ends that are not within quotes. */
   static List<Block> cut(DataFile file, Layout layout) throws IOException {
@@ -56,7 +60,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
     return blocks;
   }
 
-  /** The data rows, without blank rows and repeated headers. */
+  /** The data rows, without repeated headers, and without blank rows unless they are NULLs. */
   Iterator<Row> rows(IntPredicate wanted) {
     String text = text();
     RowHandler handler = new RowHandler(wanted);
@@ -103,6 +107,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
     private long line;
     private String[] cells = {};
     private int filledUpTo;
+    private boolean quotes;
     private boolean repeatsHeader;
 
     RowHandler(IntPredicate wanted) {
@@ -114,6 +119,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
       line = firstLine + lineInBlock - 1;
       cells = new String[width];
       filledUpTo = 0;
+      quotes = false;
       repeatsHeader = !layout.header().isEmpty();
     }
 
@@ -128,6 +134,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
         end--;
       }
       filledUpTo = end > start ? index + 1 : filledUpTo;
+      quotes |= quoted;
       if (index < width) {
         repeatsHeader =
             repeatsHeader
@@ -146,9 +153,15 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
 
     @Override
     protected @Nullable Row buildRecord() {
+      boolean isNull = width == 1 && getFieldCount() == 1 && (quotes || layout.blankRowIsNull());
       // A lone cell that equals the header is more likely a value.
-      if (line < layout.firstDataLine() || filledUpTo == 0 || (repeatsHeader && width > 1)) {
+      if (line < layout.firstDataLine()
+          || (filledUpTo == 0 && !isNull)
+          || (repeatsHeader && width > 1)) {
         return null;
+      }
+      if (isNull && filledUpTo == 0) {
+        return new Row(line, new String[] {""}, !quotes);
       }
       if (getFieldCount() < width || filledUpTo > width) {
         throw Cell.refuse(
@@ -163,7 +176,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
                     ? ". A value that holds the separator must be in quotes"
                     : ""));
       }
-      return new Row(line, cells);
+      return new Row(line, cells, false);
     }
   }
 }

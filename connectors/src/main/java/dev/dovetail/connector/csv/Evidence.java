@@ -19,6 +19,8 @@ final class Evidence {
     int wholeDigits;
     int scale;
     int significantDigits;
+    double sum;
+    long nonZero;
 
     /** Whether some value needs the wider type: a DOUBLE, or a TIMESTAMP. */
     boolean wide;
@@ -32,6 +34,8 @@ final class Evidence {
         wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
         scale = Math.max(scale, number.scale());
         significantDigits = Math.max(significantDigits, number.precision());
+        sum += number.doubleValue();
+        nonZero += Math.abs(number.signum());
       } else {
         wide |= value instanceof Double || value instanceof LocalDateTime;
       }
@@ -44,6 +48,8 @@ final class Evidence {
       wholeDigits = Math.max(wholeDigits, later.wholeDigits);
       scale = Math.max(scale, later.scale);
       significantDigits = Math.max(significantDigits, later.significantDigits);
+      sum += later.sum;
+      nonZero += later.nonZero;
       wide |= later.wide;
     }
   }

@@ -141,7 +141,9 @@ final class Inference {
     for (int i = 0; i < survey.layout().width(); i++) {
       String heading = survey.layout().header().get(i);
       Evidence evidence = survey.columns().get(i);
-      List<Reading> readings = Stream.of(Reading.values()).filter(evidence::fitsAll).toList();
+      List<Reading> fitting = Stream.of(Reading.values()).filter(evidence::fitsAll).toList();
+      // Ones and zeros could be booleans too, but a column of them is often named n or y.
+      List<Reading> readings = fitting.contains(Reading.DECIMAL_POINT) ? Reading.NUMBERS : fitting;
       if (evidence.values() > 0 && !readings.isEmpty() && !Reading.isMissing(heading)) {
         if (readings.stream().allMatch(reading -> reading.parse(heading) == null)) {
           return;

@@ -1,19 +1,12 @@
 package dev.dovetail.connector.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
-import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.dovetail.connector.csv.Head.Line;
 import dev.dovetail.connector.file.DataFile;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,91 +15,22 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
  * Where the table is in a file, and what separates its fields, as told from the first rows.
  *
- * <p>The separator is the one that gives most rows the same number of fields. The header is the
- * first row that spans the table; a title, notes and blank rows above it are passed over.
+ * <p>The header is the first row of the {@link Head} that spans the table; a title, notes and blank
+ * rows above it are passed over.
  *
  * @param header the header's cells, or none if the file has no header
+ * @param blankRowIsNull whether the file has a single column, where a NULL leaves its line blank
  */
-record Layout(char separator, List<String> header, int width, long firstDataLine) {
+record Layout(
+    char separator, List<String> header, int width, long firstDataLine, boolean blankRowIsNull) {
   static final String BYTE_ORDER_MARK = "\uFEFF";
   static final String NOT_UTF_8 = "the text is not UTF-8. Save the file as \"CSV UTF-8\"";
   static final CharMatcher PADDING = CharMatcher.anyOf(" \t\u00a0").precomputed();
-
-  /** The comma is last, since it is the likeliest to be in every row by chance. */
-  private static final String SEPARATORS = "\t;|,";
-
-  private static final Pattern EXCEL_SEPARATOR_LINE =
-      Pattern.compile("\"?sep=([ -~\t&&[^\"]])\"?\\R");
-  private static final int HEAD_BYTES = 1 << 20;
-  private static final int HEAD_ROWS = 200;
-
-  /** A row of the file's head, with its cells trimmed. */
-  private record Line(long number, List<String> cells) {
-    int extent() {
-      int extent = cells.size();
-      while (extent > 0 && cells.get(extent - 1).isEmpty()) {
-        extent--;
-      }
-      return extent;
-    }
-
-    long filled() {
-      return cells.stream().filter(cell -> !cell.isEmpty()).count();
-    }
-  }
-
-  /** The head as one separator cuts it. */
-  private record Head(char separator, List<Line> lines, int usualCount, int usualLines) {
-    static Head of(String text, char separator, boolean truncated) {
-      List<Line> lines = new ArrayList<>();
-      try {
-        for (CsvRecord row :
-            Iterables.limit(parser(separator, text).ofCsvRecord(text), HEAD_ROWS)) {
-          lines.add(
-              new Line(
-                  row.getStartingLineNumber(),
-                  row.getFields().stream().map(PADDING::trimFrom).toList()));
-        }
-      } catch (CsvParseException e) {
-        // A wrong separator breaks at the first quoted field. A real fault is reported by its
-        // block.
-        return of(separator, lines);
-      }
-      if (truncated && lines.size() > 1) {
-        lines.remove(lines.size() - 1);
-      }
-      return of(separator, lines);
-    }
-
-    private static Head of(char separator, List<Line> lines) {
-      Multiset<Integer> counts = TreeMultiset.create(Comparator.reverseOrder());
-      lines.stream()
-          .filter(line -> line.extent() > 0)
-          .forEach(line -> counts.add(line.cells.size()));
-      int usual = counts.stream().max(Comparator.comparingInt(counts::count)).orElse(0);
-      return new Head(separator, lines, usual, usual > 1 ? counts.count(usual) : 0);
-    }
-
-    int firstCount() {
-      return lines.isEmpty() ? 0 : lines.get(0).cells.size();
-    }
-
-    /** Not counting empty columns at the right. */
-    int width() {
-      return lines.stream()
-          .filter(line -> line.cells.size() == usualCount)
-          .mapToInt(Line::extent)
-          .max()
-          .orElse(0);
-    }
-  }
 
   static CsvReader.CsvReaderBuilder parser(char separator, String text) {
     return CsvReader.builder()
@@ -158,65 +82,39 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
    *     those names, and a file without one has only data, in the declared order.
    */
   static Layout of(DataFile file, List<String> declared) throws IOException {
-    Head head = head(file);
+    Head head = Head.read(file);
     int index = headerIndex(head);
     if (index < 0) {
-      return new Layout(head.separator, List.of(), declared.size(), 1);
+      return new Layout(head.separator(), List.of(), declared.size(), 1, false);
     }
     if (!declared.isEmpty()) {
       Set<String> names = declared.stream().map(Layout::key).collect(Collectors.toSet());
       ToLongFunction<Line> known =
-          line -> line.cells.stream().map(Layout::key).filter(names::contains).distinct().count();
-      List<Line> top = head.lines.subList(0, Math.min(index + 2, head.lines.size()));
+          line -> line.cells().stream().map(Layout::key).filter(names::contains).distinct().count();
+      List<Line> top = head.lines().subList(0, Math.min(index + 2, head.lines().size()));
       Line best = top.stream().max(Comparator.comparingLong(known)).orElseThrow();
       if (known.applyAsLong(best) == 0) {
-        return new Layout(head.separator, List.of(), declared.size(), head.lines.get(0).number);
+        return head.layout(List.of(), declared.size(), head.lines().get(0).number());
       }
-      index = head.lines.indexOf(best);
+      index = head.lines().indexOf(best);
     } else {
       checkNoRowIsLost(file, head, index);
       checkNotWideTitle(file, head, index);
     }
-    Line header = head.lines.get(index);
+    Line header = head.lines().get(index);
     checkTitle(file, head, index, declared);
-    int width = Math.min(header.cells.size(), Math.max(head.width(), header.extent()));
-    return new Layout(head.separator, header.cells.subList(0, width), width, header.number + 1);
-  }
-
-  private static Head head(DataFile file) throws IOException {
-    byte[] bytes;
-    try (InputStream input = Channels.newInputStream(file.open())) {
-      bytes = input.readNBytes(HEAD_BYTES);
-    }
-    String text = withoutByteOrderMark(new String(bytes, UTF_8));
-    if (text.startsWith("\uFFFD") || text.startsWith("PK\u0003\u0004") || text.indexOf('\0') == 1) {
-      throw Cell.refuse(file, 1, NOT_UTF_8);
-    }
-    boolean truncated = bytes.length == HEAD_BYTES;
-    Matcher told = EXCEL_SEPARATOR_LINE.matcher(text);
-    if (told.lookingAt()) {
-      Head head = Head.of(told.replaceFirst("\n"), told.group(1).charAt(0), truncated);
-      head.lines.remove(0);
-      return head;
-    }
-    Head best =
-        SEPARATORS
-            .chars()
-            .mapToObj(separator -> Head.of(text, (char) separator, truncated))
-            .max(
-                Comparator.comparingInt(Head::usualLines)
-                    .thenComparingInt(head -> Math.min(head.firstCount(), 2)))
-            .orElseThrow();
-    return best.usualLines == 0 && best.firstCount() < 2 ? Head.of(text, ',', truncated) : best;
+    int width = Math.min(header.cells().size(), Math.max(head.width(), header.extent()));
+    return head.layout(header.cells().subList(0, width), width, header.number() + 1);
   }
 
   /** Returns -1 if every row is blank. */
   private static int headerIndex(Head head) {
     int width = head.width();
     int header = -1;
-    for (int i = 0; i < head.lines.size(); i++) {
-      Line line = head.lines.get(i);
-      boolean comment = line.cells.get(0).startsWith("#") && line.cells.size() != head.usualCount;
+    for (int i = 0; i < head.lines().size(); i++) {
+      Line line = head.lines().get(i);
+      boolean comment =
+          line.cells().get(0).startsWith("#") && line.cells().size() != head.usualCount();
       if (line.extent() == 0 || comment) {
         // What stands above a blank row without spanning the table is no header.
         header = -1;
@@ -236,27 +134,27 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
    */
   private static void checkNoRowIsLost(DataFile file, Head head, int index) {
     List<Line> rows =
-        head.lines.stream()
-            .filter(line -> line.cells.size() == head.usualCount && line.extent() > 0)
+        head.lines().stream()
+            .filter(line -> line.cells().size() == head.usualCount() && line.extent() > 0)
             .toList();
     int[] extents = rows.stream().mapToInt(Line::extent).sorted().toArray();
-    Line header = head.lines.get(index);
+    Line header = head.lines().get(index);
     for (Line above : rows) {
-      if (above.number >= header.number) {
+      if (above.number() >= header.number()) {
         return;
       }
       int usualExtent = extents[(extents.length - 1) / 2];
       boolean likeRow = above.extent() >= usualExtent && above.filled() >= Math.min(2, usualExtent);
       boolean overGap =
-          above.number == header.number - 1
+          above.number() == header.number() - 1
               && above.filled() > 1
               && header.filled() < header.extent();
       if (likeRow || overGap) {
         throw Cell.refuse(
             file,
-            above.number,
+            above.number(),
             "this row may be the header, but line "
-                + header.number
+                + header.number()
                 + " has values further right. Name every column that holds a value, or declare the columns");
       }
     }
@@ -264,16 +162,17 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
 
   /** A title with as many cells as the table stands apart from it, above a row of names. */
   private static void checkNotWideTitle(DataFile file, Head head, int index) {
-    List<Line> below = head.lines.subList(index + 1, head.lines.size());
+    List<Line> below = head.lines().subList(index + 1, head.lines().size());
     int next = Iterables.indexOf(below, line -> line.extent() > 0);
     // Some programs put a blank row under every row.
     boolean apart = next > 0 && next + 1 < below.size() && below.get(next + 1).extent() > 0;
     if (apart
-        && head.width() > 1
-        && below.get(next).cells.stream().noneMatch(Layout::startsWithDigit)) {
+        // In a single column the blank row is a NULL, unless a name above numbers follows.
+        && (head.width() > 1 || startsWithDigit(below.get(next + 1).cells().get(0)))
+        && below.get(next).cells().stream().noneMatch(Layout::startsWithDigit)) {
       throw Cell.refuse(
           file,
-          head.lines.get(index).number,
+          head.lines().get(index).number(),
           "this row may be a title or the header. Remove it if it is a title, or else the blank row under it");
     }
   }
@@ -284,21 +183,21 @@ record Layout(char separator, List<String> header, int width, long firstDataLine
 
   /** A title right above two columns of text looks just like one column of unquoted names. */
   private static void checkTitle(DataFile file, Head head, int index, List<String> declared) {
-    Line above = head.lines.get(Math.max(0, index - 1));
-    boolean bareTitle = index > 0 && above.extent() == 1 && !above.cells.get(0).startsWith("#");
+    Line above = head.lines().get(Math.max(0, index - 1));
+    boolean bareTitle = index > 0 && above.extent() == 1 && !above.cells().get(0).startsWith("#");
     boolean hasDigits =
-        head.lines.stream()
+        head.lines().stream()
             .skip(index + 1L)
-            .flatMap(line -> line.cells.stream())
+            .flatMap(line -> line.cells().stream())
             .anyMatch(Layout::startsWithDigit);
     if (declared.isEmpty() && bareTitle && head.width() == 2 && !hasDigits) {
       throw Cell.refuse(
           file,
-          above.number,
-          above.cells.size() > 1
+          above.number(),
+          above.cells().size() > 1
               ? "this row may be a title, or a header whose second column has no name. Put a blank row under a title, or name the column"
               : "this row may be a title or the header of a single column. Put a blank row under a title, or quotes around values that hold '"
-                  + head.separator
+                  + head.separator()
                   + "'");
     }
   }

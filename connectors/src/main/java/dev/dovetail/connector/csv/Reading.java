@@ -20,6 +20,8 @@ enum Reading {
   private static final Set<String> MISSING =
       Set.of("NULL", "null", "Null", "\\N", "NA", "N/A", "n/a", "#N/A", "None", "-");
 
+  static final List<Reading> NUMBERS = List.of(DECIMAL_POINT, DECIMAL_COMMA);
+
   private final String description;
 
   Reading(String description) {
@@ -33,8 +35,7 @@ enum Reading {
   /** The readings that can give a type, the usual one first. There are none for text. */
   static List<Reading> of(SqlTypeName type) {
     return switch (type) {
-      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, FLOAT, DOUBLE ->
-          List.of(DECIMAL_POINT, DECIMAL_COMMA);
+      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, FLOAT, DOUBLE -> NUMBERS;
       case DATE, TIMESTAMP -> List.of(DAY_FIRST, MONTH_FIRST);
       case TIME -> List.of(TIME);
       case BOOLEAN -> List.of(BOOLEAN);

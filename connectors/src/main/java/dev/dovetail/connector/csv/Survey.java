@@ -10,9 +10,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one pass over a file found.
@@ -26,10 +24,9 @@ record Survey(
     List<Block> blocks,
     List<Long> rowCounts,
     List<Evidence> columns) {
-  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?( .*)?|sum):?");
 
   /** What one block holds. */
-  private record Part(long rows, List<Evidence> columns, Block.@Nullable Row last) {}
+  private record Part(long rows, List<Evidence> columns, Ending ending) {}
 
   /** Reads the whole file, its blocks in parallel. */
   static Survey of(DataFile file, List<String> declared) {
@@ -45,18 +42,15 @@ record Survey(
     List<Supplier<Part>> parts = blocks.parallelStream().map(Survey::attempt).toList();
     List<Evidence> columns = noEvidence(layout);
     List<Long> rowCounts = new ArrayList<>();
-    Block.Row last = null;
+    Ending ending = new Ending();
     for (Supplier<Part> outcome : parts) {
       Part part = outcome.get();
       Streams.forEachPair(columns.stream(), part.columns.stream(), Evidence::add);
       rowCounts.add(part.rows);
-      last = part.last == null ? last : part.last;
+      ending.add(part.ending);
     }
     Survey survey = new Survey(file, layout, blocks, rowCounts, columns);
-    if (last != null && survey.rows() > 2) {
-      survey.checkNotTotal(last);
-      survey.checkNotNote(last);
-    }
+    ending.check(survey);
     return survey;
   }
 
@@ -120,10 +114,11 @@ record Survey(
   private static Supplier<Part> attempt(Block block) {
     List<Evidence> columns = noEvidence(block.layout());
     long rows = 0;
-    Block.Row row = null;
+    Ending ending = new Ending();
     try {
       for (Iterator<Block.Row> reader = block.rows(column -> true); reader.hasNext(); rows++) {
-        row = reader.next();
+        Block.Row row = reader.next();
+        ending.add(row);
         for (int i = 0; i < columns.size(); i++) {
           columns.get(i).add(row.cells()[i].strip(), block.file(), row.line());
         }
@@ -133,46 +128,11 @@ record Survey(
         throw e;
       };
     }
-    Part part = new Part(rows, columns, row);
+    Part part = new Part(rows, columns, ending);
     return () -> part;
   }
 
   private static List<Evidence> noEvidence(Layout layout) {
     return Stream.generate(Evidence::new).limit(layout.width()).toList();
-  }
-
-  /**
-   * Read as data, a note under the table would add a row, and turn the numbers above it to text.
-   */
-  private void checkNotNote(Block.Row last) {
-    String text = last.cells()[0];
-    Evidence first = columns.get(0);
-    boolean alone = columns.size() > 1 && Stream.of(last.cells()).skip(1).allMatch(String::isEmpty);
-    if (alone
-        && text.contains(" ")
-        && Reading.DECIMAL_POINT.parse(text) == null
-        && first.fit(Reading.DECIMAL_POINT).count > first.values() / 2) {
-      throw Cell.refuse(file, last.line(), "the last row holds a note, not data. Remove it");
-    }
-  }
-
-  /** Read as data, a spreadsheet's row of totals would double every sum. */
-  private void checkNotTotal(Block.Row last) {
-    List<String> filled = Stream.of(last.cells()).filter(cell -> !cell.isEmpty()).toList();
-    boolean restAreNumbers =
-        filled.stream()
-            .skip(1)
-            .allMatch(
-                cell ->
-                    Reading.DECIMAL_POINT.parse(cell) != null
-                        || Reading.DECIMAL_COMMA.parse(cell) != null);
-    if (filled.size() > 1 && TOTAL.matcher(filled.get(0)).matches() && restAreNumbers) {
-      throw Cell.refuse(
-          file,
-          last.line(),
-          "the last row holds totals, not data. Remove it, or rename '"
-              + filled.get(0)
-              + "' if it is data");
-    }
   }
 }

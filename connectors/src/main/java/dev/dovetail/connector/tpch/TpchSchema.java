@@ -94,6 +94,11 @@ public final class TpchSchema extends AbstractSchema {
     }
   }
 
+  /** The names of the tables, which are known before they are generated. */
+  public static List<String> tableNames() {
+    return TpchTable.getTables().stream().map(TpchTable::getTableName).toList();
+  }
+
   static List<TableGenerator<?>> generators(double scale, Distributions words, TextPool text) {
     return List.of(
         new TableGenerator<>(

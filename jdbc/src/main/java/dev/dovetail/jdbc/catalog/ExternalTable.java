@@ -59,6 +59,11 @@ public final class ExternalTable extends AbstractTable implements PartitionedTab
     return FileFormat.named(files.format()).open(definition, typeFactory);
   }
 
+  /** Empty for a table that lives elsewhere. */
+  public Optional<Path> location() {
+    return Optional.ofNullable(files).map(Definition.Files::location);
+  }
+
   /** Saves opening the files a second time. */
   public synchronized void adopt(PartitionedTable table) {
     opened = table;

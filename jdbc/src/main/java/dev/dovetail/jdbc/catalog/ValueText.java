@@ -21,7 +21,7 @@ public final class ValueText {
   private ValueText() {}
 
   /** Whether values of a type can be written and read back. */
-  public static boolean supports(RelDataType type) {
+  static boolean supports(RelDataType type) {
     return switch (type.getSqlTypeName()) {
       case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, FLOAT, DOUBLE -> true;
       case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> true;

@@ -1,5 +1,10 @@
 package dev.dovetail.jdbc.command;
 
+import static java.util.Map.entry;
+import static org.apache.calcite.sql.type.SqlTypeName.BIGINT;
+import static org.apache.calcite.sql.type.SqlTypeName.DOUBLE;
+import static org.apache.calcite.sql.type.SqlTypeName.VARCHAR;
+
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.Widths;
 import dev.dovetail.jdbc.catalog.Definition;
@@ -12,11 +17,11 @@ import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalTableScan;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +29,32 @@ import org.jspecify.annotations.Nullable;
 /** The statistics that the planner would use, in Impala's layouts (unknown is -1) and Trino's. */
 final class StatisticsReports {
   private static final long UNKNOWN = -1;
+
+  private static final List<Map.Entry<String, SqlTypeName>> TABLE_COLUMNS =
+      List.of(
+          entry("#Rows", BIGINT),
+          entry("Size", VARCHAR),
+          entry("Format", VARCHAR),
+          entry("Location", VARCHAR));
+
+  private static final List<Map.Entry<String, SqlTypeName>> IMPALA_COLUMNS =
+      List.of(
+          entry("Column", VARCHAR),
+          entry("Type", VARCHAR),
+          entry("#Distinct Values", BIGINT),
+          entry("#Nulls", BIGINT),
+          entry("Max Size", BIGINT),
+          entry("Avg Size", DOUBLE));
+
+  private static final List<Map.Entry<String, SqlTypeName>> TRINO_COLUMNS =
+      List.of(
+          entry("column_name", VARCHAR),
+          entry("data_size", DOUBLE),
+          entry("distinct_values_count", DOUBLE),
+          entry("nulls_fraction", DOUBLE),
+          entry("row_count", DOUBLE),
+          entry("low_value", VARCHAR),
+          entry("high_value", VARCHAR));
 
   /** One of the layouts. */
   interface Layout {
@@ -43,15 +74,6 @@ final class StatisticsReports {
 
   /** SHOW TABLE STATS. */
   static Result table(Execution execution, RelOptTable table, TableStatistics statistics) {
-    RelDataType rowType =
-        execution
-            .typeFactory()
-            .builder()
-            .add("#Rows", SqlTypeName.BIGINT)
-            .add("Size", SqlTypeName.VARCHAR)
-            .add("Format", SqlTypeName.VARCHAR)
-            .add("Location", SqlTypeName.VARCHAR)
-            .build();
     RelNode scan = LogicalTableScan.create(execution.newTranslator().cluster(), table, List.of());
     double width =
         new Estimator(execution.catalog(), SampleEvaluator.DEFAULT).estimate(scan).rowBytes();
@@ -63,22 +85,11 @@ final class StatisticsReports {
       table.maybeUnwrap(NativeTable.class).map(NativeTable::sourceName).orElse("ADAPTER"),
       definition instanceof Definition.Files files ? files.location().toString() : ""
     };
-    return Result.Rows.of(rowType, List.<@Nullable Object[]>of(row));
+    return Result.Rows.of(execution, TABLE_COLUMNS, List.<@Nullable Object[]>of(row));
   }
 
   /** SHOW COLUMN STATS. */
   static Result columns(Execution execution, RelOptTable table, TableStatistics statistics) {
-    RelDataType rowType =
-        execution
-            .typeFactory()
-            .builder()
-            .add("Column", SqlTypeName.VARCHAR)
-            .add("Type", SqlTypeName.VARCHAR)
-            .add("#Distinct Values", SqlTypeName.BIGINT)
-            .add("#Nulls", SqlTypeName.BIGINT)
-            .add("Max Size", SqlTypeName.BIGINT)
-            .add("Avg Size", SqlTypeName.DOUBLE)
-            .build();
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (RelDataTypeField field : table.getRowType().getFieldList()) {
       ColumnStatistics column = statistics.column(field.getIndex());
@@ -93,7 +104,7 @@ final class StatisticsReports {
             width.orElse(column.averageSize().orElse((double) UNKNOWN))
           });
     }
-    return Result.Rows.of(rowType, rows);
+    return Result.Rows.of(execution, IMPALA_COLUMNS, rows);
   }
 
   private static long count(OptionalDouble figure) {
@@ -102,18 +113,6 @@ final class StatisticsReports {
 
   /** SHOW STATS FOR: a row for each column, and a last one with the row count. */
   static Result all(Execution execution, RelOptTable table, TableStatistics statistics) {
-    RelDataType rowType =
-        execution
-            .typeFactory()
-            .builder()
-            .add("column_name", SqlTypeName.VARCHAR)
-            .add("data_size", SqlTypeName.DOUBLE)
-            .add("distinct_values_count", SqlTypeName.DOUBLE)
-            .add("nulls_fraction", SqlTypeName.DOUBLE)
-            .add("row_count", SqlTypeName.DOUBLE)
-            .add("low_value", SqlTypeName.VARCHAR)
-            .add("high_value", SqlTypeName.VARCHAR)
-            .build();
     double total = statistics.rowCount().orElse(Double.NaN);
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (RelDataTypeField field : table.getRowType().getFieldList()) {
@@ -130,7 +129,7 @@ final class StatisticsReports {
           });
     }
     rows.add(new @Nullable Object[] {null, null, null, null, known(total), null, null});
-    return Result.Rows.of(execution.typeFactory().createTypeWithNullability(rowType, true), rows);
+    return Result.Rows.of(execution, TRINO_COLUMNS, rows);
   }
 
   private static @Nullable Double known(double figure) {

@@ -119,7 +119,7 @@ public final class Execution implements AutoCloseable {
     return query;
   }
 
-  public PlannerContext plannerContext(RelNode logical) {
+  private PlannerContext plannerContext(RelNode logical) {
     return PlannerContext.of(options)
         .withStatistics(catalog())
         .withEvaluator(new KernelSampleEvaluator(logical.getCluster().getRexBuilder()))

@@ -122,8 +122,7 @@ public final class DovetailParser extends SqlParserImpl {
     try {
       return production.call();
     } catch (ParseException e) {
-      Token found = e.currentToken == null ? getToken(1) : e.currentToken.next;
-      throw new SqlTextException(syntaxError(found), e);
+      throw new SqlTextException(syntaxError(e.currentToken == null ? token : e.currentToken), e);
     } catch (TokenMgrError e) {
       throw new SqlTextException(String.valueOf(e.getMessage()), e);
     } catch (StackOverflowError e) {
@@ -135,11 +134,19 @@ public final class DovetailParser extends SqlParserImpl {
     }
   }
 
-  private static String syntaxError(Token found) {
-    if (found.kind == EOF) {
-      return "Syntax error: the statement ends too early.";
-    }
-    return "Syntax error at line %d, column %d, at or just after \"%s\"."
-        .formatted(found.beginLine, found.beginColumn, found.image);
+  private String syntaxError(Token lastTaken) {
+    Token found = after(lastTaken);
+    String place =
+        found.kind == EOF
+            ? "Syntax error: the statement ends too early."
+            : "Syntax error at line %d, column %d, at or just after \"%s\"."
+                .formatted(found.beginLine, found.beginColumn, found.image);
+    return place
+        + ReservedWords.meantAsName(this, lastTaken)
+            .map(
+                word ->
+                    " %s is a reserved word: as a name it needs quotes, by default \"%s\"."
+                        .formatted(word, word))
+            .orElse("");
   }
 }

@@ -1,4 +1,4 @@
-package dev.dovetail.foreign;
+package dev.dovetail.files;
 
 import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
@@ -9,8 +9,11 @@ import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.dovetail.Rows;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -21,7 +24,8 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** CSV files as people save them: read right, or refused with the file, the line and the cause. */
 class CsvTest {
@@ -36,16 +41,11 @@ class CsvTest {
       "id,name,amount,day\n007,Zoë Li,1234.50,2026-03-04\n010,Bo,-2.25,2026-11-25\n";
 
   @TempDir Path folder;
-  private Connection connection;
+  @AutoClose private Connection connection;
 
   @BeforeEach
   void connect() throws SQLException {
     connection = DriverManager.getConnection("jdbc:dovetail:file_root=" + folder);
-  }
-
-  @AfterEach
-  void close() throws SQLException {
-    connection.close();
   }
 
   private void create(String columns, String text) throws IOException, SQLException {
@@ -153,6 +153,17 @@ class CsvTest {
         arguments("", "a,b\nx,kg\nx,1\ny,2\nz,3\n", "line 2: 'kg'"),
         arguments("", "a,b\nx,1\ny,2\nTotal,3\n", "line 4: the last row holds totals"),
         arguments("", "a,b\nx,1\ny,2\nTotal revenue,3\n", "line 4: the last row holds totals"),
+        arguments("", "a,b\nx,1\ny,2\n,3\n", "line 4: the last row seems to hold totals: '3'"),
+        arguments("(a INT, b INT)", "a,b\n7,10\n9,20\n,30\n", "line 4: the last row seems"),
+        arguments("", "a;b;c\nx;1,5;2\ny;2,5;4\n;4,0;3\n;;\n", "line 4: the last row seems"),
+        arguments("", "a,b\nx,3.33\ny,3.33\nz,3.33\n,10.00\n", "line 5: the last row seems"),
+        arguments("", "a,b\n12,x\n25,y\n37,\n", "line 4: the last row seems"),
+        arguments("", "a\n12.50\n30.25\n7.10\n49.85\n", "line 5: the last row seems"),
+        arguments("", "a,b,c\nx,p,12\ny,q,25\nGesamt,,37\n", "line 4: the last row seems"),
+        arguments("", "a,b\nx,1\ny,2\nTotal,3\nSource: sales,\n", "line 4: the last row holds"),
+        arguments("", "a\n1\n2\n\n", "line 4: the file ends in a blank row"),
+        arguments("", "Sales\n\namount\n1\n2\n", "line 1: this row may be a title or the header"),
+        arguments("(a INT NOT NULL)", "a\n1\n\n2\n", "line 3: '' in column a is missing"),
         arguments("", "a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 field where the table has 2"),
         arguments("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: the row has 3 fields"),
         arguments(
@@ -215,6 +226,62 @@ class CsvTest {
         containsString(line + ": the text is not UTF-8"));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a\n1\n2\n3\n",
+        "a\n10\n20\n30\n60\n",
+        "a,b\n1,5\n2,7\n3,\n",
+        "a,b\nx,10.25\ny,20.50\nz,30.75\n",
+        "a,b\nx,5\ny,0\n,5\n",
+        "a,b\nx,1\ny,2\n,4\n",
+        "a,b\n1,100.25\n2,200.50\n3,50\n4,350.75\n",
+        "a,b,c\nx,p,12\ny,q,25\n,r,38\n"
+      })
+  void aLastRowThatFitsByChanceIsData(String text) throws IOException, SQLException {
+    create("", text);
+    assertThat(rows().size(), is((int) text.lines().count() - 1));
+  }
+
+  @Test
+  void totalsAreFoundUnderManyBlocks() {
+    String body =
+        IntStream.range(0, 200_000).mapToObj(i -> "row" + i + ",0.10\n").collect(joining());
+    assertThat(
+        assertThrows(SQLException.class, () -> create("", "a,b\n" + body + ",20000.00\n"))
+            .getMessage(),
+        containsString("line 200002: the last row seems to hold totals"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a\n1\n\n2\n",
+        "a\r\n\r\n1\r\n2",
+        "a\n1\n \n2\n",
+        "a\n1\n2\n\"\"\n",
+        "a\r\r\n1\r\r\n\"\"\r\r\n2\r\r\n"
+      })
+  void anEmptyRowOfASingleColumnIsNull(String text) throws IOException, SQLException {
+    for (String columns : List.of("", "(a INT)", "(a VARCHAR)")) {
+      create(columns, text);
+      assertThat(rows(), contains("1", "2", "null"));
+      assertThat(Rows.of(connection, "SELECT COUNT(*) FROM t"), contains("3"));
+      Rows.execute(connection, "DROP TABLE t");
+    }
+  }
+
+  @Test
+  void aCompressedFileIsNamedAsSuch() throws IOException {
+    Path file = folder.resolve("t.csv.gz");
+    try (OutputStream packed = new GZIPOutputStream(Files.newOutputStream(file))) {
+      packed.write(CLEAN.getBytes(StandardCharsets.UTF_8));
+    }
+    assertThat(
+        assertThrows(SQLException.class, () -> create("", file)).getMessage(),
+        containsString("the file is compressed"));
+  }
+
   @Test
   void otherColumnsSettleAnAmbiguousOne() throws IOException, SQLException {
     create("", "a;b;c;d\n1,234;0,5;03/04/2026;03/14/2026\n");
@@ -255,6 +322,12 @@ class CsvTest {
         "(id INT, n BIGINT, ok BOOLEAN, note VARCHAR)",
         "007,\"1,234\",Y,5\" nail\n8,,no,\" a \"\"b\"\"\"\n");
     assertThat(rows(), contains("7|1234|true|5\" nail", "8|null|false| a \"b\""));
+  }
+
+  @Test
+  void aLetterMayNameAColumnOfOnesAndZeros() throws IOException, SQLException {
+    create("", "y\n1\n0\n");
+    assertThat(Rows.sorted(connection, "SELECT y FROM t"), contains("0", "1"));
   }
 
   @Test
