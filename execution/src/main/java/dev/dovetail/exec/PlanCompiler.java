@@ -14,6 +14,7 @@ import dev.dovetail.exec.expr.Projection;
 import dev.dovetail.exec.flow.Exchange;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Source;
+import dev.dovetail.exec.join.Join;
 import dev.dovetail.exec.operator.CalciteSource;
 import dev.dovetail.exec.operator.Filter;
 import dev.dovetail.exec.operator.Limit;
@@ -28,6 +29,7 @@ import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.sort.Sort;
 import dev.dovetail.exec.sort.SortKey;
 import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalAggregate;
 import dev.dovetail.planner.physical.PhysicalExchange;
@@ -62,6 +64,7 @@ import org.jspecify.annotations.Nullable;
 final class PlanCompiler {
   private final RexBuilder rexBuilder;
   private final int executors;
+  private final Reversals reversals;
   private final @Nullable PhysicalNode copied;
   private final List<Operator> fragments = new ArrayList<>();
   private final List<Source> sources = new ArrayList<>();
@@ -73,14 +76,17 @@ final class PlanCompiler {
 
   private final Map<Integer, Read> spoolReads = new HashMap<>();
 
-  private PlanCompiler(PhysicalNode root, int executors) {
+  private PlanCompiler(PhysicalNode root, int executors, Options.RuntimeFilterMode backwards) {
+    this.reversals = new Reversals(root, backwards);
     this.rexBuilder = root.getCluster().getRexBuilder();
     this.copied = copiedScan(root);
     this.executors = executors;
   }
 
-  static CompiledPlan compile(PhysicalNode root, int executors) {
-    PlanCompiler compiler = new PlanCompiler(root, executors);
+  /** {@code backwards} says how far filters may go from a probe side into its build side. */
+  static CompiledPlan compile(
+      PhysicalNode root, int executors, Options.RuntimeFilterMode backwards) {
+    PlanCompiler compiler = new PlanCompiler(root, executors, backwards);
     compiler.number(root);
     return new CompiledPlan(
         compiler.operator(root),
@@ -175,16 +181,16 @@ final class PlanCompiler {
   }
 
   private Read read(PhysicalNode node, List<ColumnType> types, Source source) {
-    List<RuntimeFilterTarget.Use> uses =
-        node instanceof RuntimeFilterTarget target ? target.runtimeFilters() : List.of();
+    List<Source.FilterUse> uses = new ArrayList<>();
+    if (node instanceof RuntimeFilterTarget target) {
+      target
+          .runtimeFilters()
+          .forEach(use -> uses.add(new Source.FilterUse(use.id(), use.column())));
+    }
+    uses.addAll(reversals.usesOf(node));
     List<Operator> inputs = inputs(node);
     sources.add(source);
-    return new Read(
-        numberOf(node),
-        types,
-        sources.size() - 1,
-        inputs,
-        uses.stream().map(use -> new Source.FilterUse(use.id(), use.column())).toList());
+    return new Read(numberOf(node), types, sources.size() - 1, inputs, uses);
   }
 
   private Operator spooled(int number, int spoolId) {
@@ -230,9 +236,11 @@ final class PlanCompiler {
     if (node instanceof PhysicalJoin join) {
       JoinCompiler compiler = new JoinCompiler(join, rexBuilder);
       ImmutableBitSet columns = needed.setIf(width - 1, join.kind() == JoinKind.LEFT_MARK);
+      Join.Reversal reversal = reversals.of(join);
       Operator probe = joinInput(join.probe(), compiler.probeSkew());
       Operator build = joinInput(join.build(), compiler.buildSkew());
-      return new Narrowed(compiler.compile(numberOf(node), probe, build, columns), columns);
+      return new Narrowed(
+          compiler.compile(numberOf(node), probe, build, columns, reversal), columns);
     }
     return new Narrowed(operator(node), ImmutableBitSet.range(width));
   }

@@ -65,7 +65,12 @@ public final class QueryRun implements AutoCloseable {
       Scratch scratch,
       Backend backend,
       BooleanSupplier cancelledByHost) {
-    CompiledPlan compiled = PlanCompiler.compile(plan, options.executors());
+    // A cluster runs each stage to its end, so neither side of a join can wait for the other.
+    CompiledPlan compiled =
+        PlanCompiler.compile(
+            plan,
+            options.executors(),
+            backend == Backend.LOCAL ? options.runtimeFilterMode() : Options.RuntimeFilterMode.OFF);
     Backend.Binding binding = backend.bind(compiled, options);
     QueryMemory memory = MemoryBudget.ofJvm().open(options.memLimit().orElse(Long.MAX_VALUE));
     this.root = binding.root();

@@ -126,7 +126,10 @@ class QueryRunTest {
         "SELECT a.k % 3, SUM(b.k), MAX(UPPER(b.s)) FROM few a FULL JOIN few b ON a.k = b.k AND a.s LIKE '%2'"
             + " WHERE a.k NOT IN (VALUES 4, 5) GROUP BY a.k % 3 ORDER BY 1 LIMIT 2";
     CompiledPlan plan =
-        PlanCompiler.compile(fixture.plan(sql, Fixture.options("EXECUTORS", "3")), 3);
+        PlanCompiler.compile(
+            fixture.plan(sql, Fixture.options("EXECUTORS", "3")),
+            3,
+            Options.RuntimeFilterMode.GLOBAL);
     Query query =
         new Query(
             DataContexts.EMPTY,

@@ -258,7 +258,7 @@ final class JoinStages {
 
   /** The join of one task. It publishes no filter, since it sees only some of the keys. */
   private Join joined(Operator probe, Operator build) {
-    return new Join(join.node(), probe, build, spec, false, List.of());
+    return new Join(join.node(), probe, build, spec, false, List.of(), null);
   }
 
   private void note(String text) {

@@ -1,10 +1,14 @@
 package dev.dovetail.exec.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.profile.FilterProfile;
+import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.table.ScanFilter;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,17 +20,21 @@ public final class AppliedFilter implements ScanFilter {
   private static final double MIN_REMOVED_FRACTION = 0.15;
   private static final int RESTING_BATCHES = 64;
 
-  private final KeyFilter filter;
+  private final Map<Integer, KeyFilter> published;
+  private final int id;
   private final int column;
-  private final FilterProfile profile;
+  private final NodeProfile leaf;
+  private @Nullable KeyFilter filter;
   private int tested;
   private int removed;
   private int resting;
 
-  public AppliedFilter(KeyFilter filter, int column, FilterProfile profile) {
-    this.filter = filter;
+  /** Does nothing until {@code published} has a filter with this id. */
+  public AppliedFilter(Map<Integer, KeyFilter> published, int id, int column, NodeProfile leaf) {
+    this.published = published;
+    this.id = id;
     this.column = column;
-    this.profile = profile;
+    this.leaf = leaf;
   }
 
   @Override
@@ -36,9 +44,10 @@ public final class AppliedFilter implements ScanFilter {
 
   @Override
   public boolean skips(Bounds bounds, long rows) {
-    boolean skips = filter.excludes(bounds);
+    KeyFilter keys = filter();
+    boolean skips = keys != null && keys.excludes(bounds);
     if (skips) {
-      profile.addRemovedRowGroup(rows);
+      leaf.filter(id).addRemovedRowGroup(rows);
     }
     return skips;
   }
@@ -49,12 +58,14 @@ public final class AppliedFilter implements ScanFilter {
       resting--;
       return false;
     }
-    return filter.testsRows();
+    KeyFilter keys = filter();
+    return keys != null && keys.testsRows();
   }
 
   @Override
   public int select(Vector values, int @Nullable [] rows, int count, int[] out) {
-    int kept = filter.select(values, rows, count, out);
+    int kept = requireNonNull(filter).select(values, rows, count, out);
+    FilterProfile profile = leaf.filter(id);
     profile.addRemovedRows(count - kept);
     tested += count;
     removed += count - kept;
@@ -67,5 +78,16 @@ public final class AppliedFilter implements ScanFilter {
       removed = 0;
     }
     return kept;
+  }
+
+  private @Nullable KeyFilter filter() {
+    if (filter == null) {
+      filter = published.get(id);
+      if (filter != null) {
+        // A filter that removes nothing is reported too.
+        leaf.filter(id);
+      }
+    }
+    return filter;
   }
 }

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.filter;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
@@ -12,7 +13,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of a finished build side, as a test that a probe row can fail before it is joined.
+ * The keys of a join's finished side, as a test that a row of the other can fail before it is
+ * joined.
  *
  * <p>Every filter knows the lowest and highest key, which rule out whole row groups. For single
  * rows, integers in a range that is small, or densely filled, have a bitmap that their low bits
@@ -115,6 +117,12 @@ public final class KeyFilter implements Serializable {
   /** False if the keys were too many for the memory, so that only their range is known. */
   boolean testsRows() {
     return isBitmap || bloom != null;
+  }
+
+  /** The rows of a batch whose value in a column may match. */
+  public Batch retain(Batch batch, int column) {
+    int[] kept = new int[batch.size()];
+    return batch.select(kept, select(batch.column(column), batch.selection(), kept.length, kept));
   }
 
   /** Writes to {@code out} those of the rows that may match, and returns how many they are. */

@@ -60,6 +60,11 @@ public final class Context {
     return new Context(query, scope.child(), profile);
   }
 
+  /** This context for lanes that pass on rows which were counted already. */
+  public Context unprofiled() {
+    return new Context(query, scope, new NodeProfile(query.executors()));
+  }
+
   /** This context in the scope of the whole query. */
   public Context outermost() {
     return new Context(query, scope.outermost(), profile);
@@ -88,16 +93,19 @@ public final class Context {
     };
   }
 
-  /** Those of a leaf's runtime filters that were published, for one thread to apply. */
+  /** A leaf's runtime filters, for one thread to apply from when each is published. */
   public List<AppliedFilter> filters(List<Source.FilterUse> uses) {
     List<AppliedFilter> applied = new ArrayList<>();
     for (Source.FilterUse use : uses) {
-      KeyFilter filter = query.filters().get(use.id());
-      if (filter != null) {
-        applied.add(new AppliedFilter(filter, use.column(), profile.filter(use.id())));
-      }
+      applied.add(new AppliedFilter(query.filters(), use.id(), use.column(), profile));
     }
     return applied;
+  }
+
+  /** Gives a filter to the leaves that use it, until this scope ends. */
+  public void publish(int id, KeyFilter filter) {
+    query.filters().put(id, filter);
+    scope.own(() -> query.filters().remove(id));
   }
 
   /** An empty reservation, which is returned with the scope at the latest. */
@@ -139,26 +147,6 @@ public final class Context {
 
   /** Runs an input to its end, into one sink for each thread, and returns the sinks. */
   public <S extends Sink> List<S> drain(Operator input, Supplier<S> newSink) {
-    List<S> sinks = new ArrayList<>();
-    Flow flow = start(input);
-    for (Pipeline next = flow.next(); next != null; next = flow.next()) {
-      Pipeline pipeline = next;
-      int lanes = Math.min(query.threads(), pipeline.width());
-      while (sinks.size() < lanes) {
-        sinks.add(newSink.get());
-      }
-      Workers.run(scope, lanes, lanes, lane -> drain(pipeline, sinks.get(lane)));
-    }
-    return sinks;
-  }
-
-  private void drain(Pipeline pipeline, Sink sink) {
-    try (Lane lane = pipeline.enumerator()) {
-      while (lane.moveNext()) {
-        if (lane.current().size() > 0) {
-          timed(() -> sink.accept(lane.current(), lane.executor()));
-        }
-      }
-    }
+    return new Drain<>(this, input, newSink).finish();
   }
 }

@@ -6,4 +6,9 @@ import dev.dovetail.exec.batch.Batch;
 public interface Sink {
   /** Takes a batch that has rows. */
   void accept(Batch batch, int executor);
+
+  /** Takes a lane's current batch, for a sink that needs to know more of it. */
+  default void accept(Lane lane) {
+    accept(lane.current(), lane.executor());
+  }
 }

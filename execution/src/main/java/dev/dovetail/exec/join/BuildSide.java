@@ -2,7 +2,9 @@ package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.filter.KeyFilter;
 import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Drain;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Sink;
@@ -12,6 +14,8 @@ import dev.dovetail.planner.physical.JoinKey;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,14 +31,19 @@ final class BuildSide {
   /** The key of a plain {@code x IN (SELECT y ...)}, where one NULL says as much as many; or -1. */
   private final int loneUnknownColumn;
 
+  private final Drain<Collector> input;
+  private final AtomicLong rowsSeen = new AtomicLong();
+  private final List<UnaryOperator<Batch>> filters = new ArrayList<>();
   private final List<Chunk> chunks = new ArrayList<>();
   private volatile @Nullable JoinPartitions spilled;
   private volatile boolean sawLoneNull;
 
-  private BuildSide(Context context, JoinSpec spec) {
+  /** Reads nothing yet. */
+  BuildSide(Context context, JoinSpec spec, Operator build) {
     this.context = context;
     this.spec = spec;
     this.memory = context.reserve();
+    this.input = new Drain<>(context, build, Collector::new);
     this.strictColumns =
         spec.keepsUnmatchedBuildRows()
             ? new int[0]
@@ -43,19 +52,32 @@ final class BuildSide {
     this.loneUnknownColumn = plainIn && spec.needsOnlyKeys() ? spec.keys().get(0).build() : -1;
   }
 
-  static BuildSide read(Context context, JoinSpec spec, Operator input) {
-    BuildSide side = new BuildSide(context, spec);
-    List<Collector> collectors = context.drain(input, () -> side.new Collector());
-    JoinPartitions partitions = side.spilled;
+  /** Reads until so many rows have come in all, and returns whether that is the end. */
+  boolean readUpTo(long rows) {
+    return input.runUntil(() -> rowsSeen.get() >= rows);
+  }
+
+  /** Drops the rows in memory, and those still to come, whose key fails a filter. */
+  void keepOnly(int column, KeyFilter filter) {
+    filters.add(batch -> filter.retain(batch, column));
+    List<Collector> collectors = input.sinks();
+    context.parallel(rowsSeen.get(), collectors.size(), i -> collectors.get(i).filterAgain());
+  }
+
+  /** Reads the rest. */
+  BuildSide finish() {
+    List<Collector> collectors = input.finish();
+    JoinPartitions partitions = spilled;
     if (partitions == null) {
-      collectors.forEach(collector -> side.chunks.addAll(collector.held));
+      collectors.forEach(collector -> chunks.addAll(collector.held));
     } else {
       context.parallel(
           Long.MAX_VALUE, collectors.size(), i -> collectors.get(i).spill(partitions).flush());
-      side.chunks.addAll(partitions.allBuildChunks());
-      side.memory.close();
+      chunks.addAll(partitions.allBuildChunks());
+      memory.close();
     }
-    return side;
+    collectors.forEach(collector -> collector.held.clear());
+    return this;
   }
 
   /** All rows that may matter, in memory or on disk. */
@@ -93,6 +115,9 @@ final class BuildSide {
   /** The rows of a batch that can have an effect on the result. */
   private Batch relevant(Batch batch) {
     Batch rows = Nulls.absent(batch, strictColumns);
+    for (UnaryOperator<Batch> filter : filters) {
+      rows = filter.apply(rows);
+    }
     if (loneUnknownColumn < 0 || rows.column(loneUnknownColumn).nulls() == null) {
       return rows;
     }
@@ -121,6 +146,19 @@ final class BuildSide {
 
     @Override
     public void accept(Batch batch, int executor) {
+      rowsSeen.addAndGet(batch.size());
+      add(batch, executor);
+    }
+
+    void filterAgain() {
+      List<Chunk> before = List.copyOf(held);
+      held.clear();
+      memory.shrink(reserved);
+      reserved = 0;
+      before.forEach(chunk -> add(chunk.read().batch(), chunk.read().executor()));
+    }
+
+    private void add(Batch batch, int executor) {
       Batch rows = rejectsAll() ? Lane.EMPTY : relevant(batch);
       if (rows.size() == 0) {
         return;
@@ -146,6 +184,7 @@ final class BuildSide {
         }
         held.clear();
         memory.shrink(reserved);
+        reserved = 0;
       }
       return writer;
     }

@@ -10,6 +10,11 @@ final class Hits {
 
   int count;
 
+  /** After {@link KeyIndex#measure}: how many rows each hit has, and the runs that hold them. */
+  int[] lengths = new int[0];
+
+  int[] runs = new int[0];
+
   /** Whether most rows of the last batch found nothing. */
   boolean mostlyMisses;
 
@@ -21,6 +26,7 @@ final class Hits {
       rows = new int[capacity];
       entries = new int[capacity];
       spare = new int[capacity];
+      lengths = new int[capacity];
     }
     count = 0;
   }

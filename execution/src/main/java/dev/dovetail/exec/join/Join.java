@@ -16,22 +16,24 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a streaming probe side to a build side.
  *
- * <p>The build side is read first, whole, and publishes its runtime filters; only then does
- * anything in the probe side start. If it fits in memory it becomes one {@link JoinTable} for each
- * executor, or one for all if it was broadcast, and a {@link Prober} runs in every lane of the
- * probe side. If not, {@link SpilledJoin} runs the same tables and probers over parts of it.
+ * <p>The build side is read first, whole, and publishes its runtime filters; only then does the
+ * probe side start, unless a {@link ProbePreview} finds that the other way round is better. If it
+ * fits in memory it becomes one {@link JoinTable} for each executor, or one for all if it was
+ * broadcast, and a {@link Prober} runs in every lane of the probe side. If not, {@link SpilledJoin}
+ * runs the same tables and probers over parts of it.
  *
  * <p>A nested loop is the join without keys: all build rows then share the one empty key. No hash
  * divides them, so {@link SpilledLoop} runs it if they do not fit.
  *
  * @param partitioned whether each executor has its own share of the build side
+ * @param reversal when to look at the probe side first, or null for never
  */
 public record Join(
     int node,
@@ -39,7 +41,8 @@ public record Join(
     Operator build,
     JoinSpec spec,
     boolean partitioned,
-    List<PublishedFilter> filters)
+    List<PublishedFilter> filters,
+    @Nullable Reversal reversal)
     implements Operator {
 
   /** The part of the join's memory that a runtime filter may take. */
@@ -47,6 +50,21 @@ public record Join(
 
   /** A runtime filter on the key with an index. */
   public record PublishedFilter(int id, int key) implements Serializable {}
+
+  /**
+   * When a {@link ProbePreview} is tried.
+   *
+   * @param buildRowsFirst how many build rows are read before it
+   * @param buildRowsExpected how many the build side is then taken to have
+   * @param pausesBuild whether the build side may be left open for further turns
+   * @param filters what the probe side publishes if it ends first
+   */
+  public record Reversal(
+      long buildRowsFirst,
+      long buildRowsExpected,
+      boolean pausesBuild,
+      List<PublishedFilter> filters)
+      implements Serializable {}
 
   @Override
   public List<ColumnType> types() {
@@ -59,30 +77,34 @@ public record Join(
   }
 
   private Flow run(Context context) {
-    BuildSide side = BuildSide.read(context, spec, build);
-    if (side.rulesOutEveryRow()) {
+    BuildSide side = new BuildSide(context, spec, build);
+    ProbePreview preview =
+        reversal == null ? null : ProbePreview.race(context, this, reversal, side);
+    if ((preview != null && preview.isEmpty()) || side.finish().rulesOutEveryRow()) {
       return Flow.NONE;
     }
+    Flow probeRows = preview == null ? context.start(probe) : preview.all();
+    List<PublishedFilter> wanted = preview != null && preview.hasEnded() ? List.of() : filters;
     List<Chunk> chunks = side.chunks();
     long rows = Chunk.rows(chunks);
     long filterBytes = side.memory().allowance() / FILTER_MEMORY_DIVISOR;
     Reservation filterMemory = context.reserve();
-    IntConsumer publish = i -> publish(context, filters.get(i), chunks, filterBytes, filterMemory);
+    IntConsumer publish = i -> publish(context, wanted.get(i), chunks, filterBytes, filterMemory);
     JoinPartitions spilled = side.spilled();
     // A right semi or anti join gives no row before its probe side ends, whichever way it is run.
     if (spilled != null && spec.keys().isEmpty() && spec.kind().outputsProbe()) {
-      return new SpilledLoop(context, spec, chunks).join(context.start(probe));
+      return new SpilledLoop(context, spec, chunks).join(probeRows);
     } else if (spilled != null) {
       // A filter is worth reading the scratch file for only if it can have a byte for each key.
-      context.parallel(rows, rows <= filterBytes ? filters.size() : 0, publish);
-      return new SpilledJoin(context, spec, side.memory()).join(spilled, context.start(probe));
+      context.parallel(rows, rows <= filterBytes ? wanted.size() : 0, publish);
+      return new SpilledJoin(context, spec, side.memory()).join(spilled, probeRows);
     }
     List<List<Chunk>> shares = shares(chunks, context.query().executors());
     JoinTable[] tables = new JoinTable[shares.size()];
     JoinTable empty = JoinTable.of(context, spec, List.of());
     context.parallel(
         rows,
-        tables.length + filters.size(),
+        tables.length + wanted.size(),
         task -> {
           if (task >= tables.length) {
             publish.accept(task - tables.length);
@@ -93,8 +115,7 @@ public record Join(
         });
     side.memory().close();
     side.memory().grow(Arrays.stream(tables).mapToLong(JoinTable::byteSize).sum());
-    return context
-        .start(probe)
+    return probeRows
         .map(lane -> probeLane(context, spec, lane, owner -> tables[partitioned ? owner : 0]))
         .then(() -> BuildRows.of(context, spec, List.of(tables)));
   }
@@ -125,9 +146,7 @@ public record Join(
         KeyFilter.of(
             spec.buildTypes().get(key.build()), keys, key.nulls() == JoinKey.Nulls.MATCH, maxBytes);
     memory.grow(filter.byteSize());
-    Map<Integer, KeyFilter> published = context.query().filters();
-    published.put(use.id(), filter);
-    context.scope().own(() -> published.remove(use.id()));
+    context.publish(use.id(), filter);
   }
 
   /** Probes each batch in the table of the executor that owns its keys. */

@@ -24,6 +24,7 @@ public record JoinSpec(
     List<Key> keys,
     @Nullable PairTest residual,
     @Nullable PairTest comparison,
+    @Nullable Band band,
     int[] probeOutputs,
     int[] buildOutputs)
     implements Serializable {
@@ -39,6 +40,17 @@ public record JoinSpec(
       return pairs.gather(probe.columns(probeColumns), build.columns(buildColumns));
     }
   }
+
+  /** A value over the probe row, and one over the build row that the residual compares it with. */
+  public record Limit(Expression probe, Expression build) implements Serializable {}
+
+  /**
+   * Limits that the residual implies.
+   *
+   * @param floor the build row's value is no lower than the probe row's
+   * @param ceiling the build row's value is no higher than the probe row's
+   */
+  public record Band(@Nullable Limit floor, @Nullable Limit ceiling) implements Serializable {}
 
   List<ColumnType> outputTypes() {
     List<ColumnType> types = new ArrayList<>();

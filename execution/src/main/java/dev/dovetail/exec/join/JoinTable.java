@@ -36,6 +36,7 @@ final class JoinTable {
   final boolean[] matched;
 
   final @Nullable UnknownMatches unknownMatches;
+  private final @Nullable SortedRuns sortedRuns;
 
   private JoinTable(
       Context context, JoinSpec spec, Batch rows, KeyIndex index, List<Segment> segments) {
@@ -47,6 +48,10 @@ final class JoinTable {
         spec.definiteKeys().size() == spec.keys().size()
             ? null
             : new UnknownMatches(context, spec, rows);
+    this.sortedRuns =
+        spec.band() == null || index.isUnique()
+            ? null
+            : new SortedRuns(context, spec.band(), rows, index);
   }
 
   private JoinTable(JoinTable table, boolean[] matched) {
@@ -55,6 +60,7 @@ final class JoinTable {
     this.segments = table.segments;
     this.matched = matched;
     this.unknownMatches = table.unknownMatches;
+    this.sortedRuns = table.sortedRuns;
   }
 
   /** This table with flags that outlive it, for rows that are read more than once. */
@@ -107,8 +113,19 @@ final class JoinTable {
     return new JoinTable(context, spec, rows, index[0], segments(parts));
   }
 
+  /** Measures the hits that a probe batch had in one of this table's indexes. */
+  void measure(KeyIndex asked, Batch probe, Hits hits) {
+    asked.measure(hits);
+    if (sortedRuns != null && asked == index) {
+      sortedRuns.narrow(probe, hits);
+    }
+  }
+
   long byteSize() {
-    return rows.byteSize() + index.byteSize() + matched.length;
+    return rows.byteSize()
+        + index.byteSize()
+        + matched.length
+        + (sortedRuns == null ? 0 : sortedRuns.byteSize());
   }
 
   private static Vector concatenate(ColumnType type, Placed[] parts, int column, int size) {

@@ -80,27 +80,22 @@ final class KeyIndex {
     return runs.length == 0;
   }
 
-  /** How many rows an entry has. */
-  int length(int entry) {
-    return entry > 0 ? 1 : runs[-entry];
+  int[] runs() {
+    return runs;
+  }
+
+  /** Notes how many rows each hit has, and where they are. */
+  void measure(Hits hits) {
+    int[] entries = hits.entries;
+    int[] lengths = hits.lengths;
+    for (int i = 0; i < hits.count; i++) {
+      lengths[i] = entries[i] > 0 ? 1 : runs[-entries[i]];
+    }
+    hits.runs = runs;
   }
 
   int firstRow(int entry) {
     return entry > 0 ? entry - 1 : runs[1 - entry];
-  }
-
-  /**
-   * Copies {@code count} of an entry's rows, from the {@code from}th, to {@code out} at an index.
-   */
-  void copyRows(int entry, int from, int count, int[] out, int at) {
-    if (entry > 0) {
-      out[at] = entry - 1;
-      return;
-    }
-    int start = 1 - entry + from;
-    for (int i = 0; i < count; i++) {
-      out[at + i] = runs[start + i];
-    }
   }
 
   /** Finds the entries of the selected rows of a probe batch. */

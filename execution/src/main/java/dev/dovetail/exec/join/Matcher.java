@@ -56,16 +56,16 @@ final class Matcher {
     boolean[] matched = table.matched;
     boolean runsMatchWhole = residual == null && index.hitsAreMatches();
     index.lookUp(probe, hits);
+    table.measure(index, probe, hits);
     pairs.clear(Batch.TARGET_ROWS);
     for (int i = 0; i < hits.count; i++) {
-      int entry = hits.entries[i];
-      if (runsMatchWhole && matched[index.firstRow(entry)]) {
+      if (runsMatchWhole && matched[index.firstRow(hits.entries[i])]) {
         continue;
       }
-      int length = index.length(entry);
+      int length = hits.lengths[i];
       for (int from = 0; from < length; ) {
         int taken = Math.min(length - from, Batch.TARGET_ROWS - pairs.count);
-        pairs.add(hits.rows[i], index, entry, from, taken);
+        pairs.add(hits, i, from, taken);
         from += taken;
         if (pairs.count == Batch.TARGET_ROWS) {
           flagPairs(table, probe);
@@ -105,15 +105,15 @@ final class Matcher {
       }
       return;
     }
+    table.measure(index, probe, hits);
     byte settled = spec.kind() == JoinKind.NULL_AWARE_LEFT_ANTI ? UNKNOWN : value;
-    for (int from = 0; dropSettled(index, marks, settled, from) > 0; ) {
+    for (int from = 0; dropSettled(marks, settled, from) > 0; ) {
       context.check();
       // No more than have been tried already, since the first few often settle it.
       int step = Math.max(1, Math.min(from, Batch.TARGET_ROWS / hits.count));
       pairs.clear(step * hits.count);
       for (int i = 0; i < hits.count; i++) {
-        int entry = hits.entries[i];
-        pairs.add(hits.rows[i], index, entry, from, Math.min(step, index.length(entry) - from));
+        pairs.add(hits, i, from, Math.min(step, hits.lengths[i] - from));
       }
       from += step;
       retainCandidates(table, index, probe, pairs);
@@ -136,14 +136,15 @@ final class Matcher {
   }
 
   /** Keeps the hits whose mark is open and that have more than {@code tried} candidates. */
-  private int dropSettled(KeyIndex index, byte[] marks, byte settled, int tried) {
+  private int dropSettled(byte[] marks, byte settled, int tried) {
     int kept = 0;
     for (int i = 0; i < hits.count; i++) {
       int row = hits.rows[i];
-      int entry = hits.entries[i];
+      int length = hits.lengths[i];
       hits.rows[kept] = row;
-      hits.entries[kept] = entry;
-      kept += marks[row] < settled && index.length(entry) > tried ? 1 : 0;
+      hits.entries[kept] = hits.entries[i];
+      hits.lengths[kept] = length;
+      kept += marks[row] < settled && length > tried ? 1 : 0;
     }
     hits.count = kept;
     return kept;

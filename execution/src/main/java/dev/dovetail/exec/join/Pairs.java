@@ -30,13 +30,23 @@ final class Pairs {
     }
   }
 
-  /** Pairs a probe row with {@code length} of an entry's rows, from the {@code from}th. */
-  void add(int probeRow, KeyIndex index, int entry, int from, int length) {
-    index.copyRows(entry, from, length, build, count);
-    for (int i = 0; i < length; i++) {
-      probe[count + i] = probeRow;
+  /** Pairs a measured hit's probe row with {@code length} of its rows, from the {@code from}th. */
+  void add(Hits hits, int hit, int from, int length) {
+    int entry = hits.entries[hit];
+    int probeRow = hits.rows[hit];
+    int at = count;
+    count = at + length;
+    if (entry > 0) {
+      probe[at] = probeRow;
+      build[at] = entry - 1;
+      return;
     }
-    count += length;
+    int[] runs = hits.runs;
+    int start = 1 - entry + from;
+    for (int i = 0; i < length; i++) {
+      probe[at + i] = probeRow;
+      build[at + i] = runs[start + i];
+    }
   }
 
   /** Keeps the pairs that a filtered {@link #gather} still has. */

@@ -67,6 +67,9 @@ final class Prober {
     hits.count = 0;
     if (outputsPairs) {
       block.index.lookUp(batch, hits);
+      if (!block.index.isUnique()) {
+        block.measure(block.index, batch, hits);
+      }
     } else if (tracksProbeRows) {
       matcher.markProbeRows(block, batch, carried);
     } else {
@@ -91,7 +94,7 @@ final class Prober {
       pairs.setSingles(hits);
       nextHit = hits.count;
     } else {
-      expand(index);
+      expand();
     }
     matcher.retainCandidates(from, index, probe, pairs);
     for (int i = 0; tracksProbeRows && i < pairs.count; i++) {
@@ -116,15 +119,14 @@ final class Prober {
     return pairs.gather(probeColumns, buildColumns);
   }
 
-  private void expand(KeyIndex index) {
+  private void expand() {
     pairs.clear(Batch.TARGET_ROWS);
     int hit = nextHit;
     int from = nextRow;
     while (hit < hits.count && pairs.count < Batch.TARGET_ROWS) {
-      int entry = hits.entries[hit];
-      int remaining = index.length(entry) - from;
+      int remaining = hits.lengths[hit] - from;
       int taken = Math.min(remaining, Batch.TARGET_ROWS - pairs.count);
-      pairs.add(hits.rows[hit], index, entry, from, taken);
+      pairs.add(hits, hit, from, taken);
       if (taken == remaining) {
         hit++;
         from = 0;

@@ -15,7 +15,7 @@ public final class SharedTable {
 
   /** Reads and indexes the rows, which must {@link #fits fit}. The context outlives all tasks. */
   public SharedTable(Context context, JoinSpec spec, Operator build) {
-    BuildSide side = BuildSide.read(context, spec, build);
+    BuildSide side = new BuildSide(context, spec, build).finish();
     this.spec = spec;
     this.table = side.rulesOutEveryRow() ? null : JoinTable.of(context, spec, side.chunks());
   }

@@ -39,7 +39,7 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) implem
   }
 
   /** A long that orders rows as this key does, except that different values may share one. */
-  long prefix(Batch batch, int row) {
+  public long prefix(Batch batch, int row) {
     Vector values = batch.column(column);
     if (values.isNull(row)) {
       return nullsFirst ? Long.MIN_VALUE : Long.MAX_VALUE;

@@ -15,6 +15,7 @@ import dev.dovetail.exec.profile.FilterProfile;
 import dev.dovetail.exec.profile.NodeProfile;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,8 +58,9 @@ class KeyFilterTest {
 
   @Test
   void switchesOffWhenItRemovesLittle() {
-    FilterProfile profile = new NodeProfile(1).filter(0);
-    AppliedFilter filter = new AppliedFilter(of(false, 0L), 0, profile);
+    NodeProfile leaf = new NodeProfile(1);
+    FilterProfile profile = leaf.filter(0);
+    AppliedFilter filter = new AppliedFilter(Map.of(0, of(false, 0L)), 0, 0, leaf);
     Vector zeros = LongVector.of(new long[20_000]);
     assertThat(filter.isActive(), is(true));
     filter.select(zeros, null, zeros.length(), new int[zeros.length()]);

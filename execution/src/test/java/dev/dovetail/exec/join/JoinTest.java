@@ -144,6 +144,41 @@ class JoinTest {
     assertSameRows("split twice", run(large, new Rig(1, 3, 1 << 20), false, 5000), expected);
   }
 
+  @ParameterizedTest
+  @EnumSource(
+      value = JoinKind.class,
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"RIGHT_OUTER", "FULL_OUTER", "RIGHT_ANTI"})
+  void givesTheSameRowsWhicheverSideEndsFirst(JoinKind kind) {
+    Random random = new Random(kind.ordinal());
+    for (KeyShape shape : KeyShape.values()) {
+      for (List<JoinKey.Nulls> keys : keyLists(kind)) {
+        List<Join.PublishedFilter> filters =
+            IntStream.range(0, keys.size()).mapToObj(k -> new Join.PublishedFilter(k, k)).toList();
+        for (int probeRows : new int[] {0, 5, 60, 400}) {
+          Case join =
+              new Case(
+                  kind,
+                  shape,
+                  keys,
+                  Extra.NONE,
+                  data(random, shape, probeRows),
+                  data(random, shape, keys.isEmpty() ? 20 : 300));
+          int first = 30 * random.nextInt(2);
+          boolean partitioned = !keys.isEmpty() && !keys.contains(UNKNOWN) && random.nextBoolean();
+          Rig rig =
+              new Rig(
+                  partitioned ? 3 : 1,
+                  1 + random.nextInt(3),
+                  random.nextInt(3) == 0 ? TINY_MEMORY : Rig.UNLIMITED);
+          Join.Reversal reversal = new Join.Reversal(first, 40, true, filters);
+          assertSameRows(
+              join + " after " + first, run(join, rig, partitioned, 7, reversal), expected(join));
+        }
+      }
+    }
+  }
+
   private static List<List<JoinKey.Nulls>> keyLists(JoinKind kind) {
     List<List<JoinKey.Nulls>> plain =
         List.of(List.of(NEVER_MATCH), List.of(MATCH), List.of(NEVER_MATCH, MATCH), List.of());
@@ -186,6 +221,11 @@ class JoinTest {
   }
 
   private static List<List<Object>> run(Case join, Rig rig, boolean partitioned, int batchRows) {
+    return run(join, rig, partitioned, batchRows, null);
+  }
+
+  private static List<List<Object>> run(
+      Case join, Rig rig, boolean partitioned, int batchRows, Join.Reversal reversal) {
     List<ColumnType> types = List.of(join.shape().type(), ColumnType.BIGINT, ColumnType.BIGINT);
     Operator probe = rig.source(types, join.probe(), batchRows);
     Operator build = rig.source(types, join.build(), batchRows);
@@ -204,6 +244,7 @@ class JoinTest {
             SqlStdOperatorTable.LESS_THAN, new RexInputRef(0, number), new RexInputRef(1, number));
     JoinSpec.PairTest test =
         new JoinSpec.PairTest(Expression.of(less, Rig.REX), new int[] {2}, new int[] {2});
+    Expression third = Expression.of(new RexInputRef(2, number), Rig.REX);
     int[] all = {0, 1, 2};
     JoinSpec spec =
         new JoinSpec(
@@ -213,9 +254,12 @@ class JoinTest {
             columns.stream().map(k -> new JoinSpec.Key(k, k, join.keys().get(k))).toList(),
             join.extra() == Extra.RESIDUAL ? test : null,
             join.extra() == Extra.COMPARISON ? test : null,
+            join.extra() == Extra.RESIDUAL
+                ? new JoinSpec.Band(new JoinSpec.Limit(third, third), null)
+                : null,
             join.kind().outputsProbe() ? all : new int[0],
             join.kind().outputsBuild() ? all : new int[0]);
-    return rig.run(new Join(rig.nextNode(), probe, build, spec, partitioned, List.of()));
+    return rig.run(new Join(rig.nextNode(), probe, build, spec, partitioned, List.of(), reversal));
   }
 
   private static List<List<Object>> expected(Case join) {

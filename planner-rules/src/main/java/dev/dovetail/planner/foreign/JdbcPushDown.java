@@ -8,6 +8,7 @@ import com.google.common.math.LongMath;
 import dev.dovetail.planner.foreign.JdbcConditions.Sent;
 import dev.dovetail.planner.foreign.JdbcQuery.Column;
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import java.math.BigDecimal;

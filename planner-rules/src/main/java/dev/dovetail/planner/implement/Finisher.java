@@ -18,11 +18,7 @@ public final class Finisher {
 
   /** Returns a plan that is ready to run, in which no node stands twice. */
   public static PhysicalNode finish(PhysicalNode root, Options options) {
-    PhysicalNode tree = markPlacementUse(root, false);
-    return options.runtimeFilterMode() == Options.RuntimeFilterMode.OFF
-        ? tree
-        : RuntimeFilters.place(
-            tree, options.runtimeFilterMode() == Options.RuntimeFilterMode.GLOBAL);
+    return RuntimeFilters.place(markPlacementUse(root, false), options.runtimeFilterMode());
   }
 
   private static PhysicalNode markPlacementUse(PhysicalNode node, boolean used) {

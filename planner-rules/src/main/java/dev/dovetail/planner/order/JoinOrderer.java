@@ -47,7 +47,8 @@ public final class JoinOrderer {
     if (join == null) {
       RelNode ordered = Opaque.mapInputs(node, this::order);
       return ordered instanceof Aggregate aggregate && !placements.isForHost()
-          ? EarlyAggregation.apply(aggregate, placements.estimator(), this::isBroadcastOnCluster)
+          ? new EarlyAggregation(placements.estimator(), this::isBroadcastOnCluster)
+              .apply(aggregate)
           : ordered;
     }
     Options.ReorderingStrategy strategy = options.joinReorderingStrategy();

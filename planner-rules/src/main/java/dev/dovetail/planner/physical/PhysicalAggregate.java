@@ -1,37 +1,23 @@
 package dev.dovetail.planner.physical;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableIntList;
 
 /**
  * Groups each executor's rows. It puts out the keys, then one column for each call.
  *
- * <p>The planner has rewritten AVG, DISTINCT, FILTER and grouping sets, so a call is one of {@link
- * #FUNCTIONS}, with at most one argument. ANY_VALUE prefers a value to NULL. A sum has the scale of
- * its argument, and may be of a wider type. The variance family takes and gives DOUBLE. A FINAL
- * aggregate is an ordinary one over the columns of a PARTIAL one.
+ * <p>The planner has rewritten AVG, DISTINCT, FILTER and grouping sets, so a call is COUNT, SUM,
+ * SUM0, MIN, MAX, ANY_VALUE, a variance or a standard deviation, with at most one argument.
+ * ANY_VALUE prefers a value to NULL. A sum has the scale of its argument, and may be of a wider
+ * type. The variance family takes and gives DOUBLE. A FINAL aggregate is an ordinary one over the
+ * columns of a PARTIAL one.
  */
 public final class PhysicalAggregate extends PhysicalNode {
-  public static final ImmutableSet<SqlKind> FUNCTIONS =
-      Sets.immutableEnumSet(
-          SqlKind.COUNT,
-          SqlKind.SUM,
-          SqlKind.SUM0,
-          SqlKind.MIN,
-          SqlKind.MAX,
-          SqlKind.ANY_VALUE,
-          SqlKind.VAR_POP,
-          SqlKind.VAR_SAMP,
-          SqlKind.STDDEV_POP,
-          SqlKind.STDDEV_SAMP);
 
   /** The part that an aggregate plays. */
   public enum Phase {

@@ -1,8 +1,6 @@
-package dev.dovetail.planner.foreign;
+package dev.dovetail.planner.logical;
 
 import com.google.common.collect.Lists;
-import dev.dovetail.planner.logical.Expressions;
-import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelCollations;
@@ -16,12 +14,12 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** Databases round AVG each in its own way, but agree on SUM and COUNT. */
-final class Averages {
+/** Takes AVG apart. Sums and counts can be merged, and every database agrees on them. */
+public final class Averages {
   private Averages() {}
 
   /** The aggregate with each plain AVG as a sum over a count, or itself if it has none. */
-  static RelNode asQuotients(Aggregate aggregate) {
+  public static RelNode asQuotients(Aggregate aggregate) {
     if (aggregate.getAggCallList().stream().noneMatch(Averages::isPlain)) {
       return aggregate;
     }

@@ -1,0 +1,117 @@
+package dev.dovetail.exec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Source;
+import dev.dovetail.exec.join.Join;
+import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.options.Options;
+import dev.dovetail.planner.physical.FilterRoutes;
+import dev.dovetail.planner.physical.JoinKey;
+import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalJoin;
+import dev.dovetail.planner.physical.PhysicalNode;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides from a plan's estimates when each join tries to filter its build side by its probe side,
+ * and which leaves then get the filters. The plan does not show them, since most are never made.
+ */
+final class Reversals {
+  /** A smaller build side is over before a second look at it could pay. */
+  private static final long MIN_BUILD_ROWS = 8 * Batch.TARGET_ROWS;
+
+  /** Building a row costs about as much as reading this many. */
+  private static final double SCANNED_ROWS_PER_BUILT_ROW = 8;
+
+  /** A build side that is expected to be this much the larger does not start first at all. */
+  private static final double CLEARLY_LARGER = 2;
+
+  private final Options.RuntimeFilterMode mode;
+  private final IdentityHashMap<PhysicalNode, List<Source.FilterUse>> uses =
+      new IdentityHashMap<>();
+  private final IdentityHashMap<PhysicalNode, Leaves> leaves = new IdentityHashMap<>();
+  private int nextId;
+
+  /**
+   * What the leaves below a node are like.
+   *
+   * @param rows NaN if the size of one is unknown
+   * @param queriesSource whether one is a query to an adapter or a database, which holds a
+   *     connection while it is open and gains the most from a forward filter
+   */
+  private record Leaves(double rows, boolean queriesSource) {}
+
+  /** With the mode OFF, no join gets any. */
+  Reversals(PhysicalNode root, Options.RuntimeFilterMode mode) {
+    this.mode = mode;
+    survey(root);
+  }
+
+  /** The filters that a leaf may get from the joins above it, which must have been asked about. */
+  List<Source.FilterUse> usesOf(PhysicalNode leaf) {
+    return uses.getOrDefault(leaf, List.of());
+  }
+
+  Join.@Nullable Reversal of(PhysicalJoin join) {
+    Leaves probe = requireNonNull(leaves.get(join.probe()));
+    OptionalDouble probeRows = join.probe().size().rows();
+    // A source of unknown size may be slow or endless, and its rows must stream.
+    if (mode == Options.RuntimeFilterMode.OFF
+        || join.condition().keys().isEmpty()
+        || (join.kind().tracksBuildRows() && join.kind() != JoinKind.RIGHT_SEMI)
+        || probe.queriesSource
+        || Double.isNaN(probe.rows)
+        || probeRows.isEmpty()) {
+      return null;
+    }
+    long probeCost = (long) (probeRows.getAsDouble() + probe.rows / SCANNED_ROWS_PER_BUILT_ROW);
+    long enough = Math.max(MIN_BUILD_ROWS, probeCost);
+    OptionalDouble buildRows = join.build().size().rows();
+    boolean pausesBuild = !requireNonNull(leaves.get(join.build())).queriesSource;
+    boolean probeFirst =
+        buildRows.isPresent()
+            ? buildRows.getAsDouble() >= CLEARLY_LARGER * enough
+            : probeCost < MIN_BUILD_ROWS;
+    if (!probeFirst && !pausesBuild) {
+      return null;
+    }
+    long expected = probeFirst ? (long) buildRows.orElse(CLEARLY_LARGER * enough) : enough;
+    return new Join.Reversal(probeFirst ? 0 : enough, expected, pausesBuild, route(join));
+  }
+
+  private List<Join.PublishedFilter> route(PhysicalJoin join) {
+    List<Join.PublishedFilter> filters = new ArrayList<>();
+    for (JoinKey key : join.condition().keys()) {
+      for (FilterRoutes.End end : FilterRoutes.from(join.build(), key.build(), mode)) {
+        uses.computeIfAbsent(end.leaf(), leaf -> new ArrayList<>())
+            .add(new Source.FilterUse(nextId, end.column()));
+      }
+      filters.add(new Join.PublishedFilter(nextId++, filters.size()));
+    }
+    return filters;
+  }
+
+  /** Also finds the first id that no filter of the plan has. */
+  private Leaves survey(PhysicalNode node) {
+    if (node instanceof PhysicalJoin join) {
+      join.spec().runtimeFilters().forEach(filter -> nextId = Math.max(nextId, filter.id() + 1));
+    }
+    int inputs = node.getInputs().size();
+    double rows = inputs == 0 ? node.size().rows().orElse(Double.NaN) : 0;
+    boolean queriesSource = inputs == 0 && node instanceof CalciteOperator;
+    for (int i = 0; i < inputs; i++) {
+      Leaves below = survey(node.input(i));
+      rows += below.rows;
+      queriesSource |= below.queriesSource;
+    }
+    Leaves all = new Leaves(rows, queriesSource);
+    leaves.put(node, all);
+    return all;
+  }
+}
