@@ -48,7 +48,8 @@ class AdaptiveJoinsTest {
         CREATE TABLE stays AS SELECT i AS id, i % 3 AS wing, NULLIF(i * 37 % 400, 74) AS since,
           NULLIF(i * 37 % 400 + i % 9 + CASE i WHEN 200 THEN 150 ELSE 0 END, 3) AS till,
           CAST(i - 200 AS DOUBLE) * (i % 5) AS height, CAST(i * 0.25 AS DECIMAL(9, 2)) AS price,
-          'guest number ' || CAST(i * 7 % 400 AS VARCHAR) AS name
+          'guest number ' || CAST(i * 7 % 400 AS VARCHAR) AS name,
+          'guest number ' || CAST(NULLIF(i % 50, 9) * 11 AS VARCHAR) AS friend
         FROM n""",
             "ANALYZE visits",
             "ANALYZE stays");
@@ -127,6 +128,24 @@ class AdaptiveJoinsTest {
   void aBandJoinFindsEveryPair(String join) throws SQLException {
     assertAgrees(
         "SELECT a.id, COUNT(b.id), MIN(b.id), MAX(b.id) FROM stays a " + join + " GROUP BY a.id");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a.name = b.name AND a.wing = b.wing",
+        "a.name = b.friend",
+        "a.friend IS NOT DISTINCT FROM b.friend AND a.wing = b.wing",
+        "LOWER(a.friend) || '' = b.name",
+        "a.name = LOWER(b.friend) || ''",
+        "a.friend = b.name AND a.height * 0 = b.height * 0",
+        "a.wing = b.wing AND a.name <> b.friend AND a.friend >= b.name"
+      })
+  void textJoinsWithinAndAcrossDictionaries(String condition) throws SQLException {
+    assertAgrees(
+        "SELECT a.id, COUNT(b.id), MIN(b.friend) FROM stays a LEFT JOIN stays b ON "
+            + condition
+            + " GROUP BY a.id");
   }
 
   private static void assertAgrees(String query) throws SQLException {

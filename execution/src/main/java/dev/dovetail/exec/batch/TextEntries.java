@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +22,17 @@ public final class TextEntries {
   static final TextEntries BLANK = new TextEntries(new byte[0], new int[2], 1, false);
 
   private static final Hasher64 HASHER = Hashing.wyhashFinal4();
+  private static final VarHandle BIG_ENDIAN_LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   final byte[] bytes;
   final int[] offsets;
   final int size;
   final boolean dictionary;
   private volatile long @Nullable [] hashes;
+
+  /** Open addressing by hash, at most half full. A slot holds an entry plus one. */
+  private volatile int @Nullable [] slots;
 
   private TextEntries(byte[] bytes, int[] offsets, int size, boolean dictionary) {
     this.bytes = bytes;
@@ -71,14 +79,10 @@ public final class TextEntries {
   public boolean equal(int entry, TextEntries other, int otherEntry) {
     if (this == other && (dictionary || entry == otherEntry)) {
       return entry == otherEntry;
+    } else if (dictionary && other.dictionary && hashes()[entry] != other.hashes()[otherEntry]) {
+      return false;
     }
-    return Arrays.equals(
-        bytes,
-        offsets[entry],
-        offsets[entry + 1],
-        other.bytes,
-        other.offsets[otherEntry],
-        other.offsets[otherEntry + 1]);
+    return sameBytes(entry, other, otherEntry);
   }
 
   /** Orders two entries by code point, which is the order of their bytes. */
@@ -86,13 +90,29 @@ public final class TextEntries {
     if (this == other && entry == otherEntry) {
       return 0;
     }
-    return Arrays.compareUnsigned(
-        bytes,
-        offsets[entry],
-        offsets[entry + 1],
-        other.bytes,
-        other.offsets[otherEntry],
-        other.offsets[otherEntry + 1]);
+    int order = Long.compareUnsigned(word(entry, 0), other.word(otherEntry, 0));
+    return order != 0
+        ? order
+        : Arrays.compareUnsigned(
+            bytes,
+            offsets[entry],
+            offsets[entry + 1],
+            other.bytes,
+            other.offsets[otherEntry],
+            other.offsets[otherEntry + 1]);
+  }
+
+  /** Returns the code that a dictionary has for an entry of {@code other}, or -1. */
+  public int find(TextEntries other, int otherEntry) {
+    int[] table = slots();
+    long[] own = hashes();
+    long hash = other.hash(otherEntry);
+    for (int slot = (int) hash & (table.length - 1); ; slot = (slot + 1) & (table.length - 1)) {
+      int entry = table[slot] - 1;
+      if (entry < 0 || (own[entry] == hash && sameBytes(entry, other, otherEntry))) {
+        return entry;
+      }
+    }
   }
 
   /** Returns the hash of an entry, as {@link Keys} gives it. */
@@ -109,5 +129,48 @@ public final class TextEntries {
       hashes = all;
     }
     return all;
+  }
+
+  private int[] slots() {
+    int[] table = slots;
+    if (table == null) {
+      long[] all = hashes();
+      table = new int[4 * Integer.highestOneBit(size | 1)];
+      for (int entry = 0; entry < size; entry++) {
+        int slot = (int) all[entry] & (table.length - 1);
+        while (table[slot] != 0) {
+          slot = (slot + 1) & (table.length - 1);
+        }
+        table[slot] = entry + 1;
+      }
+      slots = table;
+    }
+    return table;
+  }
+
+  private boolean sameBytes(int entry, TextEntries other, int otherEntry) {
+    return Arrays.equals(
+        bytes,
+        offsets[entry],
+        offsets[entry + 1],
+        other.bytes,
+        other.offsets[otherEntry],
+        other.offsets[otherEntry + 1]);
+  }
+
+  /**
+   * Returns eight bytes of an entry, after {@code skip}, filled up with zeros and highest first.
+   */
+  public long word(int entry, int skip) {
+    int from = offsets[entry] + skip;
+    int length = Math.min(Long.BYTES, byteLength(entry) - skip);
+    if (length > 0 && from + Long.BYTES <= bytes.length) {
+      return (long) BIG_ENDIAN_LONGS.get(bytes, from) & (-1L << (Long.SIZE - Byte.SIZE * length));
+    }
+    long word = 0;
+    for (int i = 0; i < length; i++) {
+      word |= (bytes[from + i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
+    }
+    return word;
   }
 }

@@ -5,6 +5,7 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -88,6 +89,8 @@ final class Comparison extends Kernel {
     boolean nullsMatter = nullIsValue && (x.nulls() != null || y.nulls() != null);
     if (x instanceof LongVector && y instanceof LongVector && !nullsMatter) {
       return isOrder ? selectLess(left, right, out) : selectDifferent(left, right, out);
+    } else if (x instanceof TextVector && !isOrder && !nullsMatter) {
+      return selectDifferentTexts(left, right, out);
     }
     int count = 0;
     for (int i = 0; i < left.count(); i++) {
@@ -116,6 +119,19 @@ final class Comparison extends Kernel {
       out[count] = i;
       // The sign of the difference, corrected for overflow: a branch here would be unpredictable.
       count += (int) ((difference ^ ((x ^ y) & (difference ^ x))) >>> 63) ^ flip;
+    }
+    return count;
+  }
+
+  private int selectDifferentTexts(Values left, Values right, int[] out) {
+    TextVector x = (TextVector) left.vector();
+    TextVector y = (TextVector) right.vector();
+    int[] l = left.rows();
+    int[] r = right.rows();
+    int count = 0;
+    for (int i = 0; i < left.count(); i++) {
+      out[count] = i;
+      count += x.entries().equal(x.entry(l[i]), y.entries(), y.entry(r[i])) == negated ? 1 : 0;
     }
     return count;
   }

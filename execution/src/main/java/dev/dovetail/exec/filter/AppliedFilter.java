@@ -25,6 +25,7 @@ public final class AppliedFilter implements ScanFilter {
   private final int column;
   private final NodeProfile leaf;
   private @Nullable KeyFilter filter;
+  private @Nullable FilterProfile profile;
   private int tested;
   private int removed;
   private int resting;
@@ -47,7 +48,7 @@ public final class AppliedFilter implements ScanFilter {
     KeyFilter keys = filter();
     boolean skips = keys != null && keys.excludes(bounds);
     if (skips) {
-      leaf.filter(id).addRemovedRowGroup(rows);
+      requireNonNull(profile).addRemovedRowGroup(rows);
     }
     return skips;
   }
@@ -65,8 +66,7 @@ public final class AppliedFilter implements ScanFilter {
   @Override
   public int select(Vector values, int @Nullable [] rows, int count, int[] out) {
     int kept = requireNonNull(filter).select(values, rows, count, out);
-    FilterProfile profile = leaf.filter(id);
-    profile.addRemovedRows(count - kept);
+    requireNonNull(profile).addRemovedRows(count - kept);
     tested += count;
     removed += count - kept;
     if (tested >= TRIAL_ROWS) {
@@ -83,10 +83,7 @@ public final class AppliedFilter implements ScanFilter {
   private @Nullable KeyFilter filter() {
     if (filter == null) {
       filter = published.get(id);
-      if (filter != null) {
-        // A filter that removes nothing is reported too.
-        leaf.filter(id);
-      }
+      profile = filter == null ? null : leaf.filter(id);
     }
     return filter;
   }

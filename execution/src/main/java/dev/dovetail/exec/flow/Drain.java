@@ -96,16 +96,18 @@ public final class Drain<S extends Sink> implements AutoCloseable {
       return;
     }
     boolean pauses = false;
+    long nanos = 0;
     try {
       while (!pauses && lane.moveNext()) {
         if (lane.current().size() > 0) {
           long start = System.nanoTime();
           sink.accept(lane);
-          context.profile().addNanos(System.nanoTime() - start);
+          nanos += System.nanoTime() - start;
         }
         pauses = enough.getAsBoolean();
       }
     } finally {
+      context.profile().addNanos(nanos);
       if (pauses) {
         paused.add(lane);
       } else {

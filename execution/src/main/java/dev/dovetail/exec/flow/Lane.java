@@ -28,6 +28,10 @@ public abstract class Lane implements Enumerator<Batch> {
   private int executor;
   private long nanos;
 
+  // Threads that shared one counter would take its cache line from each other at every batch.
+  private long uncountedRows;
+  private int uncountedExecutor;
+
   /** A leaf. */
   protected Lane(Context context) {
     this.context = context;
@@ -95,7 +99,11 @@ public abstract class Lane implements Enumerator<Batch> {
     nanos += System.nanoTime() - start;
     current = batch == null ? EMPTY : batch;
     if (current.size() > 0) {
-      context.profile().addRows(executor, current.size());
+      if (executor != uncountedExecutor) {
+        countRows();
+        uncountedExecutor = executor;
+      }
+      uncountedRows += current.size();
     }
     return batch != null;
   }
@@ -112,9 +120,15 @@ public abstract class Lane implements Enumerator<Batch> {
 
   @Override
   public void close() {
+    countRows();
     context.profile().addNanos(nanos - (input == null ? 0 : input.nanos));
     if (input != null) {
       input.close();
     }
+  }
+
+  private void countRows() {
+    context.profile().addRows(uncountedExecutor, uncountedRows);
+    uncountedRows = 0;
   }
 }

@@ -10,6 +10,7 @@ import dev.dovetail.planner.physical.JoinKey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the build rows that have a probe row's keys.
@@ -32,6 +33,13 @@ final class KeyIndex {
   private final int[] strictKeys;
 
   private final Vector[] keys;
+
+  /** For each key that is joined by its dictionary's codes, what makes them. */
+  private final @Nullable TextCodes[] texts;
+
+  /** The keys with those codes in the place of text, if hits must be verified. */
+  private final Vector[] codedKeys;
+
   private final KeyCoder coder;
   private final Directory directory;
   private final int[] runs;
@@ -52,9 +60,11 @@ final class KeyIndex {
         IntStream.range(0, keys.length)
             .filter(k -> on.get(k).nulls() != JoinKey.Nulls.MATCH || keys[k].nulls() == null)
             .toArray();
-    coder = new KeyCoder(keys, strictKeys.length < keys.length);
-
-    Batch indexed = Nulls.absent(all, strictKeys);
+    texts = new TextCodes[keys.length];
+    Arrays.setAll(texts, k -> TextCodes.of(keys[k]));
+    Batch indexed = coded(Nulls.absent(all, strictKeys));
+    coder = new KeyCoder(indexed.columns(), strictKeys.length < keys.length);
+    codedKeys = coder.isExact() ? new Vector[0] : indexed.columns();
     int count = indexed.size();
     int[] rows = indexed.selection();
     long[] codes = coder.codes(indexed, long[]::new);
@@ -100,7 +110,7 @@ final class KeyIndex {
 
   /** Finds the entries of the selected rows of a probe batch. */
   void lookUp(Batch probe, Hits hits) {
-    Batch rows = coder.codable(Nulls.absent(probe.project(probeColumns), strictKeys));
+    Batch rows = coder.codable(coded(Nulls.absent(probe.project(probeColumns), strictKeys)));
     int count = rows.size();
     hits.clear(count);
     directory.lookUp(
@@ -128,14 +138,27 @@ final class KeyIndex {
   }
 
   long byteSize() {
-    return directory.byteSize() + (long) Integer.BYTES * runs.length;
+    long bytes = directory.byteSize() + (long) Integer.BYTES * runs.length;
+    for (int k = 0; k < codedKeys.length; k++) {
+      bytes += texts[k] == null ? 0 : codedKeys[k].byteSize();
+    }
+    return bytes;
+  }
+
+  private Batch coded(Batch rows) {
+    Vector[] columns = rows.columns().clone();
+    for (int k = 0; k < columns.length; k++) {
+      TextCodes text = texts[k];
+      columns[k] = text == null ? columns[k] : text.encode(rows, k);
+    }
+    return new Batch(columns, rows.selection(), rows.size());
   }
 
   private void verify(Vector[] probeKeys, Hits hits) {
     for (int i = 0; i < hits.count; i++) {
       hits.spare[i] = firstRow(hits.entries[i]);
     }
-    if (KeyCheck.allEqual(probeKeys, hits.rows, keys, hits.spare, hits.count)) {
+    if (KeyCheck.allEqual(probeKeys, hits.rows, codedKeys, hits.spare, hits.count)) {
       return;
     }
     int kept = 0;
@@ -144,7 +167,7 @@ final class KeyIndex {
       int entry = hits.entries[i];
       hits.rows[kept] = row;
       hits.entries[kept] = entry;
-      kept += Keys.equal(probeKeys, row, keys, hits.spare[i]) ? 1 : 0;
+      kept += Keys.equal(probeKeys, row, codedKeys, hits.spare[i]) ? 1 : 0;
     }
     hits.count = kept;
   }

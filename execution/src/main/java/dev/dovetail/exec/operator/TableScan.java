@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Scans a table. Its splits are the morsels, and are dealt to the executors in turn. */
 public final class TableScan implements Source {
+  private static final int PROGRESS_ROWS = 16 * Batch.TARGET_ROWS;
+
   private final Scan scan;
   private final Table table;
   private final boolean keepsOrder;
@@ -107,7 +109,7 @@ public final class TableScan implements Source {
             public @Nullable Split next() {
               context.check();
               Split split = splits.next();
-              if (split != null) {
+              if (split != null && context.query().executors() > 1) {
                 moveTo(Math.floorMod(dealt.getAndIncrement(), context.query().executors()));
               }
               return split;
@@ -124,15 +126,23 @@ public final class TableScan implements Source {
     @Override
     protected @Nullable Batch produce() {
       Batch batch = reader.next();
-      context.query().scannedRows().addAndGet(reader.rowsRead() - counted);
-      counted = reader.rowsRead();
+      // Only a columnar table is read fast enough for threads to fight over the counter.
+      if (reader.rowsRead() - counted >= PROGRESS_ROWS || !(table instanceof ColumnarTable)) {
+        count();
+      }
       return batch;
     }
 
     @Override
     public void close() {
+      count();
       super.close();
       reader.close();
+    }
+
+    private void count() {
+      context.query().scannedRows().addAndGet(reader.rowsRead() - counted);
+      counted = reader.rowsRead();
     }
   }
 }

@@ -1,12 +1,12 @@
 package dev.dovetail.exec.profile;
 
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What one runtime filter did on one leaf. */
 public final class FilterProfile {
   private final int id;
-  private final AtomicLong removedRows = new AtomicLong();
-  private final AtomicLong removedRowGroups = new AtomicLong();
+  private final LongAdder removedRows = new LongAdder();
+  private final LongAdder removedRowGroups = new LongAdder();
   private volatile boolean switchedOff;
 
   FilterProfile(int id) {
@@ -20,11 +20,11 @@ public final class FilterProfile {
 
   /** The rows that it removed, those of skipped row groups included. */
   public long removedRows() {
-    return removedRows.get();
+    return removedRows.sum();
   }
 
   public long removedRowGroups() {
-    return removedRowGroups.get();
+    return removedRowGroups.sum();
   }
 
   /** Whether it stopped testing rows because it removed too few. */
@@ -33,11 +33,11 @@ public final class FilterProfile {
   }
 
   public void addRemovedRows(long rows) {
-    removedRows.addAndGet(rows);
+    removedRows.add(rows);
   }
 
   public void addRemovedRowGroup(long rows) {
-    removedRowGroups.incrementAndGet();
+    removedRowGroups.increment();
     addRemovedRows(rows);
   }
 

@@ -9,19 +9,13 @@ import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
 import java.io.Serializable;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import java.util.List;
 
 /** One column of an ORDER BY. */
 public record SortKey(int column, boolean descending, boolean nullsFirst) implements Serializable {
   /** How many bytes of text a prefix holds. Its last byte says how many of those exist. */
   static final int PREFIX_BYTES = 7;
-
-  private static final VarHandle BIG_ENDIAN_LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   /** Orders two rows by a list of keys. */
   static int compare(List<SortKey> keys, Batch left, int i, Batch right, int j) {
@@ -67,16 +61,7 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) implem
   }
 
   private static long textPrefix(TextEntries entries, int entry, int skip) {
-    byte[] bytes = entries.bytes();
-    int from = entries.offsets()[entry] + skip;
     int length = Math.min(PREFIX_BYTES, entries.byteLength(entry) - skip);
-    if (length == PREFIX_BYTES && from + Long.BYTES <= bytes.length) {
-      return (((long) BIG_ENDIAN_LONGS.get(bytes, from) & ~0xFFL) | length) ^ Long.MIN_VALUE;
-    }
-    long prefix = length;
-    for (int i = 0; i < length; i++) {
-      prefix |= (bytes[from + i] & 0xFFL) << (Byte.SIZE * (PREFIX_BYTES - i));
-    }
-    return prefix ^ Long.MIN_VALUE;
+    return ((entries.word(entry, skip) & ~0xFFL) | length) ^ Long.MIN_VALUE;
   }
 }
