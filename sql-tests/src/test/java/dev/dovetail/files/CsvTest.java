@@ -163,6 +163,9 @@ class CsvTest {
         arguments("", "a,b\nx,1\ny,2\nTotal,3\nSource: sales,\n", "line 4: the last row holds"),
         arguments("", "a\n1\n2\n\n", "line 4: the file ends in a blank row"),
         arguments("", "Sales\n\namount\n1\n2\n", "line 1: this row may be a title or the header"),
+        arguments("", "Sales\n\ncity\nOslo\nRome\n", "line 1: this row may be a title"),
+        arguments("", "# from: shop\ncity\nOslo\n", "line 1: this row may be a comment"),
+        arguments("", "a\n5\n#REF!\n10\n", "line 3: '#REF!' in column a is not a number"),
         arguments("(a INT NOT NULL)", "a\n1\n\n2\n", "line 3: '' in column a is missing"),
         arguments("", "a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 field where the table has 2"),
         arguments("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: the row has 3 fields"),
@@ -269,6 +272,12 @@ class CsvTest {
       assertThat(Rows.of(connection, "SELECT COUNT(*) FROM t"), contains("3"));
       Rows.execute(connection, "DROP TABLE t");
     }
+  }
+
+  @Test
+  void aDeclaredColumnIsFoundUnderCommentsAndATitle() throws IOException, SQLException {
+    create("(city VARCHAR)", "Sales\n# from: shop\n# by: Ann\n\ncity\n\nOslo\n");
+    assertThat(rows(), contains("Oslo", "null"));
   }
 
   @Test

@@ -49,6 +49,10 @@ record Head(
       return extent;
     }
 
+    boolean isBlankOrComment() {
+      return extent() == 0 || cells.get(0).startsWith("# ");
+    }
+
     long filled() {
       return cells.stream().filter(cell -> !cell.isEmpty()).count();
     }

@@ -30,6 +30,9 @@ final class Inference {
   /** A column with this share of amounts or dates was meant to hold nothing else. */
   private static final double MEANT_SHARE = 0.75;
 
+  /** Less will do beside a failed formula, which is no code. */
+  private static final double FAILED_FORMULA_SHARE = 0.5;
+
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
   /** What a spreadsheet saves for a formula that failed, such as #DIV/0! or #NAME?. */
@@ -116,12 +119,15 @@ final class Inference {
             Comparator.comparingLong(reading -> evidence.fit(reading).count));
     Fit fit = evidence.fit(best);
     Cell misfit = fit.firstMisfit;
-    if (misfit == null || evidence.hasCodes() || fit.count < MEANT_SHARE * evidence.values()) {
+    if (misfit == null || evidence.hasCodes()) {
+      return;
+    }
+    boolean failedFormula = FORMULA_ERROR.matcher(misfit.text()).matches();
+    if (fit.count < (failedFormula ? FAILED_FORMULA_SHARE : MEANT_SHARE) * evidence.values()) {
       return;
     }
     boolean heading =
         fit.count == evidence.values() - 1 && misfit.line() == survey.layout().firstDataLine();
-    boolean failedFormula = FORMULA_ERROR.matcher(misfit.text()).matches();
     if (heading
         || failedFormula
         || fit.scale > 0

@@ -91,7 +91,11 @@ record Layout(
       Set<String> names = declared.stream().map(Layout::key).collect(Collectors.toSet());
       ToLongFunction<Line> known =
           line -> line.cells().stream().map(Layout::key).filter(names::contains).distinct().count();
-      List<Line> top = head.lines().subList(0, Math.min(index + 2, head.lines().size()));
+      int end = index + 1;
+      while (end < head.lines().size() && head.lines().get(end).isBlankOrComment()) {
+        end++;
+      }
+      List<Line> top = head.lines().subList(0, Math.min(end + 1, head.lines().size()));
       Line best = top.stream().max(Comparator.comparingLong(known)).orElseThrow();
       if (known.applyAsLong(best) == 0) {
         return head.layout(List.of(), declared.size(), head.lines().get(0).number());
@@ -99,6 +103,7 @@ record Layout(
       index = head.lines().indexOf(best);
     } else {
       checkNoRowIsLost(file, head, index);
+      checkNotComment(file, head, index);
       checkNotWideTitle(file, head, index);
     }
     Line header = head.lines().get(index);
@@ -166,14 +171,23 @@ record Layout(
     int next = Iterables.indexOf(below, line -> line.extent() > 0);
     // Some programs put a blank row under every row.
     boolean apart = next > 0 && next + 1 < below.size() && below.get(next + 1).extent() > 0;
-    if (apart
-        // In a single column the blank row is a NULL, unless a name above numbers follows.
-        && (head.width() > 1 || startsWithDigit(below.get(next + 1).cells().get(0)))
-        && below.get(next).cells().stream().noneMatch(Layout::startsWithDigit)) {
+    if (apart && below.get(next).cells().stream().noneMatch(Layout::startsWithDigit)) {
       throw Cell.refuse(
           file,
           head.lines().get(index).number(),
-          "this row may be a title or the header. Remove it if it is a title, or else the blank row under it");
+          "this row may be a title or the header. Remove it if it is a title, or else "
+              + (head.width() > 1 ? "the blank row under it" : "declare the column"));
+    }
+  }
+
+  /** Above a single column, a comment is as wide as the table. */
+  private static void checkNotComment(DataFile file, Head head, int index) {
+    Line header = head.lines().get(index);
+    if (head.usualCount() == 1 && header.cells().get(0).startsWith("# ")) {
+      throw Cell.refuse(
+          file,
+          header.number(),
+          "this row may be a comment or the header. Remove the comments, or declare the column");
     }
   }
 
