@@ -28,3 +28,12 @@ SELECT x FROM (SELECT x, MAX(k) OVER (PARTITION BY x) AS m FROM t) WHERE m > 1 A
 = 2
 SELECT SUM(10 / x) FILTER (WHERE x <> 0), COUNT(DISTINCT 10 / x) FILTER (WHERE x > 2) FROM t;
 = 7|1
+
+-- A join guards the select list and the arguments of aggregates. In a condition, CASE does.
+SELECT 10 / x FROM t JOIN u ON t.k = u.k;
+= 2
+= 5
+SELECT SUM(10 / x) FROM t JOIN u ON t.k = u.k;
+= 7
+SELECT t.k FROM t JOIN u ON t.k = u.k WHERE CASE WHEN x <> 0 THEN 10 / x END > 2;
+= 3

@@ -34,6 +34,7 @@ final class Filters {
   private static final int MIN_SELECTED_ROWS = 10;
 
   private static final int COMPARISON_STEPS = 16;
+  private static final int MAX_BRANCHES_READ = 32;
 
   /** Bounds say little of where most values lie, so a comparison of columns keeps at least this. */
   private static final double MIN_COMPARISON = 0.05;
@@ -181,16 +182,7 @@ final class Filters {
       return predicate instanceof RexLiteral ? (predicate.isAlwaysTrue() ? 1 : 0) : Guesses.OTHER;
     }
     return switch (call.getKind()) {
-      case OR -> {
-        double none = 1;
-        for (RexNode operand : call.operands) {
-          none *=
-              isSecondRowCheck(columns, operand)
-                  ? 1
-                  : 1 - selectivity(columns, RelOptUtil.conjunctions(operand));
-        }
-        yield 1 - none;
-      }
+      case OR -> anyOf(columns, call.operands);
       case IS_TRUE, IS_NOT_FALSE ->
           selectivity(columns, RelOptUtil.conjunctions(call.operands.get(0)));
       case NOT, IS_FALSE, IS_NOT_TRUE ->
@@ -213,6 +205,20 @@ final class Filters {
       case IS_NOT_NULL -> 1 - Guesses.IS_NULL;
       default -> Guesses.OTHER;
     };
+  }
+
+  /** Each branch takes time in the length of the lists that a long OR implies, so few are read. */
+  private double anyOf(List<ColumnEstimate> columns, List<RexNode> branches) {
+    int read = Math.min(branches.size(), MAX_BRANCHES_READ);
+    double none = 1;
+    for (long i = 0; i < read; i++) {
+      RexNode branch = branches.get((int) (i * branches.size() / read));
+      none *=
+          isSecondRowCheck(columns, branch)
+              ? 1
+              : 1 - selectivity(columns, RelOptUtil.conjunctions(branch));
+    }
+    return 1 - Math.pow(none, (double) branches.size() / read);
   }
 
   /**

@@ -12,6 +12,7 @@ import dev.dovetail.planner.rewrite.ColumnTrimmer;
 import dev.dovetail.planner.rewrite.Normalizer;
 import dev.dovetail.planner.rewrite.PredicatePushDown;
 import dev.dovetail.planner.rewrite.RepeatedSubplans;
+import dev.dovetail.planner.rewrite.SharedResults;
 import dev.dovetail.planner.subquery.Subqueries;
 import org.apache.calcite.rel.RelNode;
 
@@ -34,7 +35,7 @@ public final class Planner {
     boolean forHost = context.nodeFactory() != NodeFactory.PHYSICAL;
     Placements placements = context.newPlacements(forHost);
     JoinOrderer orderer = context.newOrderer(placements);
-    RelNode pushed = pushDown(logical);
+    RelNode pushed = pushDown(forHost ? logical : SharedResults.share(logical));
     RelNode ordered =
         orderer.order(
             ColumnTrimmer.trim(

@@ -78,11 +78,13 @@ final class Casts {
   }
 
   private static @Nullable Kernel toText(Kernel operand) {
+    if (Numbers.isExact(operand.type)) {
+      return new NumberText(operand);
+    }
     RowFunction.Body body =
         switch (operand.type.name()) {
-          case TINYINT, SMALLINT, INTEGER, BIGINT, REAL, FLOAT, DOUBLE ->
-              arguments -> arguments[0].toString();
-          case DECIMAL -> arguments -> ((BigDecimal) arguments[0]).toPlainString();
+          case REAL, FLOAT, DOUBLE -> arguments -> arguments[0].toString();
+
           case BOOLEAN -> arguments -> (Boolean) arguments[0] ? "TRUE" : "FALSE";
           case DATE -> arguments -> DateTimeUtils.unixDateToString((Integer) arguments[0]);
           case TIME ->

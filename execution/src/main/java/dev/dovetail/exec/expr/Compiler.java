@@ -155,20 +155,14 @@ final class Compiler {
 
   private @Nullable Kernel call(RexCall call, ColumnType type) {
     List<RexNode> operands = call.getOperands();
-    if (call.getOperator() == SqlInternalOperators.THROW_UNLESS) {
+    if (call.isA(SqlKind.BINARY_COMPARISON)) {
+      return conditions.comparison(call);
+    } else if (call.getOperator() == SqlInternalOperators.THROW_UNLESS) {
       return new Assertion(condition(operands.get(0)), compile(operands.get(1)));
     }
     return switch (call.getKind()) {
       case AND, OR -> conditions.connective(call);
-      case EQUALS,
-          NOT_EQUALS,
-          LESS_THAN,
-          LESS_THAN_OR_EQUAL,
-          GREATER_THAN,
-          GREATER_THAN_OR_EQUAL,
-          IS_DISTINCT_FROM,
-          IS_NOT_DISTINCT_FROM ->
-          conditions.comparison(call);
+
       case SEARCH -> compile(RexUtil.expandSearch(rexBuilder, null, call));
       case NOT -> not(operands.get(0));
       case IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->

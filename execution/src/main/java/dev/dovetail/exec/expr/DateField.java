@@ -4,26 +4,30 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Vector;
+import java.time.LocalDate;
+import java.time.temporal.IsoFields;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.sql.type.SqlTypeName;
 
 /**
- * The year, quarter, month or day of a date, without a branch (Neri and Schneider, "Euclidean
- * affine functions and their application to calendar algorithms", 2023). Years are counted from
- * March, so that a leap day comes last.
+ * A field of a date, or of a timestamp's date. Columns repeat the same few thousand days, so the
+ * fields of those from 1900 on are computed once in a JVM, and then looked up.
  */
 final class DateField extends Kernel {
   private static final long serialVersionUID = 1L;
 
-  private static final int DAYS_PER_400_YEARS = 146_097;
-  private static final int DAYS_PER_4_YEARS = 1461;
+  private static final long FIRST_KEPT_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+  private static final int KEPT_DAYS = 1 << 17;
 
-  /** Counting starts on the first of March this long before year 0, earlier than any DATE. */
-  private static final long YEARS_BEFORE_ZERO = 400 * 15_000;
-
-  private static final long DAYS_BEFORE_EPOCH =
-      719_468 + YEARS_BEFORE_ZERO / 400 * DAYS_PER_400_YEARS;
-  private static final int DAYS_FROM_MARCH_TO_JANUARY = 306;
+  /**
+   * Zero, which is no field of a kept day, until it is first needed. Threads may race to fill an
+   * entry, since all write the same value.
+   */
+  private static final Map<TimeUnitRange, short[]> KEPT = new ConcurrentHashMap<>();
 
   private final TimeUnitRange field;
 
@@ -35,32 +39,40 @@ final class DateField extends Kernel {
   @Override
   Vector evaluate(Batch batch, Scope scope) {
     Values dates = operand(0).values(batch, scope);
-    long[] days = dates.longs();
+    long[] values = dates.longs();
     int[] rows = dates.rows();
+    boolean areMillis = operand(0).type.name() == SqlTypeName.TIMESTAMP;
+    short[] kept = KEPT.computeIfAbsent(field, unused -> new short[KEPT_DAYS]);
     long[] results = new long[batch.size()];
-    boolean wantsYear = field == TimeUnitRange.YEAR;
     for (int i = 0; i < results.length; i++) {
-      long quarterDays = 4 * (days[rows[i]] + DAYS_BEFORE_EPOCH) + 3;
-      long centuries = quarterDays / DAYS_PER_400_YEARS;
-      int ofCentury = (int) (quarterDays - centuries * DAYS_PER_400_YEARS) | 3;
-      int years = ofCentury / DAYS_PER_4_YEARS;
-      int dayOfYear = (ofCentury - years * DAYS_PER_4_YEARS) >>> 2;
-      int isNextYear = (DAYS_FROM_MARCH_TO_JANUARY - 1 - dayOfYear) >>> 31;
-      results[i] =
-          wantsYear
-              ? 100 * centuries + years + isNextYear - YEARS_BEFORE_ZERO
-              : withinYear(dayOfYear, isNextYear);
+      long day =
+          areMillis
+              ? Math.floorDiv(values[rows[i]], DateTimeUtils.MILLIS_PER_DAY)
+              : values[rows[i]];
+      long slot = day - FIRST_KEPT_DAY;
+      boolean isKept = slot >= 0 && slot < KEPT_DAYS;
+      int result = isKept ? kept[(int) slot] : 0;
+      if (result == 0 && !dates.isNull(i)) {
+        result = compute(LocalDate.ofEpochDay(day));
+        if (isKept) {
+          kept[(int) slot] = (short) result;
+        }
+      }
+      results[i] = result;
     }
     return new LongVector(results, Values.nullsOf(dates), results.length);
   }
 
-  private int withinYear(int dayOfYear, int isNextYear) {
-    // Every five months from March have 153 days.
-    int monthsFromMarch = (5 * dayOfYear + 2) / 153;
-    if (field == TimeUnitRange.DAY) {
-      return dayOfYear - (153 * monthsFromMarch + 2) / 5 + 1;
-    }
-    int month = monthsFromMarch + 3 - 12 * isNextYear;
-    return field == TimeUnitRange.MONTH ? month : (month + 2) / 3;
+  private int compute(LocalDate date) {
+    return switch (field) {
+      case YEAR -> date.getYear();
+      case QUARTER -> date.get(IsoFields.QUARTER_OF_YEAR);
+      case MONTH -> date.getMonthValue();
+      case DAY -> date.getDayOfMonth();
+      case DOY -> date.getDayOfYear();
+      case WEEK -> date.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR);
+      case ISOYEAR -> date.get(IsoFields.WEEK_BASED_YEAR);
+      default -> (int) DateTimeUtils.unixDateExtract(field, date.toEpochDay());
+    };
   }
 }

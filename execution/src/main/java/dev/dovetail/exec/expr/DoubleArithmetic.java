@@ -1,41 +1,32 @@
 package dev.dovetail.exec.expr;
 
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.DoubleVector;
 import dev.dovetail.exec.batch.Vector;
-import java.util.List;
 import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Arithmetic on floating-point numbers. An infinite result of finite operands is an error. */
-final class DoubleArithmetic extends Kernel {
+final class DoubleArithmetic extends BinaryKernel {
   private static final long serialVersionUID = 1L;
 
   private final ExactArithmetic.Operation operation;
 
   DoubleArithmetic(
       ColumnType type, ExactArithmetic.Operation operation, Kernel left, Kernel right) {
-    super(type, List.of(left, right));
+    super(type, left, right);
     this.operation = operation;
   }
 
   @Override
-  boolean failsItself() {
-    return true;
-  }
-
-  @Override
-  Vector evaluate(Batch batch, Scope scope) {
-    Values left = operand(0).values(batch, scope);
-    Values right = operand(1).values(batch, scope);
+  Vector apply(Values left, Values right) {
     boolean[] nulls = Values.nullsOf(left, right);
     double[] xs = left.doubles();
     double[] ys = right.doubles();
     int[] l = left.rows();
     int[] r = right.rows();
     boolean isReal = type.name() == SqlTypeName.REAL;
-    double[] results = new double[batch.size()];
+    double[] results = new double[left.count()];
     for (int i = 0; i < results.length; i++) {
       double x = xs[l[i]];
       double y = ys[r[i]];

@@ -1,15 +1,13 @@
 package dev.dovetail.exec.expr;
 
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
-import java.util.List;
 
 /** A function of two longs that is too rare, or too slow in itself, to earn a loop of its own. */
-final class LongFormula extends Kernel {
+final class LongFormula extends BinaryKernel {
   private static final long serialVersionUID = 1L;
 
   private final Body body;
@@ -20,7 +18,7 @@ final class LongFormula extends Kernel {
   }
 
   LongFormula(ColumnType type, Kernel left, Kernel right, Body body) {
-    super(type, List.of(left, right));
+    super(type, left, right);
     this.body = body;
   }
 
@@ -30,18 +28,11 @@ final class LongFormula extends Kernel {
   }
 
   @Override
-  boolean failsItself() {
-    return true;
-  }
-
-  @Override
-  Vector evaluate(Batch batch, Scope scope) {
-    Values left = operand(0).values(batch, scope);
-    Values right = operand(1).values(batch, scope);
+  Vector apply(Values left, Values right) {
     boolean[] nulls = Values.nullsOf(left, right);
     long[] xs = left.longs();
     long[] ys = right.longs();
-    long[] results = new long[batch.size()];
+    long[] results = new long[left.count()];
     try {
       for (int i = 0; i < results.length; i++) {
         if (nulls == null || !nulls[i]) {

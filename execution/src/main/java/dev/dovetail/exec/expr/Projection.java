@@ -84,6 +84,7 @@ public final class Projection implements Serializable {
   private static boolean isDear(Kernel kernel) {
     return kernel instanceof RowFunction
         || kernel instanceof TextFunction
+        || kernel instanceof NumberText
         || kernel instanceof LongFormula
         || kernel instanceof Quotient
         || kernel instanceof RoundDouble

@@ -1,6 +1,5 @@
 package dev.dovetail.exec.expr;
 
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.LongBuilder;
 import dev.dovetail.exec.batch.LongVector;
@@ -9,7 +8,6 @@ import dev.dovetail.exec.batch.WideVector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.List;
 import java.util.stream.LongStream;
 
 /**
@@ -17,7 +15,7 @@ import java.util.stream.LongStream;
  * dividend first would overflow a long for most decimals, so the digits are found a few at a time
  * from the remainder, as on paper.
  */
-final class Quotient extends Kernel {
+final class Quotient extends BinaryKernel {
   private static final long serialVersionUID = 1L;
 
   private static final long[] POWERS =
@@ -27,22 +25,15 @@ final class Quotient extends Kernel {
 
   /** Gives {@code left * 10^digits / right}, on unscaled values and rounded half up. */
   Quotient(ColumnType type, Kernel left, Kernel right, int digits) {
-    super(type, List.of(left, right));
+    super(type, left, right);
     this.digits = digits;
   }
 
   @Override
-  boolean failsItself() {
-    return true;
-  }
-
-  @Override
-  Vector evaluate(Batch batch, Scope scope) {
-    Values left = operand(0).values(batch, scope);
-    Values right = operand(1).values(batch, scope);
+  Vector apply(Values left, Values right) {
     boolean areLongs = left.vector() instanceof LongVector && right.vector() instanceof LongVector;
-    LongBuilder results = new LongBuilder(type, batch.size());
-    for (int i = 0; i < batch.size(); i++) {
+    LongBuilder results = new LongBuilder(type, left.count());
+    for (int i = 0; i < left.count(); i++) {
       int l = left.rows()[i];
       int r = right.rows()[i];
       if (left.isNull(i) || right.isNull(i)) {

@@ -1,11 +1,9 @@
 package dev.dovetail.exec.expr;
 
-import static java.util.Objects.requireNonNull;
 import static org.apache.calcite.avatica.util.DateTimeUtils.MILLIS_PER_DAY;
 
 import dev.dovetail.exec.batch.ColumnType;
 import java.time.LocalDate;
-import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
@@ -92,15 +90,20 @@ final class Times {
     if (name != SqlTypeName.DATE && name != SqlTypeName.TIMESTAMP) {
       return null;
     }
-    Kernel days =
-        name == SqlTypeName.DATE
-            ? operand
-            : requireNonNull(cast(operand, ColumnType.of(SqlTypeName.DATE)));
     return switch (field) {
-      case YEAR, QUARTER, MONTH, DAY -> new DateField(type, field, days);
-      case DOW, DOY, ISODOW, ISOYEAR, WEEK, DECADE, CENTURY, MILLENNIUM ->
-          new LongFormula(
-              type, days, 0, (day, unused) -> DateTimeUtils.unixDateExtract(field, day));
+      case YEAR,
+          QUARTER,
+          MONTH,
+          DAY,
+          DOW,
+          DOY,
+          ISODOW,
+          ISOYEAR,
+          WEEK,
+          DECADE,
+          CENTURY,
+          MILLENNIUM ->
+          new DateField(type, field, operand);
       case HOUR, MINUTE, SECOND -> {
         long units = field == TimeUnitRange.HOUR ? 24 : 60;
         yield name == SqlTypeName.DATE

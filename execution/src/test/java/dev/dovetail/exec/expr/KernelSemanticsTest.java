@@ -73,6 +73,17 @@ class KernelSemanticsTest {
       ROUND(CAST('0.49999999999999994' AS DOUBLE));    0
       CAST(' 12.5 ' AS INTEGER);                       13
       CAST(0.5 AS VARCHAR);                            0.5
+      CAST(-0.050 AS VARCHAR);                         -0.050
+      CAST(0 AS VARCHAR);                              0
+      CAST(-9223372036854775807 - 1 AS VARCHAR);       -9223372036854775808
+      CAST(CAST(0 AS DECIMAL(38, 24)) AS VARCHAR);     0.000000000000000000000000
+      CAST(12345678901234567890.5 AS VARCHAR);         12345678901234567890.5
+      EXTRACT(WEEK FROM DATE '2021-01-03');            53
+      EXTRACT(ISOYEAR FROM DATE '2024-12-30');         2025
+      EXTRACT(DOY FROM DATE '1600-12-31');             366
+      EXTRACT(MONTH FROM DATE '9999-12-31');           12
+      EXTRACT(DAY FROM TIMESTAMP '1969-12-31 23:59:59'); 31
+      EXTRACT(HOUR FROM TIMESTAMP '1969-12-31 23:00:01'); 23
       CAST('NaN' AS DOUBLE) = CAST('nan' AS DOUBLE);   true
       CAST('NaN' AS DOUBLE) > CAST('Infinity' AS DOUBLE); true
       CAST('-0.0' AS DOUBLE) = 0e0;                    true

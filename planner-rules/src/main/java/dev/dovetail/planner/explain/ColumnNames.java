@@ -2,13 +2,14 @@ package dev.dovetail.planner.explain;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.dovetail.planner.foreign.CalciteOperator;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalAggregate;
+import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalExpand;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import dev.dovetail.planner.physical.PhysicalNode;
@@ -22,19 +23,28 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 
-/** Names each column of each node by the SQL that computes it, with the query's own aliases. */
+/**
+ * Names each column of each node by the SQL that computes it, with the query's own aliases. Where
+ * both inputs of a join have a name, as when a view is joined to itself, each gets the number of
+ * the node that it comes from: {@code t.k@00 = t.k@01}.
+ */
 final class ColumnNames {
   private final IdentityHashMap<PhysicalNode, List<SqlText>> names = new IdentityHashMap<>();
 
   private final Map<Integer, PhysicalSpool> spools = new HashMap<>();
 
+  private final List<PhysicalNode> numbered;
+
+  /** Takes the nodes that a plan shows, in the order of their numbers. */
   ColumnNames(List<PhysicalNode> nodes) {
+    numbered = nodes;
     Iterables.filter(nodes, PhysicalSpool.class)
         .forEach(spool -> spools.put(spool.spoolId(), spool));
   }
@@ -57,7 +67,22 @@ final class ColumnNames {
 
   /** The names of a join's probe columns, then of its build columns. */
   List<SqlText> ofPair(PhysicalJoin join) {
-    return ImmutableList.copyOf(Iterables.concat(of(join.probe()), of(join.build())));
+    Set<SqlText> clashing =
+        Sets.intersection(Set.copyOf(of(join.probe())), Set.copyOf(of(join.build())));
+    List<SqlText> pair = new ArrayList<>();
+    for (PhysicalNode input : List.of(join.probe(), join.build())) {
+      of(input)
+          .forEach(name -> pair.add(clashing.contains(name) ? name.from(source(input)) : name));
+    }
+    return pair;
+  }
+
+  /** The number of the nearest node, at or below this one, that is shown and is no exchange. */
+  private String source(PhysicalNode node) {
+    int number = numbered.indexOf(node);
+    return number < 0 || node instanceof PhysicalExchange
+        ? source(node.input(0))
+        : PlanOutline.number(number);
   }
 
   private List<SqlText> derive(PhysicalNode node) {
@@ -120,9 +145,11 @@ final class ColumnNames {
   }
 
   private List<SqlText> joined(PhysicalJoin join) {
-    List<SqlText> columns = new ArrayList<>();
-    columns.addAll(join.kind().outputsProbe() ? of(join.probe()) : List.of());
-    columns.addAll(join.kind().outputsBuild() ? of(join.build()) : List.of());
+    if (join.kind().outputsProbe() && join.kind().outputsBuild()) {
+      return ofPair(join);
+    }
+    List<SqlText> columns =
+        new ArrayList<>(of(join.kind().outputsProbe() ? join.probe() : join.build()));
     if (join.kind() == JoinKind.LEFT_MARK) {
       List<SqlText> probe = of(join.probe());
       columns.add(

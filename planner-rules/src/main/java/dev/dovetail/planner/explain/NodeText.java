@@ -4,6 +4,7 @@ import dev.dovetail.cost.DistributionCost;
 import dev.dovetail.planner.foreign.CalciteOperator;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.NativeTable;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.options.Sizes;
 import dev.dovetail.planner.physical.JoinCondition;
 import dev.dovetail.planner.physical.JoinDecision;
@@ -136,16 +137,17 @@ final class NodeText {
   private void conditions(PhysicalJoin join, List<String> lines) {
     JoinCondition condition = join.condition();
     int comparison = SqlStdOperatorTable.EQUALS.getLeftPrec() + 1;
+    List<SqlText> pair = names.ofPair(join);
     StringJoiner keys = new StringJoiner(", ");
     for (JoinKey key : condition.keys()) {
       keys.add(
-          names.of(join.probe()).get(key.probe()).within(comparison)
+          pair.get(key.probe()).within(comparison)
               + (key.nulls() == JoinKey.Nulls.MATCH ? " IS NOT DISTINCT FROM " : " = ")
-              + names.of(join.build()).get(key.build()).within(comparison));
+              + pair.get(Nodes.width(join.probe()) + key.build()).within(comparison));
     }
     add(lines, "hash predicates", keys.toString());
-    List<String> others = new ArrayList<>(conjuncts(condition.residual(), names.ofPair(join)));
-    others.addAll(conjuncts(condition.comparison(), names.ofPair(join)));
+    List<String> others = new ArrayList<>(conjuncts(condition.residual(), pair));
+    others.addAll(conjuncts(condition.comparison(), pair));
     add(
         lines,
         condition.keys().isEmpty() ? "join predicates" : "other join predicates",

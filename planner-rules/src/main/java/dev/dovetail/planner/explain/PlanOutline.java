@@ -95,7 +95,11 @@ public record PlanOutline(
 
   /** The id and the label, such as {@code 04:EXCHANGE [BROADCAST]}. */
   public String title() {
-    return (id < 10 ? "0" : "") + id + ":" + label;
+    return number(id) + ":" + label;
+  }
+
+  static String number(int id) {
+    return Strings.padStart(Integer.toString(id), 2, '0');
   }
 
   /** The estimate of what leaves the node, after its filters. */

@@ -69,6 +69,11 @@ record SqlText(String text, int precedence) {
         : atom(text.substring(0, MAX_NAME_LENGTH) + "...");
   }
 
+  /** The name, with the number of the node that it comes from. */
+  SqlText from(String node) {
+    return atom(within(ATOM) + "@" + node);
+  }
+
   /** The text as an operand of an operator of this precedence. */
   String within(int outer) {
     return precedence < outer ? "(" + text + ")" : text;

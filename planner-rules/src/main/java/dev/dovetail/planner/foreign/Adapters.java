@@ -3,6 +3,7 @@ package dev.dovetail.planner.foreign;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.NativeTable;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
 import java.util.Objects;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
@@ -18,7 +19,6 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalTableScan;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.FilterableTable;
 import org.apache.calcite.schema.ProjectableFilterableTable;
@@ -120,15 +120,7 @@ public final class Adapters {
 
   /** Whether a node's expressions can be evaluated anywhere, any number of times. */
   static boolean isSelfContained(RelNode node) {
-    List<RexNode> expressions = List.of();
-    if (node instanceof Filter filter) {
-      expressions = List.of(filter.getCondition());
-    } else if (node instanceof Project project) {
-      expressions = project.getProjects();
-    } else if (node instanceof Join join) {
-      expressions = List.of(join.getCondition());
-    }
-    return expressions.stream()
+    return Nodes.expressions(node).stream()
         .allMatch(
             expression ->
                 Expressions.isMovable(expression)

@@ -176,7 +176,7 @@ final class EnumerablePlanner {
 
   private static EnumerableRel join(Join join, RelNode left, RelNode right) {
     RexBuilder rex = join.getCluster().getRexBuilder();
-    RexNode condition = join.getCondition().accept(new ExactArithmetic(rex));
+    RexNode condition = join.getCondition().accept(new CheckedArithmetic(rex));
     JoinRelType type = join.getJoinType();
     if (type.generatesNullsOnLeft()) {
       // Calcite tracks unmatched right rows by identity, which bare values do not have.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Range;
 import dev.dovetail.planner.foreign.JdbcQuery.Column;
 import dev.dovetail.planner.foreign.JdbcQuery.Keys;
+import dev.dovetail.planner.logical.Failures;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -116,7 +118,7 @@ final class JdbcConditions {
   }
 
   static SqlNode and(List<SqlNode> conjuncts) {
-    return conjuncts.stream().reduce((a, b) -> call(SqlStdOperatorTable.AND, a, b)).orElseThrow();
+    return SqlUtil.createCall(SqlStdOperatorTable.AND, POS, conjuncts);
   }
 
   private Optional<Sent> conjunction(List<RexNode> conjuncts) {
@@ -145,9 +147,9 @@ final class JdbcConditions {
       }
     }
     lists.forEach((column, values) -> parts.add(in(column, values)));
-    return parts.stream()
-        .reduce((a, b) -> a.flatMap(x -> b.map(y -> combine(SqlStdOperatorTable.OR, x, y))))
-        .orElseThrow();
+    return parts.stream().allMatch(Optional::isPresent)
+        ? Optional.of(combine(SqlStdOperatorTable.OR, Util.transform(parts, Optional::orElseThrow)))
+        : Optional.empty();
   }
 
   private Optional<Sent> comparison(SqlKind kind, RexNode left, RexNode right) {
@@ -270,8 +272,7 @@ final class JdbcConditions {
 
   private static boolean widens(RelDataType from, RelDataType to) {
     if (SqlTypeUtil.isExactNumeric(from) && SqlTypeUtil.isExactNumeric(to)) {
-      return to.getScale() >= from.getScale()
-          && to.getPrecision() - to.getScale() >= from.getPrecision() - from.getScale();
+      return Failures.widens(from, to);
     }
     boolean unbounded = to.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED;
     return SqlTypeUtil.equalSansNullability(from, to)
@@ -300,11 +301,13 @@ final class JdbcConditions {
   }
 
   private static Optional<Sent> both(Optional<Sent> first, Optional<Sent> second) {
-    return first.flatMap(a -> second.map(b -> combine(SqlStdOperatorTable.AND, a, b)));
+    return first.flatMap(a -> second.map(b -> combine(SqlStdOperatorTable.AND, List.of(a, b))));
   }
 
-  private static Sent combine(SqlOperator operator, Sent first, Sent second) {
-    return new Sent(call(operator, first.sql(), second.sql()), first.loose() || second.loose());
+  private static Sent combine(SqlOperator operator, List<Sent> terms) {
+    return new Sent(
+        SqlUtil.createCall(operator, POS, Util.transform(terms, Sent::sql)),
+        terms.stream().anyMatch(Sent::loose));
   }
 
   private static SqlNode number(BigDecimal value) {

@@ -1,8 +1,8 @@
 package dev.dovetail.planner.foreign;
 
+import static dev.dovetail.planner.foreign.JdbcQuery.concat;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import dev.dovetail.planner.foreign.JdbcConditions.Sent;
@@ -316,10 +316,6 @@ final class JdbcPushDown {
         return columns.get(ref.getIndex());
       }
     }.apply(expressions);
-  }
-
-  private static <T> List<T> concat(List<T> first, List<T> second) {
-    return ImmutableList.<T>builder().addAll(first).addAll(second).build();
   }
 
   /** Conjuncts as they are sent, those of them that are exact, and all the others. */

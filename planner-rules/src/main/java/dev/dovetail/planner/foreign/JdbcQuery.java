@@ -3,6 +3,7 @@ package dev.dovetail.planner.foreign;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.planner.foreign.JdbcConditions.Sent;
+import dev.dovetail.planner.sql.SqlTrees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -193,21 +194,8 @@ public final class JdbcQuery implements RowStep {
         columns.isEmpty()
             ? List.of(SqlLiteral.createExactNumeric("1", POS))
             : Util.transform(columns, Column::sql);
-    SqlSelect select =
-        new SqlSelect(
-            POS,
-            null,
-            new SqlNodeList(selected, POS),
-            from,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            tail.fetch(),
-            null);
+    SqlSelect select = SqlTrees.select(new SqlNodeList(selected, POS), from, POS);
+    select.setFetch(tail.fetch());
     select.setWhere(conjuncts.isEmpty() ? null : JdbcConditions.and(conjuncts));
     List<SqlNode> groupBy = tail.groupBy();
     select.setGroupBy(groupBy == null || groupBy.isEmpty() ? null : new SqlNodeList(groupBy, POS));
@@ -215,7 +203,7 @@ public final class JdbcQuery implements RowStep {
     return JdbcCommand.of(select, dialect());
   }
 
-  private static <T> List<T> concat(List<T> first, List<T> second) {
+  static <T> List<T> concat(List<T> first, List<T> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

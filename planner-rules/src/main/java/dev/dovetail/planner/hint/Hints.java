@@ -24,6 +24,7 @@ public final class Hints {
       builder.hintStrategy(kind.name(), neverInherited);
     }
     builder.hintStrategy(OrderedJoin.NAME, neverInherited);
+    builder.hintStrategy(OneResult.NAME, neverInherited);
     return builder.hintStrategy(STRAIGHT_JOIN.hintName, neverInherited);
   }
 

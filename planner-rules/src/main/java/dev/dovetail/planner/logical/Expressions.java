@@ -201,12 +201,20 @@ public final class Expressions {
    * It may not if the expression is random, or holds a scalar subquery's check for a second row.
    */
   public static boolean isMovable(RexNode node) {
-    return !contains(
-        node,
-        call ->
-            call instanceof RexOver
-                || isRandom(call)
-                || call.getOperator() == SqlInternalOperators.THROW_UNLESS);
+    return !contains(node, call -> call instanceof RexOver || isRandom(call) || isGuard(call));
+  }
+
+  /**
+   * Whether an expression fails when a scalar subquery has more than one row. It may be evaluated
+   * only for the rows that reach it: not as a join key, nor ahead of the conditions beside it.
+   */
+  public static boolean isGuarded(RexNode node) {
+    return contains(node, Expressions::isGuard);
+  }
+
+  /** Whether a call is a scalar subquery's check for a second row. */
+  public static boolean isGuard(RexCall call) {
+    return call.getOperator() == SqlInternalOperators.THROW_UNLESS;
   }
 
   /** Whether a call can give another value each time, for the same operands. */

@@ -10,7 +10,6 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * them.
  */
 public final class Failures {
-  private static final int MAX_DECIMAL_DIGITS = 38;
 
   private Failures() {}
 
@@ -53,7 +52,7 @@ public final class Failures {
 
   /** A decimal result has as many digits as it can need, unless that would be over the limit. */
   private static boolean hasRoom(RelDataType result) {
-    return SqlTypeUtil.isDecimal(result) && result.getPrecision() < MAX_DECIMAL_DIGITS;
+    return SqlTypeUtil.isDecimal(result) && result.getPrecision() < Decimals.MAX_DIGITS;
   }
 
   /** Whether a cast between two types cannot fail. */

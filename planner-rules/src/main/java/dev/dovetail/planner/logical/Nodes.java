@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -17,6 +16,7 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalFilter;
@@ -59,6 +59,21 @@ public final class Nodes {
     return columns;
   }
 
+  /** The expressions of a projection, filter or join; none for any other node. */
+  public static List<RexNode> expressions(RelNode node) {
+    if (node instanceof Project project) {
+      return project.getProjects();
+    } else if (node instanceof Filter filter) {
+      return List.of(filter.getCondition());
+    }
+    return node instanceof Join join ? List.of(join.getCondition()) : List.of();
+  }
+
+  /** Whether a node is a sort that drops rows. */
+  public static boolean isLimit(RelNode node) {
+    return node instanceof Sort sort && (sort.fetch != null || sort.offset != null);
+  }
+
   /** Filters a node, adding to its condition if it is a filter itself. */
   public static RelNode filter(RelNode input, List<RexNode> conjuncts) {
     if (conjuncts.isEmpty()) {
@@ -66,12 +81,14 @@ public final class Nodes {
     }
     RexBuilder rex = input.getCluster().getRexBuilder();
     RelNode below = input;
-    Set<RexNode> all = new LinkedHashSet<>();
+    List<RexNode> all = new ArrayList<>();
     if (input instanceof Filter filter) {
       below = filter.getInput();
       all.addAll(Expressions.conjuncts(filter.getCondition()));
     }
     all.addAll(conjuncts);
+    Set<RexNode> seen = new HashSet<>();
+    all.removeIf(term -> !seen.add(term) && !Expressions.contains(term, Expressions::isRandom));
     return new LogicalFilter(
         input.getCluster(),
         traits(input),
@@ -211,6 +228,12 @@ public final class Nodes {
     }
     return new LogicalAggregate(
         input.getCluster(), traits(input), List.of(), rows, keys, sets, typed);
+  }
+
+  /** The node's rows without duplicates. */
+  public static Aggregate distinct(RelNode input) {
+    ImmutableBitSet all = ImmutableBitSet.range(width(input));
+    return aggregate(input, all, List.of(all), List.of());
   }
 
   public static RelNode unionAll(List<RelNode> inputs) {

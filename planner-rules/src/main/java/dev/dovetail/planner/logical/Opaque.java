@@ -75,7 +75,8 @@ public final class Opaque {
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
   }
 
-  private static boolean isIndependent(RelNode node) {
+  /** Whether a subtree reads no outer row, and no round of an enclosing recursion. */
+  public static boolean isIndependent(RelNode node) {
     return !usesOuterTransientTable(node, Set.of()) && RelOptUtil.getVariablesUsed(node).isEmpty();
   }
 

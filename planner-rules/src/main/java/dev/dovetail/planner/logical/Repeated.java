@@ -18,6 +18,12 @@ public final class Repeated extends SingleRel implements StandIn {
     this.spoolId = spoolId;
   }
 
+  /** The lowest id that is above all those in a plan. */
+  public static int nextId(RelNode plan) {
+    int below = plan.getInputs().stream().mapToInt(Repeated::nextId).max().orElse(0);
+    return plan instanceof Repeated repeated ? Math.max(below, repeated.spoolId + 1) : below;
+  }
+
   public int spoolId() {
     return spoolId;
   }

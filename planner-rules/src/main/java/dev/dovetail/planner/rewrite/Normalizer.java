@@ -28,7 +28,6 @@ import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
 /**
@@ -71,14 +70,10 @@ public final class Normalizer {
       return setOperation(operation);
     } else if (node instanceof Sort sort
         && sort.getCollation().getKeys().isEmpty()
-        && !isLimit(sort)) {
+        && !Nodes.isLimit(sort)) {
       return visit(sort.getInput());
     }
     return Opaque.mapInputs(node, this::visit);
-  }
-
-  static boolean isLimit(Sort sort) {
-    return sort.fetch != null || sort.offset != null;
   }
 
   private RelNode project(RelNode input, List<RexNode> expressions) {
@@ -160,7 +155,7 @@ public final class Normalizer {
       }
     }
     if (operation instanceof Union) {
-      return operation.all ? Nodes.unionAll(inputs) : distinct(Nodes.unionAll(inputs));
+      return operation.all ? Nodes.unionAll(inputs) : Nodes.distinct(Nodes.unionAll(inputs));
     } else if (operation.all) {
       return operation.copy(operation.getTraitSet(), inputs);
     }
@@ -169,7 +164,7 @@ public final class Normalizer {
     for (RelNode other : Util.skip(inputs)) {
       result = Nodes.join(result, other, type, sameRow(result, other), List.of());
     }
-    return distinct(result);
+    return Nodes.distinct(result);
   }
 
   private RelNode cast(RelNode input, RelDataType rowType) {
@@ -192,10 +187,5 @@ public final class Normalizer {
               List.of(Nodes.column(left, i), Expressions.shift(Nodes.column(right, i), width))));
     }
     return conjuncts;
-  }
-
-  private static RelNode distinct(RelNode input) {
-    ImmutableBitSet all = ImmutableBitSet.range(Nodes.width(input));
-    return Nodes.aggregate(input, all, List.of(all), List.of());
   }
 }

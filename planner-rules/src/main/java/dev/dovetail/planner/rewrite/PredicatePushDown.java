@@ -65,7 +65,7 @@ public final class PredicatePushDown {
       return join(join, above);
     } else if (node instanceof Aggregate aggregate) {
       return aggregate(aggregate, above);
-    } else if (node instanceof SetOp || (node instanceof Sort sort && !Normalizer.isLimit(sort))) {
+    } else if (node instanceof SetOp || (node instanceof Sort && !Nodes.isLimit(node))) {
       return Opaque.mapInputs(node, input -> push(input, above));
     }
     return Nodes.filter(Opaque.mapInputs(node, input -> push(input, List.of())), above);

@@ -36,6 +36,7 @@ public final class RepeatedSubplans {
 
   private final Map<RelDigest, Double> work = new HashMap<>();
   private final Estimator estimator;
+  private int firstId;
 
   private RepeatedSubplans(Estimator estimator) {
     this.estimator = estimator;
@@ -48,6 +49,7 @@ public final class RepeatedSubplans {
     if (subplans.counts.isEmpty()) {
       return root;
     }
+    subplans.firstId = Repeated.nextId(root);
     subplans.weigh(root, Map.of());
     return subplans.rewrite(root);
   }
@@ -115,7 +117,8 @@ public final class RepeatedSubplans {
     return isCandidate(node)
             && work.getOrDefault(node.getRelDigest(), 0.0) >= 1
             && isRepeatable(node)
-        ? new Repeated(done, ids.computeIfAbsent(node.getRelDigest(), digest -> ids.size()))
+        ? new Repeated(
+            done, ids.computeIfAbsent(node.getRelDigest(), digest -> firstId + ids.size()))
         : done;
   }
 

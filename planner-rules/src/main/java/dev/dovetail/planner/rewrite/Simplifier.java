@@ -51,16 +51,7 @@ final class Simplifier extends RexShuttle {
           call.getOperands().get(0) instanceof RexInputRef column && !column.getType().isNullable()
               ? rex.makeLiteral(call.getKind() == SqlKind.IS_NOT_NULL)
               : fold(call);
-      case EQUALS,
-          NOT_EQUALS,
-          LESS_THAN,
-          LESS_THAN_OR_EQUAL,
-          GREATER_THAN,
-          GREATER_THAN_OR_EQUAL,
-          IS_DISTINCT_FROM,
-          IS_NOT_DISTINCT_FROM ->
-          fold(comparison(call));
-      default -> fold(call);
+      default -> fold(call.isA(SqlKind.BINARY_COMPARISON) ? comparison(call) : call);
     };
   }
 

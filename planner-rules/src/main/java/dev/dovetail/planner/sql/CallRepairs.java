@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.planner.logical.Decimals;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -106,8 +107,8 @@ final class CallRepairs {
       return derived;
     }
     RelDataType operand = validator.deriveType(scope, call.operand(0));
-    int scale = DovetailTypeSystem.scale(types, operand);
-    int digits = DovetailTypeSystem.wholeDigits(types, operand) + 1 + scale;
+    int scale = Decimals.scale(types, operand);
+    int digits = Decimals.wholeDigits(types, operand) + 1 + scale;
     RelDataType wider =
         types.createTypeWithNullability(
             types.createSqlType(SqlTypeName.DECIMAL, digits, scale), derived.isNullable());

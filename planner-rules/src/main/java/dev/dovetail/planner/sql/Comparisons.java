@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.planner.logical.Decimals;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,12 @@ final class Comparisons {
       return rex.makeCall(operator, retype(literal, right.getType()), right);
     }
     RelDataType common = commonType(left.getType(), right.getType());
-    return rex.makeCall(operator, cast(left, common), cast(right, common));
+    // Only an equality, which may become a hash key, needs one scale at any price.
+    boolean isEquality =
+        operator.getKind() == SqlKind.EQUALS || operator.getKind() == SqlKind.IS_NOT_DISTINCT_FROM;
+    return isOverLimit(common) && !isEquality
+        ? rex.makeCall(operator, left, right)
+        : rex.makeCall(operator, cast(left, common), cast(right, common));
   }
 
   /** The type in which two values are compared; null if they are compared as they are. */
@@ -61,13 +67,13 @@ final class Comparisons {
     if (!SqlTypeUtil.isDecimal(left) && !SqlTypeUtil.isDecimal(right)) {
       return types.leastRestrictive(List.of(left, right));
     }
-    int scale =
-        Math.max(DovetailTypeSystem.scale(types, left), DovetailTypeSystem.scale(types, right));
-    int whole =
-        Math.max(
-            DovetailTypeSystem.wholeDigits(types, left),
-            DovetailTypeSystem.wholeDigits(types, right));
-    return types.createSqlType(SqlTypeName.DECIMAL, whole + scale, scale);
+    return Decimals.holdingBoth(types, left, right);
+  }
+
+  private boolean isOverLimit(@Nullable RelDataType type) {
+    return type != null
+        && SqlTypeUtil.isDecimal(type)
+        && type.getPrecision() > types.getTypeSystem().getMaxPrecision(SqlTypeName.DECIMAL);
   }
 
   private static boolean readsTextAs(RelDataType text, RelDataType other) {
@@ -104,8 +110,8 @@ final class Comparisons {
           || new BigDecimal(Float.toString(value.floatValue())).compareTo(value) == 0;
     }
     // The highest digit of an integer type is only partly usable.
-    int whole = DovetailTypeSystem.wholeDigits(types, type) - (SqlTypeUtil.isDecimal(type) ? 0 : 1);
-    return value.scale() <= DovetailTypeSystem.scale(types, type)
+    int whole = Decimals.wholeDigits(types, type) - (SqlTypeUtil.isDecimal(type) ? 0 : 1);
+    return value.scale() <= Decimals.scale(types, type)
         && (value.signum() == 0 || value.precision() - value.scale() <= whole);
   }
 
@@ -120,11 +126,11 @@ final class Comparisons {
           real ? value.floatValue() : value.doubleValue(),
           types.createSqlType(type.getSqlTypeName()));
     }
-    int scale = DovetailTypeSystem.scale(types, type);
+    int scale = Decimals.scale(types, type);
     RelDataType exact =
         SqlTypeUtil.isDecimal(type)
             ? types.createSqlType(
-                SqlTypeName.DECIMAL, DovetailTypeSystem.wholeDigits(types, type) + scale, scale)
+                SqlTypeName.DECIMAL, Decimals.wholeDigits(types, type) + scale, scale)
             : types.createSqlType(type.getSqlTypeName());
     return rex.makeExactLiteral(value.setScale(scale), exact);
   }

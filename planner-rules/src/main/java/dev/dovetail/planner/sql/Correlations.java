@@ -36,6 +36,7 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSpecialOperator;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -73,7 +74,7 @@ final class Correlations {
     }
   }
 
-  private record Closure(RexSubQuery subquery, List<RexCall> placeholders) {}
+  private record Closure(RexSubQuery subquery, List<RexCall> placeholders, SqlParserPos written) {}
 
   private record Offer(RexNode value, int depth) {}
 
@@ -130,12 +131,18 @@ final class Correlations {
   }
 
   /** The call that stands for a subquery until {@link #resolve}. */
-  RexNode close(RexSubQuery subquery, Frame frame) {
+  RexNode close(RexSubQuery subquery, Frame frame, SqlParserPos written) {
     List<RexNode> operands = new ArrayList<>(subquery.getOperands());
     operands.addAll(frame.placeholders.keySet());
     RexCall call = opaque(subquery.getType(), operands);
-    closures.put(call.op, new Closure(subquery, List.copyOf(frame.placeholders.values())));
+    closures.put(call.op, new Closure(subquery, List.copyOf(frame.placeholders.values()), written));
     return call;
+  }
+
+  /** The plan of the subquery that a call stands for; null for any other call. */
+  @Nullable RelNode planOf(RexCall call) {
+    Closure closure = closures.get(call.op);
+    return closure == null ? null : closure.subquery.rel;
   }
 
   /** Joins a LATERAL input to the left input whose columns it has read through a frame. */
@@ -234,6 +241,7 @@ final class Correlations {
   /** Resolves the expressions of one node. */
   private final class Resolver extends RexShuttle {
     private final RelNode node;
+    private final Map<SqlParserPos, RelNode> plans = new HashMap<>();
     private @Nullable CorrelationId id;
 
     Resolver(RelNode node) {
@@ -252,10 +260,14 @@ final class Correlations {
         bindings.put(
             closure.placeholders.get(i - ownCount).op, asFieldsOf(variable(), operands.get(i)));
       }
-      return closure
-          .subquery
-          .clone(resolve(closure.subquery.rel))
-          .clone(call.getType(), operands.subList(0, ownCount));
+      // BETWEEN, NULLIF and CASE repeat an operand. One plan for all its copies says that they are
+      // one draw of RAND.
+      RelNode plan =
+          plans.merge(
+              closure.written,
+              resolve(closure.subquery.rel),
+              (earlier, own) -> earlier.deepEquals(own) ? earlier : own);
+      return closure.subquery.clone(plan).clone(call.getType(), operands.subList(0, ownCount));
     }
 
     private RexNode variable() {

@@ -76,6 +76,7 @@ public final class DovetailConverter extends SqlToRelConverter {
   private final HintBinder hints;
   private final Correlations correlations;
   private final ExpressionConverter expressions;
+  private final WithItems withItems;
   private final Runnable cancelCheck;
   private int queryDepth;
 
@@ -111,6 +112,7 @@ public final class DovetailConverter extends SqlToRelConverter {
     this.hints = hints;
     this.cancelCheck = cancelCheck;
     correlations = new Correlations(cluster);
+    withItems = new WithItems(correlations);
     expressions = new ExpressionConverter(rexBuilder, correlations, hints, this::convertSubquery);
   }
 
@@ -204,6 +206,8 @@ public final class DovetailConverter extends SqlToRelConverter {
     super.convertFrom(bb, from, fieldNames);
     if (from != null && from.getKind() == SqlKind.AS && bb.root instanceof AliasedScan scan) {
       bb.setRoot(AliasedScan.of(scan, ((SqlCall) from).operand(1).toString()), true);
+    } else if (from instanceof SqlWithItem item) {
+      bb.setRoot(withItems.reference(item, bb.root()), true);
     }
   }
 

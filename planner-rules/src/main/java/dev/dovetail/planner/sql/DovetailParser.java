@@ -111,7 +111,7 @@ public final class DovetailParser extends SqlParserImpl {
 
   /** Whether a token is a word of SQL, reserved or not. */
   public static boolean isKeyword(Token token) {
-    return TokenSource.isKeyword(token);
+    return Keywords.isKeyword(token);
   }
 
   /**

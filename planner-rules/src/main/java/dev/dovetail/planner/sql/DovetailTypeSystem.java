@@ -1,9 +1,12 @@
 package dev.dovetail.planner.sql;
 
+import static dev.dovetail.planner.logical.Decimals.MAX_DIGITS;
+import static dev.dovetail.planner.logical.Decimals.scale;
+import static dev.dovetail.planner.logical.Decimals.wholeDigits;
+
 import java.math.RoundingMode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rel.type.RelDataTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -13,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
   public static final DovetailTypeSystem INSTANCE = new DovetailTypeSystem();
 
-  private static final int MAX_DIGITS = 38;
   private static final int MIN_FRACTION_DIGITS = 6;
 
   /** The fraction of an average, a quotient, or a product that would pass 38 digits. */
@@ -123,18 +125,5 @@ public final class DovetailTypeSystem extends RelDataTypeSystemImpl {
   static RelDataType decimal(RelDataTypeFactory factory, int whole, int fraction) {
     int scale = Math.min(fraction, Math.max(KEPT_FRACTION_DIGITS, MAX_DIGITS - whole));
     return factory.createSqlType(SqlTypeName.DECIMAL, Math.min(MAX_DIGITS, whole + scale), scale);
-  }
-
-  /** The digits before the point that an exact numeric type can hold. */
-  static int wholeDigits(RelDataTypeFactory factory, RelDataType type) {
-    return asSqlType(factory, type).getPrecision() - scale(factory, type);
-  }
-
-  static int scale(RelDataTypeFactory factory, RelDataType type) {
-    return Math.max(0, asSqlType(factory, type).getScale());
-  }
-
-  private static RelDataType asSqlType(RelDataTypeFactory factory, RelDataType type) {
-    return RelDataTypeFactoryImpl.isJavaType(type) ? factory.decimalOf(type) : type;
   }
 }

@@ -205,6 +205,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
   @Override
   protected void validateJoin(SqlJoin join, SqlValidatorScope scope) {
     validateFrom(join.getLeft(), unknownType, getJoinScope(join));
+    LateralScopes.widen(join, this);
     validateFrom(join.getRight(), unknownType, getJoinScope(join));
     names.bind(join);
     super.validateJoin(join, scope);

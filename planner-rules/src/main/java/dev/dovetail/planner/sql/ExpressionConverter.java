@@ -3,9 +3,11 @@ package dev.dovetail.planner.sql;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.dovetail.planner.hint.JoinHint;
+import dev.dovetail.planner.hint.OneResult;
 import dev.dovetail.planner.sql.Correlations.Frame;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -26,6 +28,7 @@ import org.apache.calcite.sql.fun.SqlBetweenOperator;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.jspecify.annotations.Nullable;
@@ -54,17 +57,11 @@ final class ExpressionConverter {
 
   /** Converts comparisons and subqueries; null for anything else. */
   @Nullable RexNode convert(SqlCall call, SqlRexContext context, SqlValidatorScope scope) {
+    if (call.isA(SqlKind.BINARY_COMPARISON)) {
+      return comparisons.compare(
+          standard(call.getKind()), operand(call, 0, context), operand(call, 1, context));
+    }
     return switch (call.getKind()) {
-      case EQUALS,
-          NOT_EQUALS,
-          LESS_THAN,
-          LESS_THAN_OR_EQUAL,
-          GREATER_THAN,
-          GREATER_THAN_OR_EQUAL,
-          IS_DISTINCT_FROM,
-          IS_NOT_DISTINCT_FROM ->
-          comparisons.compare(
-              standard(call.getKind()), operand(call, 0, context), operand(call, 1, context));
       case COALESCE, NVL -> coalesce(call, context, scope);
       case NULLIF -> nullIf(operand(call, 0, context), operand(call, 1, context));
       case BETWEEN -> between(call, context);
@@ -89,6 +86,10 @@ final class ExpressionConverter {
     }
     if (call.getOperator() instanceof OuterValues.Hoisted hoisted) {
       return correlations.take(hoisted);
+    }
+    if (call.getOperator() instanceof OuterValues.Shadowed outer) {
+      SqlValidatorNamespace table = outer.scope.fullyQualify(outer.column).namespace;
+      return correlations.outerColumn(Objects.requireNonNull(table), outer.column);
     }
     if (call.getOperator() == CallRepairs.NULLABLE) {
       RexNode value = operand(call, 0, context);
@@ -194,7 +195,8 @@ final class ExpressionConverter {
         some == SqlKind.EQUALS
             ? RexSubQuery.in(query, operands.build())
             : RexSubQuery.some(query, operands.build(), SqlStdOperatorTable.some(some));
-    RexNode closed = correlations.close(hints.asJoinOfBlock(subquery), frame);
+    RexNode closed =
+        correlations.close(hints.asJoinOfBlock(subquery), frame, call.getParserPosition());
     return call.getKind() == SqlKind.ALL || call.getKind() == SqlKind.NOT_IN ? not(closed) : closed;
   }
 
@@ -210,11 +212,13 @@ final class ExpressionConverter {
           case MULTISET_QUERY_CONSTRUCTOR -> RexSubQuery.multiset(query);
           default -> RexSubQuery.scalar(query);
         };
-    return correlations.close(hints.asJoinOfBlock(subquery), frame);
+    return correlations.close(hints.asJoinOfBlock(subquery), frame, call.getParserPosition());
   }
 
   private static RelNode withoutSelectList(RelNode query) {
-    return query instanceof Project project && JoinHint.of(project).isEmpty()
+    return query instanceof Project project
+            && JoinHint.of(project).isEmpty()
+            && OneResult.idOf(project).isEmpty()
         ? withoutSelectList(project.getInput())
         : query;
   }

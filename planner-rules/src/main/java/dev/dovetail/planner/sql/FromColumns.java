@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -39,8 +40,12 @@ final class FromColumns {
       @Nullable RelDataType widenedTo) {
 
     SqlNode toSql(SqlParserPos pos) {
-      List<SqlIdentifier> names =
-          sources.stream().map(source -> new SqlIdentifier(source, pos)).toList();
+      return toSql(pos, source -> source);
+    }
+
+    SqlNode toSql(SqlParserPos pos, Function<SqlIdentifier, SqlNode> reference) {
+      List<SqlNode> names =
+          sources.stream().map(source -> reference.apply(new SqlIdentifier(source, pos))).toList();
       SqlNode value =
           names.size() == 1 ? names.get(0) : SqlStdOperatorTable.COALESCE.createCall(pos, names);
       return widenedTo == null ? value : SqlTrees.cast(value, widenedTo);

@@ -137,7 +137,8 @@ final class GrammarGaps implements SqlParserImplConstants {
         && QUERY_STARTS.contains(out.get(first).kind);
   }
 
-  private static List<Token> synthetic(Token at, int... kinds) {
+  /** Tokens that are not in the text, with the position of one that is. */
+  static List<Token> synthetic(Token at, int... kinds) {
     List<Token> tokens = new ArrayList<>();
     for (int kind : kinds) {
       Token token = new Token();

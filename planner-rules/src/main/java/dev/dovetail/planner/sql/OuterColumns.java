@@ -1,6 +1,5 @@
 package dev.dovetail.planner.sql;
 
-import java.util.List;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -52,8 +51,7 @@ final class OuterColumns {
       return node;
     }
     if (node instanceof SqlCall call && OuterValues.isAggregate(call)) {
-      List<SqlIdentifier> columns = OuterValues.columnsOf(call);
-      if (!columns.isEmpty() && columns.stream().allMatch(id -> names.isOuter(id, scope))) {
+      if (OuterValues.readsOnly(call, id -> names.isOuter(id, scope))) {
         throw new SqlTextException(
             "An aggregate of an outer query's columns must be in that query's select list, HAVING or ORDER BY,"
                 + " with each column qualified by its table",

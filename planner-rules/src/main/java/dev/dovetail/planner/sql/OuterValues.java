@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -92,6 +93,23 @@ final class OuterValues {
     }
   }
 
+  /** Stands for a column of an outer query whose table has the same alias as a nearer one. */
+  static final class Shadowed extends Marker {
+    final SqlValidatorScope scope;
+    final SqlIdentifier column;
+
+    Shadowed(SqlValidatorScope scope, SqlIdentifier column) {
+      super(column.toString());
+      this.scope = scope;
+      this.column = column;
+    }
+
+    @Override
+    public RelDataType deriveType(SqlValidator validator, SqlValidatorScope inner, SqlCall call) {
+      return validator.deriveType(scope, column);
+    }
+  }
+
   private final SqlSelect owner;
   private final boolean caseSensitive;
 
@@ -142,7 +160,10 @@ final class OuterValues {
     if (node.getKind() == SqlKind.OVER) {
       return node;
     }
-    if (inner && node instanceof SqlCall call && isAggregate(call) && readsOnly(call, tables)) {
+    if (inner
+        && node instanceof SqlCall call
+        && isAggregate(call)
+        && readsOnlyTables(call, tables)) {
       hoisted.add(new Hoisted(owner, call));
       return hoisted.get(hoisted.size() - 1).createCall(call.getParserPosition());
     }
@@ -161,21 +182,23 @@ final class OuterValues {
     return call.getOperator().isAggregator() || call.getKind() == SqlKind.FILTER;
   }
 
-  private static boolean readsOnly(SqlCall aggregate, Set<String> tables) {
-    List<SqlIdentifier> columns = columnsOf(aggregate);
-    return !columns.isEmpty()
-        && columns.stream().allMatch(id -> id.names.size() > 1 && tables.contains(id.names.get(0)));
+  private static boolean readsOnlyTables(SqlCall aggregate, Set<String> tables) {
+    return readsOnly(aggregate, id -> id.names.size() > 1 && tables.contains(id.names.get(0)));
   }
 
-  /** The names in an aggregate's arguments; none if there is a subquery among them. */
-  static List<SqlIdentifier> columnsOf(SqlCall aggregate) {
-    List<SqlIdentifier> columns = new ArrayList<>();
-    return collect(aggregate, columns) ? columns : List.of();
+  /** Whether an aggregate reads columns, all of them outer ones, and has no subquery. */
+  static boolean readsOnly(SqlCall aggregate, Predicate<SqlIdentifier> isOuter) {
+    List<SqlNode> columns = new ArrayList<>();
+    return collect(aggregate, columns)
+        && !columns.isEmpty()
+        && columns.stream()
+            .allMatch(column -> !(column instanceof SqlIdentifier id) || isOuter.test(id));
   }
 
-  private static boolean collect(SqlNode node, List<SqlIdentifier> columns) {
-    if (node instanceof SqlIdentifier id && !id.isStar()) {
-      columns.add(id);
+  private static boolean collect(SqlNode node, List<SqlNode> columns) {
+    if ((node instanceof SqlIdentifier id && !id.isStar())
+        || (node instanceof SqlCall call && call.getOperator() instanceof Shadowed)) {
+      columns.add(node);
     }
     return !node.isA(SqlKind.QUERY)
         && SqlTrees.children(node).stream().allMatch(child -> collect(child, columns));

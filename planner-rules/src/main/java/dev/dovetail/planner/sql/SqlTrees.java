@@ -10,7 +10,9 @@ import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Edits a parse tree in place, which keeps what Calcite's copying shuttles would lose. */
@@ -56,6 +58,12 @@ public final class SqlTrees {
             ? call.getOperandList()
             : node instanceof SqlNodeList list ? list : List.of();
     return all.stream().filter(Objects::nonNull).toList();
+  }
+
+  /** {@code SELECT items FROM from}, to which the caller may add clauses. */
+  public static SqlSelect select(SqlNodeList items, SqlNode from, SqlParserPos pos) {
+    return new SqlSelect(
+        pos, null, items, from, null, null, null, null, null, null, null, null, null);
   }
 
   static SqlNode cast(SqlNode value, RelDataType type) {

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Calcite's grammar has no extension point after SELECT or JOIN. So the whole text is read
  * first; hints are noted under the position of their keyword and never reach the grammar. No token
- * moves, so errors point at the right place. On the way a reserved word beside a dot becomes a
- * name, and a final semicolon is dropped.
+ * moves, so errors point at the right place. A final semicolon is dropped, and {@link Keywords},
+ * {@link GrammarGaps} and {@link LongChains} make their repairs.
  */
 final class TokenSource extends SqlParserImplTokenManager {
   /** The grammar recurses, and looks ahead, at every opening parenthesis. */
-  static final int MAX_OPEN_PARENTHESES = 128;
+  private static final int MAX_OPEN_PARENTHESES = 128;
 
   private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
   private static final Pattern COMMENT =
@@ -57,7 +57,9 @@ final class TokenSource extends SqlParserImplTokenManager {
   public Token getNextToken() {
     // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
     if (tokens.isEmpty()) {
-      tokens = GrammarGaps.fill(filter(readAll()));
+      List<Token> all = readAll();
+      Keywords.toNames(all);
+      tokens = LongChains.group(GrammarGaps.fill(withoutHints(all)));
     }
     return nextToken < tokens.size() ? tokens.get(nextToken++) : super.getNextToken();
   }
@@ -103,7 +105,7 @@ final class TokenSource extends SqlParserImplTokenManager {
     return all;
   }
 
-  private List<Token> filter(List<Token> all) {
+  private List<Token> withoutHints(List<Token> all) {
     List<Token> kept = new ArrayList<>();
     Token keyword = null;
     for (int i = 0; i < all.size(); i++) {
@@ -114,12 +116,6 @@ final class TokenSource extends SqlParserImplTokenManager {
         i = hintEnd;
         continue;
       }
-      boolean besideDot =
-          (i > 0 && all.get(i - 1).kind == DOT)
-              || (token.kind != EOF && all.get(i + 1).kind == DOT);
-      if (besideDot && isKeyword(token)) {
-        token.kind = IDENTIFIER;
-      }
       if (token.kind == SELECT || token.kind == JOIN) {
         keyword = token;
       } else if (token.kind != DISTINCT && token.kind != ALL) {
@@ -128,10 +124,6 @@ final class TokenSource extends SqlParserImplTokenManager {
       kept.add(token);
     }
     return kept;
-  }
-
-  static boolean isKeyword(Token token) {
-    return token.kind > EOF && token.kind < UNSIGNED_INTEGER_LITERAL;
   }
 
   /** Takes the hint that starts at token {@code i}, if any, and returns its last token, or -1. */

@@ -169,19 +169,6 @@ final class TreeFinisher {
     }
     comparison.setOperand(side, SqlStdOperatorTable.ROW.createCall(pos, fields));
     SqlNode from = SqlStdOperatorTable.AS.createCall(pos, aliased);
-    return new SqlSelect(
-        pos,
-        null,
-        SqlNodeList.of(comparison),
-        from,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+    return SqlTrees.select(SqlNodeList.of(comparison), from, pos);
   }
 }

@@ -64,7 +64,7 @@ final class Binder {
         if (correlation.isReadBy(conjunct)) {
           addPredicate(conjunct, predicates, local);
         } else {
-          (Subqueries.isGuarded(conjunct) && !predicates.isEmpty() ? predicates : local)
+          (Expressions.isGuarded(conjunct) && !predicates.isEmpty() ? predicates : local)
               .add(conjunct);
         }
       }

@@ -28,12 +28,12 @@ final class Domain {
 
   /** Every combination of the columns that {@code outer} has, and perhaps more. */
   static RelNode covering(RelNode outer, ImmutableBitSet columns) {
-    return Rels.distinct(values(outer, references(outer, columns), List.of()));
+    return Nodes.distinct(values(outer, references(outer, columns), List.of()));
   }
 
   /** The combinations of the columns that {@code outer} has, and no other. */
   static RelNode exact(RelNode outer, ImmutableBitSet columns) {
-    return Rels.distinct(whole(outer, references(outer, columns), List.of()));
+    return Nodes.distinct(whole(outer, references(outer, columns), List.of()));
   }
 
   private static List<RexNode> references(RelNode outer, ImmutableBitSet columns) {

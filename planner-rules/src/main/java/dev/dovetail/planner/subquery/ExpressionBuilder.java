@@ -1,6 +1,7 @@
 package dev.dovetail.planner.subquery;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.planner.logical.Expressions;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
@@ -48,7 +49,7 @@ final class ExpressionBuilder {
   }
 
   static List<RexNode> shift(List<RexNode> expressions, int offset) {
-    return expressions.stream().map(e -> RexUtil.shift(e, offset)).toList();
+    return expressions.stream().map(e -> Expressions.shift(e, offset)).toList();
   }
 
   /** Whether values of two types compare without a conversion that could merge distinct ones. */
@@ -197,7 +198,7 @@ final class ExpressionBuilder {
 
   /** {@code CASE WHEN condition THEN value END}. */
   RexNode when(RexNode condition, RexNode value) {
-    return choose(condition, value, nullOf(value.getType()));
+    return condition.isAlwaysTrue() ? value : Expressions.onlyIf(rex, condition, value);
   }
 
   /** {@code CASE WHEN condition THEN value ELSE otherwise END}, for values of one type. */

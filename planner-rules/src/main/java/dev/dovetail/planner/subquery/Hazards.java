@@ -1,6 +1,7 @@
 package dev.dovetail.planner.subquery;
 
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
@@ -29,10 +30,10 @@ final class Hazards {
     if (correlation.columns(rel).isEmpty()) {
       return false;
     }
-    for (RexNode expression : Rels.expressions(rel)) {
+    for (RexNode expression : Nodes.expressions(rel)) {
       boolean eager = rel instanceof Project && (consumed || RexOver.containsOver(expression));
       for (RexNode part : Expressions.conjuncts(expression)) {
-        if (Subqueries.isGuarded(part)
+        if (Expressions.isGuarded(part)
             || ((eager || correlation.isReadBy(part))
                 && Expressions.contains(part, Hazards::isPartial))) {
           return true;

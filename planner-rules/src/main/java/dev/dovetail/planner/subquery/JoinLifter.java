@@ -55,7 +55,8 @@ final class JoinLifter {
     Map<Boolean, List<RexNode>> lifted =
         condition(left, right, offset).stream()
             .collect(
-                Collectors.partitioningBy(c -> correlation.isReadBy(c) || Subqueries.isGuarded(c)));
+                Collectors.partitioningBy(
+                    c -> correlation.isReadBy(c) || Expressions.isGuarded(c)));
     RelNode rel = join(left.rel(), right.rel(), lifted.getOrDefault(false, List.of()));
     boolean single = left.shape() != Shape.MANY && right.shape() != Shape.MANY;
     return binder.filter(

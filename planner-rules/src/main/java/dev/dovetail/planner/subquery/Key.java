@@ -34,7 +34,7 @@ record Key(RexNode inner, SqlOperator equality, RexNode outer) {
       if (isInner.test(inner)
           && isOuter.test(outer)
           && ExpressionBuilder.compareExactly(inner.getType(), outer.getType())
-          && !Subqueries.isGuarded(predicate)) {
+          && !Expressions.isGuarded(predicate)) {
         return new Key(inner, call.getOperator(), outer);
       }
     }

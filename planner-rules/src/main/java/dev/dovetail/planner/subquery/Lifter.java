@@ -118,7 +118,7 @@ final class Lifter {
 
   /** Numbers the rows of each outer row, and keeps the numbers in range. */
   private Lifted limit(Sort sort, Lifted input) {
-    if (sort.fetch == null && sort.offset == null) {
+    if (!Nodes.isLimit(sort)) {
       return input;
     }
     Lifted rows = binder.partition(input, sort.getCollation().getKeys());

@@ -64,7 +64,7 @@ final class OnClause {
     RelNode pairs =
         Nodes.join(join.getLeft(), join.getRight(), JoinRelType.INNER, below, join.getHints());
     OuterRows rows = new OuterRows(pairs, join.getVariablesSet());
-    rows.filter(expressions.and(above));
+    rows.filter(Expressions.and(join.getCluster().getRexBuilder(), above));
     return rows.rel();
   }
 
@@ -174,7 +174,7 @@ final class OnClause {
     private final int start;
     private final Correlation own;
     private final OuterRows rows;
-    private final Map<RexNode, RexNode> values = new HashMap<>();
+    private final Map<Object, RexNode> values = new HashMap<>();
 
     Input(RelNode input, int start) {
       Set<CorrelationId> id = Set.of(input.getCluster().createCorrel());
@@ -191,10 +191,10 @@ final class OnClause {
     /** The value, over this input, of a part of the condition that reads no other. */
     RexNode evaluate(RexNode part) {
       return values.computeIfAbsent(
-          part,
-          e ->
+          Repeatability.valueKey(part),
+          key ->
               rows.evaluate(
-                  RexUtil.shift(correlation.redirect(expressions, e, this::field), -start)));
+                  RexUtil.shift(correlation.redirect(expressions, part, this::field), -start)));
     }
   }
 }

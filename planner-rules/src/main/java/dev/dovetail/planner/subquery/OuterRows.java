@@ -31,7 +31,7 @@ final class OuterRows {
   private final ExpressionBuilder expressions;
 
   /** NULLIF, BETWEEN and CASE repeat their operands; each subquery is joined once. */
-  private final Map<RexSubQuery, RexNode> values = new HashMap<>();
+  private final Map<Object, RexNode> values = new HashMap<>();
 
   private RelNode rel;
 
@@ -68,7 +68,7 @@ final class OuterRows {
       Existence existence = Existence.of(conjunct);
       if (existence == null || !semiJoin(existence)) {
         RexNode value = evaluate(conjunct);
-        if (Subqueries.isGuarded(value) && !correlation.isReadBy(conjunct)) {
+        if (Expressions.isGuarded(value) && !correlation.isReadBy(conjunct)) {
           rel = Nodes.filter(rel, List.of(ScalarGuard.relaxed(expressions, value)));
         }
         rel = Nodes.filter(rel, List.of(value));
@@ -148,10 +148,7 @@ final class OuterRows {
   private RexNode comparedValue(RexNode operand) {
     RexNode value = evaluate(operand);
     return needsGuard(operand)
-        ? Expressions.onlyIf(
-            rel.getCluster().getRexBuilder(),
-            expressions.and(Rels.concat(reached, undecided)),
-            value)
+        ? expressions.when(expressions.and(Rels.concat(reached, undecided)), value)
         : value;
   }
 
@@ -163,7 +160,8 @@ final class OuterRows {
   }
 
   private RexNode sharedValue(RexSubQuery expression) {
-    RexNode value = values.get(expression);
+    Object key = Repeatability.valueKey(expression);
+    RexNode value = values.get(key);
     if (value == null) {
       Subquery subquery = Subquery.of(expression);
       value =
@@ -172,7 +170,7 @@ final class OuterRows {
               : scalar(subquery);
       if (!isOnlyForBranch(subquery.rel())
           && expression.getOperands().stream().noneMatch(this::needsGuard)) {
-        values.put(expression, value);
+        values.put(key, value);
       }
     }
     return value;

@@ -9,7 +9,6 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Collect;
 import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Values;
@@ -51,11 +50,6 @@ final class Rels {
   static RelNode aggregate(RelNode input, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
     return Nodes.aggregate(
         input, ImmutableBitSet.union(sets), ImmutableBitSet.ORDERING.sortedCopy(sets), calls);
-  }
-
-  static RelNode distinct(RelNode input) {
-    ImmutableBitSet all = ImmutableBitSet.range(Nodes.width(input));
-    return aggregate(input, List.of(all), List.of());
   }
 
   /** A call of an aggregate function on columns of {@code input}, without GROUP BY. */
@@ -102,15 +96,5 @@ final class Rels {
   /** The values, with their references typed as the columns of {@code input}. */
   static List<RexNode> fit(List<RexNode> values, RelNode input) {
     return new ExpressionBuilder(input).substitute(values, Nodes.columns(input));
-  }
-
-  static List<RexNode> expressions(RelNode rel) {
-    if (rel instanceof Project project) {
-      return project.getProjects();
-    }
-    if (rel instanceof Filter filter) {
-      return List.of(filter.getCondition());
-    }
-    return rel instanceof Join join ? List.of(join.getCondition()) : List.of();
   }
 }

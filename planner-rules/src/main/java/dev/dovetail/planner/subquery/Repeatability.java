@@ -2,6 +2,7 @@ package dev.dovetail.planner.subquery;
 
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
+import dev.dovetail.planner.logical.Repeated;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
@@ -18,9 +19,9 @@ import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -44,32 +45,46 @@ final class Repeatability {
   private Repeatability() {}
 
   static boolean isRepeatable(RelNode rel) {
-    return isRepeatableAlone(rel) && rel.getInputs().stream().allMatch(Repeatability::isRepeatable);
+    return rel instanceof Repeated
+        || (isRepeatableAlone(rel)
+            && rel.getInputs().stream().allMatch(Repeatability::isRepeatable));
   }
 
-  static boolean isRepeatable(RexNode expression) {
+  private static boolean isRepeatable(RexNode expression) {
     return !isRandom(expression)
         && !Expressions.contains(expression, e -> e instanceof RexOver over && !isOrderFree(over));
   }
 
   /** Whether a plan calls a function such as RAND, whose value changes from call to call. */
   static boolean isRandom(RelNode rel) {
-    return rel instanceof Sample
-        || Rels.expressions(rel).stream().anyMatch(Repeatability::isRandom)
-        || rel.getInputs().stream().anyMatch(Repeatability::isRandom);
+    return !(rel instanceof Repeated)
+        && (rel instanceof Sample
+            || Nodes.expressions(rel).stream().anyMatch(Repeatability::isRandom)
+            || rel.getInputs().stream().anyMatch(Repeatability::isRandom));
   }
 
   private static boolean isRandom(RexNode expression) {
     return Expressions.contains(
         expression,
         call ->
-            !call.getOperator().isDeterministic()
-                || call.getOperator() == SqlStdOperatorTable.RAND_INTEGER);
+            call instanceof RexSubQuery subquery
+                ? isRandom(subquery.rel)
+                : Expressions.isRandom(call));
+  }
+
+  /**
+   * A key that is equal for two expressions only if one value may serve for both. Subqueries that
+   * call RAND look alike, and differ in the identity of their plans.
+   */
+  static Object valueKey(RexNode expression) {
+    return expression instanceof RexSubQuery subquery && isRandom(subquery.rel)
+        ? List.of(subquery, subquery.rel)
+        : expression;
   }
 
   private static boolean isRepeatableAlone(RelNode rel) {
     if (rel instanceof Sort sort) {
-      return (sort.fetch == null && sort.offset == null)
+      return !Nodes.isLimit(sort)
           || sort.getCollation()
               .getKeys()
               .containsAll(ImmutableBitSet.range(Nodes.width(rel)).asList());
@@ -84,7 +99,7 @@ final class Repeatability {
                       call.getArgList().stream().map(columns::get).toList()));
     }
     if (rel instanceof Project || rel instanceof Filter || rel instanceof LogicalJoin) {
-      return Rels.expressions(rel).stream().allMatch(Repeatability::isRepeatable);
+      return Nodes.expressions(rel).stream().allMatch(Repeatability::isRepeatable);
     }
     return rel instanceof TableScan
         || rel instanceof Values

@@ -11,7 +11,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.fun.SqlInternalOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -27,11 +26,6 @@ final class ScalarGuard {
   private static final String MORE_THAN_ONE_ROW = "A scalar subquery returned more than one row";
 
   private ScalarGuard() {}
-
-  static boolean isGuard(RexNode expression) {
-    return expression instanceof RexCall call
-        && call.getOperator() == SqlInternalOperators.THROW_UNLESS;
-  }
 
   /** The subquery with at most one row, and an output that is guarded if it has to be. */
   static Lifted single(Lifted rows, Binder binder) {
@@ -80,8 +74,10 @@ final class ScalarGuard {
             new RexShuttle() {
               @Override
               public RexNode visitCall(RexCall call) {
-                if (call.isA(SqlKind.CASE) && isGuard(call.getOperands().get(0))) {
-                  RexNode few = ((RexCall) call.getOperands().get(0)).getOperands().get(0);
+                if (call.isA(SqlKind.CASE)
+                    && call.getOperands().get(0) instanceof RexCall guard
+                    && Expressions.isGuard(guard)) {
+                  RexNode few = guard.getOperands().get(0);
                   alternatives.add(expressions.call(SqlStdOperatorTable.NOT, few));
                   return call.getOperands().get(1).accept(this);
                 }

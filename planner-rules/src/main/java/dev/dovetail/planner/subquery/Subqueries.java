@@ -1,6 +1,5 @@
 package dev.dovetail.planner.subquery;
 
-import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,14 +41,6 @@ public final class Subqueries {
     RelNode node = inputs.equals(plan.getInputs()) ? plan : plan.copy(plan.getTraitSet(), inputs);
     RelNode result = rewrite(node);
     return result == node ? node : Rels.conform(result, plan.getRowType());
-  }
-
-  /**
-   * Whether an expression fails when a scalar subquery has more than one row. It may be evaluated
-   * only for the rows that reach it: not as a join key, nor ahead of the conditions beside it.
-   */
-  public static boolean isGuarded(RexNode expression) {
-    return Expressions.contains(expression, ScalarGuard::isGuard);
   }
 
   private static RelNode rewrite(RelNode node) {

@@ -17,7 +17,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  *
  * <p>Calcite's {@code ConvertToChecked} leaves whatever lies under a decimal operator unchecked.
  */
-final class ExactArithmetic extends RexShuttle {
+final class CheckedArithmetic extends RexShuttle {
   private static final Map<SqlKind, SqlOperator> CHECKED =
       Map.of(
           SqlKind.PLUS, SqlStdOperatorTable.CHECKED_PLUS,
@@ -28,7 +28,7 @@ final class ExactArithmetic extends RexShuttle {
 
   private final RexBuilder rex;
 
-  ExactArithmetic(RexBuilder rex) {
+  CheckedArithmetic(RexBuilder rex) {
     this.rex = rex;
   }
 

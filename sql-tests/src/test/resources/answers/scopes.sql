@@ -1,0 +1,70 @@
+CREATE TABLE a (k INTEGER, x INTEGER);
+INSERT INTO a VALUES (1, 10), (2, 20), (3, NULL);
+CREATE TABLE b (k INTEGER, y INTEGER);
+INSERT INTO b VALUES (1, 10), (1, 11), (2, 5);
+CREATE TABLE c (k INTEGER, z INTEGER);
+INSERT INTO c VALUES (1, 100), (4, 400);
+
+-- A bare name finds an outer column, though a nearer table has the alias of its own.
+SELECT k FROM a t WHERE EXISTS (SELECT 1 FROM b t WHERE t.y = x);
+= 1
+SELECT k, (SELECT COUNT(*) + x FROM b T WHERE y < x) FROM a t;
+= 1|11
+= 2|23
+= 3|NULL
+SELECT k FROM a t WHERE EXISTS (SELECT 1 FROM b t WHERE EXISTS (SELECT x FROM c t WHERE z = x * y));
+= 1
+= 2
+SELECT x, (SELECT SUM(y + x) FROM b t) FROM a t GROUP BY x;
+= 10|56
+= 20|86
+= NULL|NULL
+SELECT l.x FROM a t, LATERAL (SELECT x FROM c t WHERE t.k = 4) l;
+= 10
+= 20
+= NULL
+SELECT (SELECT y AS x FROM b t GROUP BY x HAVING x > 10) FROM a t WHERE k = 1;
+= 11
+SELECT k, (SELECT k FROM (SELECT z FROM c WHERE z = 100) a) FROM a FULL JOIN c USING (k);
+= 1|1
+= 2|2
+= 3|3
+= 4|4
+SELECT k, (SELECT x FROM c t WHERE z = 100) FROM a t GROUP BY k;
+! is not being grouped
+SELECT (SELECT MAX(x) FROM b t) FROM a t;
+! with each column qualified by its table
+
+-- LATERAL sees all the tables on its left, also those outside its parentheses.
+SELECT a.k, s FROM a JOIN (b CROSS JOIN LATERAL (SELECT x + y AS s) l) ON a.k = b.k;
+= 1|20
+= 1|21
+= 2|25
+SELECT a.k, s FROM a LEFT JOIN (b JOIN LATERAL (SELECT a.x - b.y AS s) l ON s > 0) ON a.k = b.k;
+= 1|NULL
+= 2|15
+= 3|NULL
+SELECT s FROM a JOIN (c JOIN (b CROSS JOIN LATERAL (SELECT x + y + z AS s UNION SELECT x) l) ON b.k = c.k) ON a.k = b.k;
+= 10
+= 10
+= 120
+= 121
+SELECT x, s FROM a, b JOIN LATERAL (SELECT a.k, x + y AS s) l USING (k);
+= 10|20
+= 10|21
+= 20|25
+SELECT s FROM (SELECT x FROM a WHERE k = 2) o CROSS JOIN (b JOIN c USING (k) CROSS JOIN LATERAL (SELECT k + x AS s) l);
+= 21
+= 21
+SELECT * FROM a RIGHT JOIN (b CROSS JOIN LATERAL (SELECT x) l) ON a.k = b.k;
+! cannot refer to the join's left side
+
+-- The words of MATCH_RECOGNIZE are names outside it.
+CREATE TABLE steps (prev INTEGER, next INTEGER, first INTEGER, last INTEGER, running INTEGER, final INTEGER);
+INSERT INTO steps (prev, next, first, last, running, final) VALUES (1, 2, 3, 4, 5, 6), (NULL, 0, 0, 0, 0, 0);
+SELECT SUM(next - prev), MAX(last * first), MAX(running + final) FROM steps;
+= 1|12|11
+SELECT first last FROM steps ORDER BY prev DESC NULLS LAST, last NULLS FIRST FETCH FIRST 1 ROW ONLY;
+= 3
+SELECT next FROM steps ORDER BY next OFFSET 1 ROW FETCH NEXT 1 ROW ONLY;
+= 2
