@@ -7,6 +7,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.planner.logical.Expressions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +18,6 @@ import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +64,7 @@ final class Conditions {
     boolean isAnd = call.isA(SqlKind.AND);
     List<Supplier<Kernel>> terms = new ArrayList<>();
     Map<RexNode, Membership> byOperand = new HashMap<>();
-    for (RexNode term :
-        isAnd ? RexUtil.flattenAnd(call.getOperands()) : RexUtil.flattenOr(call.getOperands())) {
+    for (RexNode term : isAnd ? Expressions.conjuncts(call) : Expressions.disjuncts(call)) {
       Membership membership = membership(term);
       if (membership == null || membership.operand.dependence == Kernel.Dependence.CALL) {
         terms.add(() -> compiler.condition(term));
