@@ -25,10 +25,13 @@ import dev.dovetail.exec.operator.Spool;
 import dev.dovetail.exec.operator.TableScan;
 import dev.dovetail.exec.operator.Union;
 import dev.dovetail.exec.operator.Values;
+import dev.dovetail.exec.operator.WindowSource;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.sort.Sort;
 import dev.dovetail.exec.sort.SortKey;
 import dev.dovetail.planner.foreign.CalciteOperator;
+import dev.dovetail.planner.foreign.DelegatedRel;
+import dev.dovetail.planner.foreign.RowStep;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalAggregate;
@@ -149,7 +152,13 @@ final class PlanCompiler {
     if (node instanceof PhysicalScan scan) {
       return read(node, types, new TableScan(scan, scan == copied));
     } else if (node instanceof CalciteOperator calcite) {
-      return read(node, types, new CalciteSource(calcite));
+      Source source =
+          calcite.plan() instanceof DelegatedRel plan
+                  && plan.step() instanceof RowStep.Windows step
+                  && step.sorted()
+              ? new WindowSource(step, node.input(0))
+              : new CalciteSource(calcite);
+      return read(node, types, source);
     } else if (node instanceof PhysicalSpool spool) {
       return spooled(number, spool.spoolId());
     } else if (node instanceof PhysicalReplay replay) {

@@ -14,6 +14,7 @@ import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.memory.QueryMemory;
 import dev.dovetail.exec.operator.Spool;
 import dev.dovetail.exec.operator.TableScan;
+import dev.dovetail.exec.operator.WindowSource;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.profile.QueryProfile;
 import dev.dovetail.exec.spill.Scratch;
@@ -129,7 +130,7 @@ public final class QueryRun implements AutoCloseable {
   public Progress progress() {
     List<OptionalLong> counts =
         query.sources().stream()
-            .filter(source -> !(source instanceof Spool))
+            .filter(source -> !(source instanceof Spool || source instanceof WindowSource))
             .map(
                 source -> source instanceof TableScan scan ? scan.rowCount() : OptionalLong.empty())
             .toList();

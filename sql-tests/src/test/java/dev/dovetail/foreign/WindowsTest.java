@@ -160,6 +160,21 @@ class WindowsTest {
     assertThat(Rows.sorted(dovetail, sql), is(Rows.sorted(duckdb, sql)));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"a.id, b.id", "a.word", "a.id = 59", "CASE WHEN a.id < 30 THEN -1 ELSE b.id END"})
+  void partitionsSpanBatches(String keys) throws SQLException {
+    String sql =
+        """
+        SELECT COUNT(*), SUM(place * id), SUM(running), SUM(earlier), SUM(bits)
+        FROM (SELECT c.id, ROW_NUMBER() OVER w AS place, SUM(c.money) OVER w AS running,
+                LAG(c.n) OVER w AS earlier, BIT_OR(c.n) OVER (w ROWS 1 PRECEDING) AS bits
+              FROM t a, t b, t c WHERE c.id < 9
+              WINDOW w AS (PARTITION BY %s ORDER BY c.id, b.id, a.id)) x"""
+            .formatted(keys);
+    assertThat(Rows.of(dovetail, sql), is(Rows.of(duckdb, sql)));
+  }
+
   private static void check(Iterable<String> functions, String window) throws SQLException {
     StringBuilder sql = new StringBuilder("SELECT id");
     for (String function : functions) {

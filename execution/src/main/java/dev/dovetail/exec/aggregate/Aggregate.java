@@ -8,6 +8,7 @@ import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Pipeline;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Placed;
+import dev.dovetail.exec.spill.Slices;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -5,6 +5,7 @@ import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.spill.Slices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

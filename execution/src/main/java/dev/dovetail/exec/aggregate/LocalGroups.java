@@ -5,6 +5,7 @@ import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Sink;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Placed;
+import dev.dovetail.exec.spill.Slices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,7 @@ import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Placed;
+import dev.dovetail.exec.spill.Slices;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;

@@ -8,6 +8,7 @@ import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Placed;
+import dev.dovetail.exec.spill.Slices;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;

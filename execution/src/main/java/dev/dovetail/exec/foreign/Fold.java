@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -62,9 +63,13 @@ record Fold(
 
   /** The state of one row. A row in which an argument is NULL does not count. */
   @Nullable Object state(@Nullable Object[] row, List<Integer> arguments) {
+    return state(arguments.size(), i -> row[arguments.get(i)]);
+  }
+
+  @Nullable Object state(int argumentCount, IntFunction<@Nullable Object> arguments) {
     Object value = true;
-    for (int argument : arguments) {
-      value = row[argument];
+    for (int i = 0; i < argumentCount; i++) {
+      value = arguments.apply(i);
       if (value == null) {
         return null;
       }

@@ -120,7 +120,7 @@ public final class ForeignRows {
       MatchRows matches = new MatchRows(step, context);
       return (rows, outerValues) -> matches.over(rows);
     } else if (node.step() instanceof RowStep.Windows step) {
-      WindowRows windows = new WindowRows(step, input, context);
+      Windows windows = new Windows(step, input, context, context::checkCancelled);
       return (rows, outerValues) -> windows.over(rows);
     }
     GroupRows groups = new GroupRows((RowStep.Groups) node.step(), input, context);

@@ -7,8 +7,6 @@ import dev.dovetail.exec.batch.DataException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexFieldCollation;
@@ -18,41 +16,48 @@ import org.apache.calcite.rex.RexWindowBound;
 import org.apache.calcite.rex.RexWindowExclusion;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the peers and the frame of each row of one sorted partition. Ranges of rows include their
  * start and exclude their end.
  */
 final class Frames {
-  private final List<@Nullable Object[]> rows;
+  private final Partition rows;
   private final RexWindow window;
-  private final int[] peersStart;
-  private final int[] peersEnd;
 
-  Frames(List<@Nullable Object[]> rows, RexWindow window) {
+  /** Empty until a function needs peers. */
+  private int[] starts = new int[0];
+
+  private int[] ends = starts;
+
+  Frames(Partition rows, RexWindow window) {
     this.rows = rows;
     this.window = window;
-    this.peersStart = new int[rows.size()];
-    this.peersEnd = new int[rows.size()];
-    Comparator<@Nullable Object[]> order =
-        RowValues.orderOf(window.orderKeys.stream().map(key -> RowValues.index(key.left)).toList());
-    int start = 0;
-    for (int end = 1; end <= rows.size(); end++) {
-      if (end == rows.size() || order.compare(rows.get(start), rows.get(end)) != 0) {
-        Arrays.fill(peersStart, start, end, start);
-        Arrays.fill(peersEnd, start, end, end);
-        start = end;
-      }
-    }
   }
 
   int peersStart(int row) {
-    return peersStart[row];
+    findPeers();
+    return starts[row];
   }
 
   int peersEnd(int row) {
-    return peersEnd[row];
+    findPeers();
+    return ends[row];
+  }
+
+  private void findPeers() {
+    if (starts.length > 0) {
+      return;
+    }
+    starts = new int[rows.size()];
+    ends = new int[rows.size()];
+    for (int start = 0, end = 1; end <= rows.size(); end++) {
+      if (end == rows.size() || !rows.arePeers(start, end, window.orderKeys)) {
+        Arrays.fill(starts, start, end, start);
+        Arrays.fill(ends, start, end, end);
+        start = end;
+      }
+    }
   }
 
   /** The frame as ascending pairs of start and end, any of which may be empty or reversed. */
@@ -67,10 +72,10 @@ final class Frames {
         window.getExclude() == RexWindowExclusion.EXCLUDE_TIES && start <= row && row < end;
     return new int[] {
       start,
-      Math.min(end, peers ? peersStart[row] : row),
+      Math.min(end, peers ? peersStart(row) : row),
       row,
       keepsRow ? row + 1 : row,
-      Math.max(start, peers ? peersEnd[row] : row + 1),
+      Math.max(start, peers ? peersEnd(row) : row + 1),
       end
     };
   }
@@ -80,12 +85,12 @@ final class Frames {
       return bound.isPreceding() ? 0 : rows.size();
     }
     int own = isEnd ? row + 1 : row;
-    int peers = isEnd ? peersEnd[row] : peersStart[row];
+    int peers = window.isRows() ? own : isEnd ? peersEnd(row) : peersStart(row);
     if (bound.isCurrentRow()) {
-      return window.isRows() ? own : peers;
+      return peers;
     }
     RexNode offsetColumn = requireNonNull(bound.getOffset());
-    Object given = rows.get(row)[RowValues.index(offsetColumn)];
+    Object given = rows.get(row, offsetColumn);
     if (given == null || RowValues.decimal(given).signum() < 0) {
       throw new DataException("A window frame's offset must not be negative or NULL: " + given);
     }
@@ -97,7 +102,7 @@ final class Frames {
               own + (bound.isPreceding() ? -distance : distance), 0, rows.size());
     }
     RexFieldCollation key = window.orderKeys.get(0);
-    Object value = rows.get(row)[RowValues.index(key.left)];
+    Object value = rows.get(row, key.left);
     if (value == null) {
       return peers;
     }
@@ -128,13 +133,13 @@ final class Frames {
 
   /** The first row whose key comes after the limit or, for a start, is at it. */
   private int search(RexFieldCollation key, Object limit, boolean isEnd) {
-    int column = RowValues.index(key.left);
-    int low = rows.get(0)[column] == null ? peersEnd[0] : 0;
+
+    int low = rows.get(0, key.left) == null ? peersEnd(0) : 0;
     int last = rows.size() - 1;
-    int high = rows.get(last)[column] == null ? peersStart[last] : rows.size();
+    int high = rows.get(last, key.left) == null ? peersStart(last) : rows.size();
     while (low < high) {
       int middle = (low + high) >>> 1;
-      Object value = requireNonNull(rows.get(middle)[column]);
+      Object value = requireNonNull(rows.get(middle, key.left));
       int order =
           RowValues.compare(limit instanceof Double ? value : RowValues.decimal(value), limit);
       if (order == 0 ? isEnd : (order < 0) != key.getDirection().isDescending()) {

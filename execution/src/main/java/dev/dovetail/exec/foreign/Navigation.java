@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The window functions that return another row's value: LEAD, LAG and the n-th of a frame. */
 final class Navigation {
   private final RexOver call;
-  private final List<@Nullable Object[]> rows;
+  private final Partition rows;
 
   /** The values that count, which under IGNORE NULLS are not all. */
   private final List<@Nullable Object> values = new ArrayList<>();
@@ -20,12 +20,12 @@ final class Navigation {
   /** For each row, and for the end, how many of those values come before it. */
   private final int[] before;
 
-  Navigation(RexOver call, List<@Nullable Object[]> rows) {
+  Navigation(RexOver call, Partition rows) {
     this.call = call;
     this.rows = rows;
     this.before = new int[rows.size() + 1];
     for (int row = 0; row < rows.size(); row++) {
-      Object value = rows.get(row)[RowValues.index(call.operands.get(0))];
+      Object value = rows.get(row, call.operands.get(0));
       if (value != null || !call.ignoreNulls()) {
         values.add(value);
       }
@@ -76,8 +76,6 @@ final class Navigation {
   }
 
   private @Nullable Object operand(int index, int row, @Nullable Object absent) {
-    return index < call.operands.size()
-        ? rows.get(row)[RowValues.index(call.operands.get(index))]
-        : absent;
+    return index < call.operands.size() ? rows.get(row, call.operands.get(index)) : absent;
   }
 }

@@ -1,20 +1,19 @@
-package dev.dovetail.exec.aggregate;
+package dev.dovetail.exec.spill;
 
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.spill.Placed;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 
 /** Cuts a batch of any length into ones of the usual size. */
-final class Slices {
+public final class Slices {
   private Slices() {}
 
-  static int count(Batch all) {
+  public static int count(Batch all) {
     return (all.size() + Batch.TARGET_ROWS - 1) / Batch.TARGET_ROWS;
   }
 
   /** A copy, so that whoever keeps it does not keep the whole. */
-  static Batch get(Batch all, int slice) {
+  public static Batch get(Batch all, int slice) {
     int from = slice * Batch.TARGET_ROWS;
     int[] rows = new int[Math.min(Batch.TARGET_ROWS, all.size() - from)];
     for (int i = 0; i < rows.length; i++) {
@@ -23,7 +22,7 @@ final class Slices {
     return all.gather(rows, rows.length);
   }
 
-  static Iterator<Placed> of(Batch all, int executor) {
+  public static Iterator<Placed> of(Batch all, int executor) {
     return IntStream.range(0, count(all))
         .mapToObj(slice -> new Placed(get(all, slice), executor))
         .iterator();
