@@ -166,8 +166,8 @@ class WindowsTest {
   void partitionsSpanBatches(String keys) throws SQLException {
     String sql =
         """
-        SELECT COUNT(*), SUM(place * id), SUM(running), SUM(earlier), SUM(bits)
-        FROM (SELECT c.id, ROW_NUMBER() OVER w AS place, SUM(c.money) OVER w AS running,
+        SELECT COUNT(*), SUM(place * id), SUM(sofar), SUM(earlier), SUM(bits)
+        FROM (SELECT c.id, ROW_NUMBER() OVER w AS place, SUM(c.money) OVER w AS sofar,
                 LAG(c.n) OVER w AS earlier, BIT_OR(c.n) OVER (w ROWS 1 PRECEDING) AS bits
               FROM t a, t b, t c WHERE c.id < 9
               WINDOW w AS (PARTITION BY %s ORDER BY c.id, b.id, a.id)) x"""
