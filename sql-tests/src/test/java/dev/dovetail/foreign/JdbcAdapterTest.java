@@ -300,6 +300,46 @@ class JdbcAdapterTest {
     }
   }
 
+  /** Calcite describes both columns as having 19 digits. */
+  @Test
+  void keepsEveryDigitOfAWideDecimal() throws SQLException {
+    String wide = "1234567890123456789012345678.0123456789";
+    String fine = "12.1234567890123456789012345";
+    Rows.execute(
+        quirks,
+        "CREATE SCHEMA sums",
+        "CREATE TABLE sums.t (id INT, wide DECIMAL(38, 10), fine DECIMAL(38, 25), whole DECIMAL(30))");
+    try (Connection own =
+        DriverManager.getConnection(
+            "jdbc:dovetail:schemaType=JDBC;schema.jdbcUser=SA;schema.jdbcSchema=SUMS;schema.jdbcUrl="
+                + QUIRKS_URL)) {
+      Rows.execute(
+          own,
+          "INSERT INTO t (id, wide, fine) VALUES (1, "
+              + wide
+              + ", NULL), (2, '"
+              + wide
+              + "', NULL)",
+          "UPDATE t SET fine = " + fine + " WHERE id = 1",
+          "INSERT INTO t (id, wide, fine) SELECT 3, wide, fine FROM t WHERE id = 1");
+      List<String> expected =
+          List.of("1|" + wide + "|" + fine, "2|" + wide + "|null", "3|" + wide + "|" + fine);
+      assertThat(Rows.exact(quirks, "SELECT id, wide, fine FROM sums.t"), is(expected));
+      assertThat(Rows.exact(own, "SELECT id, wide, fine FROM t"), is(expected));
+      assertThat(
+          assertThrows(SQLException.class, () -> Rows.of(own, "SELECT wide + 1 FROM t"))
+              .getMessage(),
+          containsString("overflow"));
+      assertThat(
+          Rows.exact(own, "SELECT CAST(wide AS DECIMAL(38, 10)) - 1 FROM t WHERE id = 1"),
+          contains(wide.replace("8.0", "7.0")));
+      assertThat(
+          assertThrows(SQLException.class, () -> Rows.execute(own, "UPDATE t SET whole = '1.5'"))
+              .getMessage(),
+          containsString("could be rounded"));
+    }
+  }
+
   @Test
   void changesRowsInTheDatabase() throws SQLException {
     Rows.execute(quirks, "CREATE TABLE notes (id INT PRIMARY KEY, body VARCHAR(20), due DATE)");

@@ -18,6 +18,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlInsert;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -50,6 +51,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
   private boolean sawJson;
+  private @Nullable RelDataType assignedType;
 
   public DovetailValidator(
       SqlOperatorTable operators,
@@ -211,6 +213,24 @@ public final class DovetailValidator extends CalciteSqlValidator {
     super.validateJoin(join, scope);
   }
 
+  @Override
+  protected void checkTypeAssignment(
+      @Nullable SqlValidatorScope scope,
+      SqlValidatorTable table,
+      RelDataType source,
+      RelDataType target,
+      SqlNode statement) {
+    assignedType = JdbcDecimals.target(typeFactory, table, statement, source, target);
+    super.checkTypeAssignment(scope, table, source, assignedType, statement);
+  }
+
+  /** The converter rounds literals to this node's type. */
+  @Override
+  public void validateInsert(SqlInsert insert) {
+    super.validateInsert(insert);
+    setValidatedNodeType(insert, Objects.requireNonNull(assignedType));
+  }
+
   /** The rows of an INSERT need only suit their columns, not each other: '2026-01-01' and NULL. */
   @Override
   protected void validateValues(SqlCall values, RelDataType target, SqlValidatorScope scope) {
@@ -227,7 +247,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
             && SqlTypeUtil.isAtomic(type)
             && !SqlTypeUtil.isString(type)
             && type.getSqlTypeName() != SqlTypeName.ANY) {
-          call.setOperand(column.getIndex(), SqlTrees.cast(value, type));
+          call.setOperand(
+              column.getIndex(),
+              JdbcDecimals.number(value, type).orElseGet(() -> SqlTrees.cast(value, type)));
         }
       }
     }
