@@ -3,6 +3,7 @@ package dev.dovetail.connector.csv;
 import dev.dovetail.connector.csv.Evidence.Fit;
 import dev.dovetail.connector.file.FileColumn;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.planner.logical.Decimals;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,7 +21,6 @@ import org.apache.calcite.sql.type.SqlTypeName;
  */
 final class Inference {
   private static final int LONG_DIGITS = 18;
-  private static final int DECIMAL_DIGITS = 38;
   private static final int DOUBLE_DIGITS = 17;
   private static final int MILLISECOND_DIGITS = 3;
 
@@ -95,13 +95,13 @@ final class Inference {
 
   private static ColumnType numberType(Fit fit) {
     int digits = fit.wholeDigits + fit.scale;
-    boolean printedDouble = fit.scale > MAX_WRITTEN_SCALE || digits > DECIMAL_DIGITS;
+    boolean printedDouble = fit.scale > MAX_WRITTEN_SCALE || digits > Decimals.MAX_DIGITS;
     if (fit.wide || (printedDouble && fit.significantDigits <= DOUBLE_DIGITS)) {
       return ColumnType.DOUBLE;
-    } else if (digits > DECIMAL_DIGITS) {
+    } else if (digits > Decimals.MAX_DIGITS) {
       return ColumnType.VARCHAR;
     } else if (digits > LONG_DIGITS) {
-      return new ColumnType(SqlTypeName.DECIMAL, DECIMAL_DIGITS, fit.scale);
+      return new ColumnType(SqlTypeName.DECIMAL, Decimals.MAX_DIGITS, fit.scale);
     }
     return fit.scale == 0
         ? ColumnType.BIGINT

@@ -9,6 +9,7 @@ import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.TextEntries;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.planner.logical.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A top-level column of a file: its SQL type, and how stored values become values of that type. */
 final class ParquetColumn {
-  private static final int MAX_DIGITS = 38;
   private static final int UNSIGNED_LONG_DIGITS = 20;
   private static final int MILLISECOND_DIGITS = 3;
   private static final int INT96_BYTES = 12;
@@ -219,7 +219,7 @@ final class ParquetColumn {
   }
 
   private static @Nullable Reading decimal(int precision, int scale) {
-    if (precision < 1 || precision > MAX_DIGITS || scale < 0 || scale > precision) {
+    if (precision < 1 || precision > Decimals.MAX_DIGITS || scale < 0 || scale > precision) {
       return null;
     }
     ColumnType type = new ColumnType(SqlTypeName.DECIMAL, precision, scale);
