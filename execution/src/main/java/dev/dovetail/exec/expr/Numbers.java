@@ -104,7 +104,7 @@ final class Numbers {
   }
 
   /** Converts between exact types, rounding if the scale shrinks and checking the range. */
-  static Kernel rescale(Kernel operand, ColumnType type, RoundingMode rounding) {
+  private static Kernel rescale(Kernel operand, ColumnType type, RoundingMode rounding) {
     int shift = type.scale() - operand.type.scale();
     if (shift == 0 && max(operand.type).compareTo(max(type)) <= 0) {
       return Compiler.fold(Retype.of(type, operand));

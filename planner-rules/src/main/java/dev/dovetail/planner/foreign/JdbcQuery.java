@@ -117,10 +117,6 @@ public final class JdbcQuery implements RowStep {
     return tail.equals(Tail.NONE);
   }
 
-  boolean isLimited() {
-    return tail.fetch() != null;
-  }
-
   JdbcQuery select(ImmutableBitSet kept) {
     // Without any aggregate in its select list, a query with no keys would return every row.
     boolean needsAggregate = kept.isEmpty() && tail.groupBy() != null;
@@ -177,7 +173,7 @@ public final class JdbcQuery implements RowStep {
     List<SqlNode> conjuncts = new ArrayList<>(Util.transform(where, Sent::sql));
     for (Keys keys : joinKeys) {
       Column column = columns.get(keys.column());
-      if (!isLimited() && !column.aggregated()) {
+      if (tail.fetch() == null && !column.aggregated()) {
         JdbcConditions.mayMatch(column, keys).ifPresent(conjuncts::add);
       }
     }

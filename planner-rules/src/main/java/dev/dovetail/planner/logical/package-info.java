@@ -1,6 +1,8 @@
 /**
- * What the passes share about logical plans: the scan that remembers its alias, the mark of a table
- * that Dovetail reads itself, and small helpers that build nodes and expressions.
+ * What the passes share about logical plans. Start at {@link dev.dovetail.planner.logical.Nodes}
+ * and {@link dev.dovetail.planner.logical.Expressions}, which build nodes and expressions without
+ * simplifying them. {@link dev.dovetail.planner.logical.Failures} and {@link
+ * dev.dovetail.planner.logical.NullRejection} tell when a rewrite is safe.
  */
 @NullMarked
 package dev.dovetail.planner.logical;

@@ -27,7 +27,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  */
 final class TreeFinisher {
   /** Each table of a FROM clause, and each operator of a chain but AND and OR, is a level. */
-  static final int MAX_DEPTH = 1000;
+  private static final int MAX_DEPTH = 1000;
 
   /** NULLIF and a CASE with a value repeat an operand, so nesting them multiplies the tree. */
   private static final long MAX_EXTRA_NODES = 100_000;
