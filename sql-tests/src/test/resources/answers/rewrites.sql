@@ -53,3 +53,7 @@ SELECT x, x <> 0 AND 10 / x > ALL (SELECT a FROM two) FROM divisor;
 = 0|false
 = 5|false
 = 3|true
+
+-- The average of BIGINTs exists even where their sum is too large for one.
+SELECT AVG(a + 9000000000000000000) = 9e18 FROM two;
+= true

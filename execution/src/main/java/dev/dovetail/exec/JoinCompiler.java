@@ -92,8 +92,7 @@ final class JoinCompiler {
 
   /** What an exchange that feeds the build side may do about skew. */
   Exchange.Skew buildSkew() {
-    return skew(
-        JoinKey::build, join.kind().tracksBuildRows() && join.kind() != JoinKind.RIGHT_SEMI, false);
+    return skew(JoinKey::build, join.kind().keepsUnmatchedBuildRows(), false);
   }
 
   private Exchange.Skew skew(

@@ -9,7 +9,6 @@ import dev.dovetail.planner.foreign.CalciteOperator;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.FilterRoutes;
 import dev.dovetail.planner.physical.JoinKey;
-import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import dev.dovetail.planner.physical.PhysicalNode;
 import java.util.ArrayList;
@@ -64,7 +63,7 @@ final class Reversals {
     // A source of unknown size may be slow or endless, and its rows must stream.
     if (mode == Options.RuntimeFilterMode.OFF
         || join.condition().keys().isEmpty()
-        || (join.kind().tracksBuildRows() && join.kind() != JoinKind.RIGHT_SEMI)
+        || join.kind().keepsUnmatchedBuildRows()
         || probe.queriesSource
         || Double.isNaN(probe.rows)
         || probeRows.isEmpty()) {

@@ -29,7 +29,15 @@ public final class Benchmark {
               "shuffled",
               "TPC-H with each FROM clause shuffled, beside the written order",
               TpchSuites::shuffled),
+          new Suite(
+              "adapter",
+              "TPC-H on an adapter's row tables, beside DuckDB and stock Calcite",
+              TpchSuites::adapter),
           new Suite("threads", "TPC-H with THREADS=1, beside THREADS=2", TpchSuites::threads),
+          new Suite(
+              "workload",
+              "The queries of --queries on the tables of --setup, beside DuckDB",
+              WorkloadSuite::run),
           new Suite(
               "planning",
               "Planning chains, stars, cycles and cliques, beside DuckDB",

@@ -20,6 +20,9 @@ final class PlanningSuite {
   private static final List<Integer> SIZES = List.of(10, 20, 50, 100, 200);
   private static final int FEWEST_ROWS = 10;
 
+  /** A clique has an equality, and two columns, for every pair of tables. */
+  private static final int MAX_CLIQUE = 100;
+
   /** The planner is a lot of code, and the JIT compiler needs to see it run often. */
   private static final int WARM_UP_PLANS_PER_RUN = 40;
 
@@ -87,8 +90,10 @@ final class PlanningSuite {
   static void run(Settings settings, Report report) throws SQLException {
     Map<String, Graph> graphs = new LinkedHashMap<>();
     for (Shape shape : Shape.values()) {
-      SIZES.forEach(
-          size -> graphs.put(Ascii.toLowerCase(shape.name()) + size, new Graph(shape, size)));
+      SIZES.stream()
+          .filter(size -> shape != Shape.CLIQUE || size <= MAX_CLIQUE)
+          .forEach(
+              size -> graphs.put(Ascii.toLowerCase(shape.name()) + size, new Graph(shape, size)));
     }
     Graph small = new Graph(Shape.CYCLE, SIZES.get(0));
     try (Engine dovetail = small.load(Engine.dovetail(settings))) {

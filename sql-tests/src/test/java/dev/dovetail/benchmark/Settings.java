@@ -16,17 +16,23 @@ final class Settings {
         --scale N        the size of the data; 1 is TPC-H's 1 GB (default 1)
         --only REGEX     which cases to run, such as 'q9|q18'
         --runs N         timed runs of each case, of which the median counts (default 5)
-        --set NAME=V     a Dovetail option; may be repeated
+        --warm-up N      passes over all the queries before any is timed (default 4)
+      --set NAME=V     a Dovetail option; may be repeated
         --calcite N      seconds that stock Calcite gets for a query; 0 leaves it out (default 60)
         --files DIR      where generated files are kept (default sql-tests/target/benchmark)
-        --jfr FILE       where the profile suite writes its recording (default benchmark.jfr)
+        --setup FILE     for the workload suite, DuckDB statements that create the tables
+      --queries FILE   and the queries, each after a line "-- name"
+      --jfr FILE       where the profile suite writes its recording (default benchmark.jfr)
       """;
 
   double scale = 1;
   Pattern only = Pattern.compile(".*");
   int runs = 5;
+  int warmUpPasses = 4;
   int calciteSeconds = 60;
   Path files = Path.of("sql-tests", "target", "benchmark");
+  Path setup;
+  Path queries;
   Path recording = Path.of("benchmark.jfr");
   final List<String> options = new ArrayList<>();
 
@@ -38,6 +44,9 @@ final class Settings {
         case "--scale" -> scale = Double.parseDouble(value);
         case "--only" -> only = Pattern.compile(value);
         case "--runs" -> runs = Integer.parseInt(value);
+        case "--warm-up" -> warmUpPasses = Integer.parseInt(value);
+        case "--setup" -> setup = Path.of(value);
+        case "--queries" -> queries = Path.of(value);
         case "--set" -> options.add(value);
         case "--calcite" -> calciteSeconds = Integer.parseInt(value);
         case "--files" -> files = Path.of(value);

@@ -7,27 +7,15 @@ import com.google.common.base.Throwables;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.LocalDate;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rel.type.RelDataTypeImpl;
-import org.apache.calcite.rel.type.RelDataTypeSystem;
-import org.apache.calcite.schema.Table;
-import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
-import org.apache.calcite.sql.type.SqlTypeName;
 
 /**
  * TPC-H on {@code jdbc:calcite:}, over rows in memory with exact row counts. It runs in a process
@@ -37,7 +25,6 @@ final class StockCalcite {
   /** A query is run once to warm up and once to be timed. */
   private static final int EXECUTIONS = 2;
 
-  private static final int MAX_SHARED_VALUES = 100_000;
   private static final String READY = "ready";
 
   private StockCalcite() {}
@@ -109,10 +96,7 @@ final class StockCalcite {
   public static void main(String[] words) throws Exception {
     Settings settings = new Settings(List.of(words));
     try (Engine duckdb = TpchData.duckdb(settings, "VIEW");
-        Engine calcite = Engine.stockCalcite()) {
-      for (String table : TpchData.TABLES) {
-        calcite.rootSchema().add(table, copy(duckdb, table));
-      }
+        Engine calcite = TpchData.withRowTables(settings, Engine.stockCalcite())) {
       // Loading Calcite's classes must not count against the first query's time limit.
       calcite.query(
           "SELECT COUNT(*) FROM nation, region WHERE n_regionkey = r_regionkey GROUP BY r_name");
@@ -129,38 +113,6 @@ final class StockCalcite {
                   + Throwables.getRootCause(e).toString().lines().findFirst().orElseThrow());
         }
       }
-    }
-  }
-
-  private static Table copy(Engine duckdb, String table) throws SQLException {
-    try (Statement statement = duckdb.connection().createStatement()) {
-      ResultSet result = statement.executeQuery("FROM " + table);
-      ResultSetMetaData columns = result.getMetaData();
-      RelDataTypeFactory.Builder rowType =
-          new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT).builder();
-      for (int i = 1; i <= columns.getColumnCount(); i++) {
-        SqlTypeName type = SqlTypeName.getNameForJdbcType(columns.getColumnType(i));
-        if (type == SqlTypeName.DECIMAL) {
-          rowType.add(columns.getColumnName(i), type, columns.getPrecision(i), columns.getScale(i));
-        } else {
-          rowType.add(columns.getColumnName(i), type);
-        }
-      }
-      List<Object[]> rows = new ArrayList<>();
-      Map<Object, Object> shared = new HashMap<>();
-      while (result.next()) {
-        Object[] row = new Object[columns.getColumnCount()];
-        for (int i = 0; i < row.length; i++) {
-          Object value = result.getObject(i + 1);
-          value = value instanceof LocalDate date ? (Object) (int) date.toEpochDay() : value;
-          row[i] = shared.computeIfAbsent(value, first -> first);
-        }
-        rows.add(row);
-        if (shared.size() > MAX_SHARED_VALUES) {
-          shared.clear();
-        }
-      }
-      return new RowList(RelDataTypeImpl.proto(rowType.build()), rows);
     }
   }
 }

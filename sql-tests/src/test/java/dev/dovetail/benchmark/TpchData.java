@@ -67,6 +67,16 @@ final class TpchData {
     return engine;
   }
 
+  /** Adds each table to an engine of Calcite's kind, as rows with a row count. */
+  static Engine withRowTables(Settings settings, Engine engine) throws IOException, SQLException {
+    try (Engine files = duckdb(settings, "VIEW")) {
+      for (String table : TABLES) {
+        engine.rootSchema().add(table, RowList.copyOf(files, table));
+      }
+    }
+    return engine;
+  }
+
   /** Makes each Parquet file a table of Dovetail's, with statistics. */
   static void addFiles(Settings settings, Engine dovetail) throws IOException, SQLException {
     for (String table : TABLES) {

@@ -4,36 +4,37 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 
 /** The suites that run TPC-H. DuckDB's answers are the expected ones. */
 final class TpchSuites {
-  /** Passes over all the queries before any is timed, for the JIT compiler's sake. */
-  private static final int WARM_UP_PASSES = 2;
 
   /** Two or more tables between commas, each perhaps with an alias. */
   private static final Pattern FROM_LIST =
       Pattern.compile("(?i)(?<=FROM)(\\s+\\w+( \\w+)?,)+\\s+\\w+( \\w+)?(?=\\s+WHERE)");
 
-  /** How one side of a comparison runs a query. */
-  private interface Side {
-    Answer run(String sql) throws SQLException;
-  }
-
   private TpchSuites() {}
 
   static void inMemory(Settings settings, Report report) throws Exception {
+    besideBoth(settings, report, () -> TpchData.dovetail(settings));
+  }
+
+  static void adapter(Settings settings, Report report) throws Exception {
+    besideBoth(settings, report, () -> TpchData.withRowTables(settings, Engine.dovetail(settings)));
+  }
+
+  private static void besideBoth(Settings settings, Report report, Callable<Engine> loader)
+      throws Exception {
     Map<String, Double> dovetailMillis;
     try (Engine duckdb = TpchData.duckdb(settings, "TABLE");
-        Engine dovetail = TpchData.dovetail(settings)) {
+        Engine dovetail = loader.call()) {
       report.startTable("Dovetail ms", "DuckDB ms");
       dovetailMillis = compare(settings, report, dovetail::query, duckdb::query, duckdb);
     }
@@ -79,7 +80,7 @@ final class TpchSuites {
     Map<String, String> queries = settings.chosen(TpchData.queries());
     try (Engine dovetail = TpchData.dovetail(settings);
         Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
-      warmUp(queries.values(), dovetail::query);
+      Rivals.warmUp(dovetail::query, queries.values(), settings);
       recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(2));
       recording.start();
       for (Map.Entry<String, String> query : queries.entrySet()) {
@@ -103,29 +104,9 @@ final class TpchSuites {
             });
   }
 
-  /** Fills the report's table, and returns the subject's times. */
   private static Map<String, Double> compare(
-      Settings settings, Report report, Side subject, Side peer, Engine reference)
+      Settings settings, Report report, Rivals.Side subject, Rivals.Side peer, Engine reference)
       throws IOException, SQLException {
-    Map<String, String> queries = settings.chosen(TpchData.queries());
-    Map<String, Double> millis = new LinkedHashMap<>();
-    warmUp(queries.values(), subject);
-    for (Map.Entry<String, String> query : queries.entrySet()) {
-      String sql = query.getValue();
-      List<Timing> timings =
-          Timing.inTurns(settings.runs, () -> subject.run(sql), () -> peer.run(sql));
-      report.row(query.getKey(), timings, reference.query(sql));
-      millis.put(query.getKey(), timings.get(0).millis());
-    }
-    report.endTable();
-    return millis;
-  }
-
-  private static void warmUp(Collection<String> queries, Side side) throws SQLException {
-    for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
-      for (String sql : queries) {
-        side.run(sql);
-      }
-    }
+    return new Rivals(subject, peer, reference).compare(TpchData.queries(), settings, report);
   }
 }

@@ -63,6 +63,7 @@ class EarlyAggregationTest {
         "SELECT b.g + 1, SUM(a.g * b.g), COUNT(DISTINCT a.g) FROM a JOIN b ON a.k < b.k GROUP BY b.g + 1",
         "SELECT a.g, AVG(b.n), SUM(CAST(b.d AS DOUBLE)), AVG(CAST(a.d AS REAL)), AVG(DISTINCT a.k) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.g",
         "SELECT ROUND(AVG(a.d), 4), COUNT(*) FROM a, b, c WHERE a.k = b.k AND b.k = c.k",
+        "SELECT AVG(a.g * 0 + 4611686018427387904) > 4.6e18 FROM a JOIN b ON a.k = b.k",
         "SELECT DISTINCT a.g, b.k FROM a JOIN b ON a.k = b.k",
         "SELECT COUNT(*), SUM(a.d) FROM a LEFT JOIN b ON a.k = b.k WHERE COALESCE(b.g, 0) < 2 AND EXISTS (SELECT 1 FROM c WHERE c.k = a.k)"
       })

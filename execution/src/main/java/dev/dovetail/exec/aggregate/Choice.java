@@ -67,7 +67,9 @@ final class Choice extends Accumulator {
     long[] best = longs;
     int[] rows = grouping.rows;
     int[] groups = grouping.groups;
-    if (preference < 0) {
+    if (grouping.groupCount == 1) {
+      best[0] = bestOf(best[0], values, rows, grouping.count);
+    } else if (preference < 0) {
       for (int i = 0; i < grouping.count; i++) {
         best[groups[i]] = Math.min(best[groups[i]], values[rows[i]]);
       }
@@ -76,6 +78,19 @@ final class Choice extends Accumulator {
         best[groups[i]] = Math.max(best[groups[i]], values[rows[i]]);
       }
     }
+  }
+
+  /** The branch is seldom taken, and so costs less than a chain of conditional moves. */
+  private long bestOf(long sofar, long[] values, int[] rows, int count) {
+    long flip = preference < 0 ? -1 : 0;
+    long best = sofar ^ flip;
+    for (int i = 0; i < count; i++) {
+      long value = values[rows[i]] ^ flip;
+      if (value > best) {
+        best = value;
+      }
+    }
+    return best ^ flip;
   }
 
   private VectorBuilder startPool() {

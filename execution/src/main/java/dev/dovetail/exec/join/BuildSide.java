@@ -45,7 +45,7 @@ final class BuildSide {
     this.memory = context.reserve();
     this.input = new Drain<>(context, build, Collector::new);
     this.strictColumns =
-        spec.keepsUnmatchedBuildRows()
+        spec.kind().keepsUnmatchedBuildRows()
             ? new int[0]
             : JoinSpec.buildColumns(spec.keysWhere(JoinKey.Nulls.NEVER_MATCH));
     boolean plainIn = spec.keys().size() == 1 && spec.definiteKeys().isEmpty();

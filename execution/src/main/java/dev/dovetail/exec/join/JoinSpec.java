@@ -72,10 +72,6 @@ public record JoinSpec(
     return !kind.dropsUnmatchedProbeRows() || kind == JoinKind.LEFT_SEMI;
   }
 
-  boolean keepsUnmatchedBuildRows() {
-    return kind.tracksBuildRows() && kind != JoinKind.RIGHT_SEMI;
-  }
-
   /** Whether one build row with a key is as good as any other. */
   boolean needsOnlyKeys() {
     return !kind.outputsBuild() && residual == null && comparison == null;

@@ -140,7 +140,7 @@ final class SpilledJoin {
 
   /** Joins build rows, in as few blocks as fit, to all probe rows that may match them. */
   private Flow inBlocks(List<Chunk> build, List<Chunk> probe) {
-    if (probe.isEmpty() && (!spec.keepsUnmatchedBuildRows() || build.isEmpty())) {
+    if (probe.isEmpty() && (!spec.kind().keepsUnmatchedBuildRows() || build.isEmpty())) {
       return Flow.NONE;
     }
     Deque<List<Chunk>> blocks = blocks(build);

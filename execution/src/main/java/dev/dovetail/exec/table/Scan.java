@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.physical.PhysicalScan;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +86,7 @@ public final class Scan implements Serializable {
     for (int end = 1; end <= predicates.size(); end++) {
       // Neighbours on the same columns are compiled together, which makes two bounds one range.
       if (end == predicates.size() || !inputs.get(end).equals(inputs.get(start))) {
-        RexNode both = RexUtil.composeConjunction(rexBuilder, predicates.subList(start, end));
+        RexNode both = Expressions.and(rexBuilder, predicates.subList(start, end));
         conjuncts.add(new Conjunct(Expression.of(both, rexBuilder), inputs.get(start).toArray()));
         start = end;
       }

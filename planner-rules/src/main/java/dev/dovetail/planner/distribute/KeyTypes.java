@@ -1,5 +1,6 @@
 package dev.dovetail.planner.distribute;
 
+import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.logical.Expressions;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -8,7 +9,6 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Finds the type in which the two sides of an equality hash alike, and lose nothing. */
 final class KeyTypes {
-  private static final int MAX_DECIMAL_DIGITS = 38;
 
   private KeyTypes() {}
 
@@ -22,7 +22,7 @@ final class KeyTypes {
       return (SqlTypeUtil.isIntType(a) && SqlTypeUtil.isIntType(b))
           ? SqlTypeName.INT_TYPES.contains(a.getSqlTypeName())
               && SqlTypeName.INT_TYPES.contains(b.getSqlTypeName())
-          : digits(a, b) <= MAX_DECIMAL_DIGITS;
+          : digits(a, b) <= Decimals.MAX_DIGITS;
     }
     return SqlTypeUtil.isNumeric(a) && SqlTypeUtil.isNumeric(b);
   }

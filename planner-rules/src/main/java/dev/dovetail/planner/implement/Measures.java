@@ -129,7 +129,15 @@ final class Measures {
   }
 
   private RexNode average(RexNode value, AggregateCall call) {
-    RelDataType sumType = nullable(types.getTypeSystem().deriveSumType(types, value.getType()));
+    // The average of BIGINTs exists even where their sum is too large for one.
+    boolean isWide =
+        value.getType().getSqlTypeName() == SqlTypeName.BIGINT
+            && SqlTypeUtil.isApproximateNumeric(call.getType());
+    RelDataType sumType =
+        nullable(
+            types
+                .getTypeSystem()
+                .deriveSumType(types, isWide ? types.decimalOf(value.getType()) : value.getType()));
     RexNode sum = measure(SqlStdOperatorTable.SUM, List.of(value), call.isDistinct(), sumType);
     RexNode count = count(List.of(value), List.of(), call.isDistinct());
     if (SqlTypeUtil.isApproximateNumeric(call.getType())) {

@@ -44,6 +44,11 @@ public enum JoinKind {
     return this == RIGHT_OUTER || this == FULL_OUTER || this == RIGHT_SEMI || this == RIGHT_ANTI;
   }
 
+  /** Whether a build row without a match is put out. */
+  public boolean keepsUnmatchedBuildRows() {
+    return tracksBuildRows() && this != RIGHT_SEMI;
+  }
+
   /** Whether a probe row without a match has no effect on the result. */
   public boolean dropsUnmatchedProbeRows() {
     return switch (this) {

@@ -100,6 +100,7 @@ public final class EarlyAggregation {
     return !call.isDistinct() && (kind == SqlKind.SUM || kind == SqlKind.COUNT);
   }
 
+  /** Returns null if nothing pays. A sum in the result may be of a wider type. */
   private @Nullable RelNode rewrite(Aggregate aggregate) {
     Weights weights =
         new Weights(
@@ -137,7 +138,7 @@ public final class EarlyAggregation {
         Reduced.group(
             reduced.node(), values, functions, i -> aggregate.getAggCallList().get(i).isDistinct());
     estimator.remember(grouped, estimator.estimate(aggregate).rows());
-    return Nodes.convert(grouped, aggregate.getRowType());
+    return grouped;
   }
 
   private static Reduced.Carried carry(AggregateCall call, RexNode argument, Weights weights) {

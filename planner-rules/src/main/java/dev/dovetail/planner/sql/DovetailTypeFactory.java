@@ -3,6 +3,8 @@ package dev.dovetail.planner.sql;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * type, so CHAR(n) is made as VARCHAR(n), and nothing is ever padded.
  */
 public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
+  /** Calcite makes a type and its digest anew, only to find that it has one like it. */
+  private final Map<SqlTypeName, RelDataType> plainTypes = new ConcurrentHashMap<>();
+
   public DovetailTypeFactory() {
     this(DovetailTypeSystem.INSTANCE);
   }
@@ -34,7 +39,7 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
 
   @Override
   public RelDataType createSqlType(SqlTypeName name) {
-    return super.createSqlType(varying(name));
+    return plainTypes.computeIfAbsent(varying(name), super::createSqlType);
   }
 
   @Override

@@ -2,7 +2,9 @@ package dev.dovetail.planner.sql;
 
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -50,6 +52,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private final NameBinder names = new NameBinder(this);
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
+  private final Set<List<String>> notFunctions = new HashSet<>();
   private boolean sawJson;
   private @Nullable RelDataType assignedType;
 
@@ -130,6 +133,19 @@ public final class DovetailValidator extends CalciteSqlValidator {
     } else {
       super.inferUnknownTypes(inferred, scope, node);
     }
+  }
+
+  /** Calcite searches all functions for a name, again and again for each use of a column. */
+  @Override
+  public @Nullable SqlCall makeNullaryCall(SqlIdentifier id) {
+    if (id.isComponentQuoted(id.names.size() - 1) || notFunctions.contains(id.names)) {
+      return null;
+    }
+    SqlCall call = super.makeNullaryCall(id);
+    if (call == null) {
+      notFunctions.add(id.names);
+    }
+    return call;
   }
 
   /** Allows a cast from BOOLEAN to a number, without the conformance that sets a thread-local. */

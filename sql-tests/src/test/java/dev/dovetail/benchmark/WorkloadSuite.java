@@ -1,0 +1,41 @@
+package dev.dovetail.benchmark;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Any queries on any data. DuckDB makes the tables, and Dovetail copies them into its own. */
+final class WorkloadSuite {
+  private static final Pattern QUERY = Pattern.compile("(?ms)^-- (\\S+)$(.*?);$");
+
+  private WorkloadSuite() {}
+
+  static void run(Settings settings, Report report) throws IOException, SQLException {
+    checkArgument(
+        settings.setup != null && settings.queries != null, "Give --setup and --queries.");
+    Map<String, String> queries = new LinkedHashMap<>();
+    QUERY
+        .matcher(Files.readString(settings.queries))
+        .results()
+        .forEach(query -> queries.put(query.group(1), query.group(2)));
+    try (Engine duckdb = Engine.duckdb();
+        Engine dovetail = Engine.dovetail(settings)) {
+      duckdb.execute(Files.readString(settings.setup));
+      for (List<Object> row : duckdb.query("SELECT table_name FROM duckdb_tables()").rows()) {
+        String table = "\"" + row.get(0) + "\"";
+        dovetail.rootSchema().add("copied_rows", RowList.copyOf(duckdb, table));
+        dovetail.execute("CREATE TABLE " + table + " AS SELECT * FROM copied_rows");
+        dovetail.rootSchema().removeTable("copied_rows");
+        dovetail.execute("COMPUTE STATS " + table);
+      }
+      report.startTable("Dovetail ms", "DuckDB ms");
+      new Rivals(dovetail::query, duckdb::query, duckdb).compare(queries, settings, report);
+    }
+  }
+}
