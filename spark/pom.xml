@@ -11,6 +11,11 @@
   <artifactId>spark</artifactId>
   <description>Runs Dovetail's plans on a Spark cluster.</description>
 
+  <properties>
+    <!-- The class paths below take every scope, since some of Spark's libraries have Calcite's, runtime. -->
+    <classpath.excludes>dev.dovetail,org.junit,org.hamcrest,org.opentest4j</classpath.excludes>
+  </properties>
+
   <!-- Where Calcite and Spark want different versions, Spark's: it fails with the older ones. -->
   <dependencyManagement>
     <dependencies>
@@ -131,8 +136,7 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <includeScope>compile</includeScope>
-                  <excludeGroupIds>dev.dovetail</excludeGroupIds>
+                  <excludeGroupIds>${classpath.excludes}</excludeGroupIds>
                   <outputFile>${project.build.directory}/spark.classpath</outputFile>
                 </configuration>
               </execution>
@@ -176,8 +180,7 @@
                   <goal>build-classpath</goal>
                 </goals>
                 <configuration>
-                  <includeScope>compile</includeScope>
-                  <excludeGroupIds>dev.dovetail</excludeGroupIds>
+                  <excludeGroupIds>${classpath.excludes}</excludeGroupIds>
                   <outputFile>${project.build.directory}/benchmark.classpath</outputFile>
                 </configuration>
               </execution>

@@ -18,19 +18,15 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.jline.reader.Candidate;
-import org.jline.reader.Completer;
 import org.jline.reader.History;
 import org.jline.reader.LineReader;
 import org.jline.reader.impl.LineReaderImpl;
-import org.jline.terminal.Terminal;
 import org.jline.utils.AttributedString;
 import org.jspecify.annotations.Nullable;
 import sqlline.BuiltInProperty;
@@ -38,7 +34,6 @@ import sqlline.CommandHandler;
 import sqlline.DispatchCallback;
 import sqlline.OpenSqlLine;
 import sqlline.SqlLineOpts;
-import sqlline.SqlLineParser;
 
 /** SqlLine, connected to Dovetail: it runs scripts and statements, and prints their results. */
 final class Shell extends OpenSqlLine implements AutoCloseable {
@@ -96,30 +91,9 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
   public LineReader getConsoleReader(@Nullable InputStream input, History history)
       throws IOException {
     LineReader reader = super.getConsoleReader(input, history);
-    // SqlLine would cut results to the terminal's width, and take a backslash for an escape.
+    // SqlLine would cut results to the terminal's width.
     getOpts().set(BuiltInProperty.MAX_WIDTH, Integer.MAX_VALUE);
-    ((SqlLineParser) reader.getParser()).setEscapeChars(new char[0]);
-    // It would also cancel the query on every signal, such as a resized window's.
-    for (Terminal.Signal signal : EnumSet.complementOf(EnumSet.of(Terminal.Signal.INT))) {
-      reader.getTerminal().handle(signal, Terminal.SignalHandler.SIG_DFL);
-    }
-    // After completing a table's name, it would erase the last letter in place of a dot.
-    LineReaderImpl editor = (LineReaderImpl) reader;
-    Completer completer = editor.getCompleter();
-    editor.setCompleter(
-        (from, line, found) -> {
-          completer.complete(from, line, found);
-          found.replaceAll(
-              word ->
-                  new Candidate(
-                      word.value(),
-                      word.displ(),
-                      word.group(),
-                      word.descr(),
-                      null,
-                      word.key(),
-                      word.complete()));
-        });
+    LineEditing.repair((LineReaderImpl) reader);
     refreshCompletions();
     return reader;
   }

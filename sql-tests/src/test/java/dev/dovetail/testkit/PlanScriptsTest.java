@@ -72,6 +72,13 @@ class PlanScriptsTest {
   }
 
   @Test
+  void rowsMayComeFromAConnectionAndPlansFromElsewhere() throws IOException {
+    Path script = write("!use any\nSELECT 1;\n1\n!lines\nplan of SELECT 1\n!explain\n");
+    JDBC.withExplainer(sql -> "plan of " + sql).check(script);
+    assertThat(failure(JDBC, script), containsString("-plan of SELECT 1"));
+  }
+
+  @Test
   void failedStatementsAreNeverRecorded() throws IOException {
     System.setProperty(GoldenFile.RECORD, "true");
     for (String command : new String[] {"!explain", "!run", "!lines", "!ok", "!update"}) {

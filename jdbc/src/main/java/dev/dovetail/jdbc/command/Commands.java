@@ -53,7 +53,7 @@ public final class Commands {
     } else if (words.take("DROP", "STATS")) {
       return StatisticsCommands.drop(words);
     } else if (words.take("ALTER", "TABLE")) {
-      return StatisticsCommands.declare(words);
+      return StatisticsDeclarations.parse(words);
     } else if (words.take("SHOW")) {
       return show(words);
     } else if (words.take("USE")) {

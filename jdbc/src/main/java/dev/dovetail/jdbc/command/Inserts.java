@@ -26,7 +26,7 @@ final class Inserts {
   }
 
   /** Casts each column to its target's type. NULLs are left for the table to refuse. */
-  static RelNode assignable(RelNode source, RelDataType target) {
+  private static RelNode assignable(RelNode source, RelDataType target) {
     RexBuilder rex = source.getCluster().getRexBuilder();
     List<RexNode> values = new ArrayList<>();
     for (RelDataTypeField field : target.getFieldList()) {
