@@ -99,7 +99,12 @@ public final class Benchmark {
         System.getProperty("os.arch"),
         Runtime.version().feature(),
         Runtime.getRuntime().maxMemory() >> 20);
-    suite.get().body.run(settings, report);
+    try {
+      suite.get().body.run(settings, report);
+    } catch (Settings.Misuse e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
+    }
     System.exit(report.allRight() ? 0 : 1);
   }
 }

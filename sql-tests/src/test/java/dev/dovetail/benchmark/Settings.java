@@ -25,6 +25,15 @@ final class Settings {
       --jfr FILE       where the profile suite writes its recording (default benchmark.jfr)
       """;
 
+  /** Options that do not suit the suite. */
+  static final class Misuse extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Misuse(String message) {
+      super(message);
+    }
+  }
+
   double scale = 1;
   Pattern only = Pattern.compile(".*");
   int runs = 5;
@@ -60,7 +69,9 @@ final class Settings {
   /** The cases that {@code --only} names, in order. */
   <T> Map<String, T> chosen(Map<String, T> cases) {
     Map<String, T> chosen = Maps.filterKeys(cases, name -> only.matcher(name).matches());
-    checkArgument(!chosen.isEmpty(), "--only matches none of %s", cases.keySet());
+    if (chosen.isEmpty()) {
+      throw new Misuse("--only matches none of " + cases.keySet());
+    }
     return chosen;
   }
 }

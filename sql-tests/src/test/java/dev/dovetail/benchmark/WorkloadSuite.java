@@ -1,7 +1,5 @@
 package dev.dovetail.benchmark;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.SQLException;
@@ -17,8 +15,9 @@ final class WorkloadSuite {
   private WorkloadSuite() {}
 
   static void run(Settings settings, Report report) throws IOException, SQLException {
-    checkArgument(
-        settings.setup != null && settings.queries != null, "Give --setup and --queries.");
+    if (settings.setup == null || settings.queries == null) {
+      throw new Settings.Misuse("Give --setup and --queries.");
+    }
     Map<String, String> queries = new LinkedHashMap<>();
     QUERY
         .matcher(Files.readString(settings.queries))

@@ -161,12 +161,12 @@ class CsvTest {
         arguments("", "a\n12.50\n30.25\n7.10\n49.85\n", "line 5: the last row seems"),
         arguments("", "a,b,c\nx,p,12\ny,q,25\nGesamt,,37\n", "line 4: the last row seems"),
         arguments("", "a,b\nx,1\ny,2\nTotal,3\nSource: sales,\n", "line 4: the last row holds"),
-        arguments("", "a\n1\n2\n\n", "line 4: the file ends in a blank row"),
+        arguments("", "a\n1\n\n2\n", "line 3: the row is blank"),
         arguments("", "Sales\n\namount\n1\n2\n", "line 1: this row may be a title or the header"),
         arguments("", "Sales\n\ncity\nOslo\nRome\n", "line 1: this row may be a title"),
         arguments("", "# from: shop\ncity\nOslo\n", "line 1: this row may be a comment"),
         arguments("", "a\n5\n#REF!\n10\n", "line 3: '#REF!' in column a is not a number"),
-        arguments("(a INT NOT NULL)", "a\n1\n\n2\n", "line 3: '' in column a is missing"),
+        arguments("(a INT NOT NULL)", "a\n1\n\"\"\n2\n", "line 3: '' in column a is missing"),
         arguments("", "a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 field where the table has 2"),
         arguments("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: the row has 3 fields"),
         arguments(
@@ -259,13 +259,12 @@ class CsvTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "a\n1\n\n2\n",
-        "a\r\n\r\n1\r\n2",
-        "a\n1\n \n2\n",
-        "a\n1\n2\n\"\"\n",
-        "a\r\r\n1\r\r\n\"\"\r\r\n2\r\r\n"
+        "a\n1\n\"\"\n2\n",
+        "a\r\r\n1\r\r\n\"\"\r\r\n2\r\r\n",
+        "a\r\n\"\"\r\n1\r\n2",
+        "a\n1\n2\n\"\"\n\n \n"
       })
-  void anEmptyRowOfASingleColumnIsNull(String text) throws IOException, SQLException {
+  void anEmptyValueOfASingleColumnIsNull(String text) throws IOException, SQLException {
     for (String columns : List.of("", "(a INT)", "(a VARCHAR)")) {
       create(columns, text);
       assertThat(rows(), contains("1", "2", "null"));
@@ -276,8 +275,8 @@ class CsvTest {
 
   @Test
   void aDeclaredColumnIsFoundUnderCommentsAndATitle() throws IOException, SQLException {
-    create("(city VARCHAR)", "Sales\n# from: shop\n# by: Ann\n\ncity\n\nOslo\n");
-    assertThat(rows(), contains("Oslo", "null"));
+    create("(city VARCHAR)", "Sales\n# from: shop\n# by: Ann\n\ncity\nOslo\n\n");
+    assertThat(rows(), contains("Oslo"));
   }
 
   @Test

@@ -25,12 +25,8 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
   private static final int TARGET_BYTES = 1 << 20;
   private static final int MAX_RECORD_BYTES = 16 << 20;
 
-  /**
-   * A data row. A cell that was not asked for is empty.
-   *
-   * @param blank whether its line holds nothing, not even quotes
-   */
-  record Row(long line, String[] cells, boolean blank) {}
+  /** A data row. A cell that was not asked for is empty. */
+  record Row(long line, String[] cells) {}
 
   /** Cuts a file at line ends that are not within quotes. */
   static List<Block> cut(DataFile file, Layout layout) throws IOException {
@@ -60,7 +56,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
     return blocks;
   }
 
-  /** The data rows, without repeated headers, and without blank rows unless they are NULLs. */
+  /** The data rows, without repeated headers and blank rows. */
   Iterator<Row> rows(IntPredicate wanted) {
     String text = text();
     RowHandler handler = new RowHandler(wanted);
@@ -69,7 +65,13 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
       @Override
       protected @Nullable Row computeNext() {
         try {
-          return rows.hasNext() ? rows.next() : endOfData();
+          if (rows.hasNext()) {
+            return rows.next();
+          }
+          if (offset + length < file.size()) {
+            handler.checkNoBlankRowAbove();
+          }
+          return endOfData();
         } catch (CsvParseException e) {
           if (e.getCause() instanceof DataException refusal) {
             throw refusal;
@@ -109,6 +111,7 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
     private int filledUpTo;
     private boolean quotes;
     private boolean repeatsHeader;
+    private long blankLine;
 
     RowHandler(IntPredicate wanted) {
       this.wanted = wanted;
@@ -153,15 +156,18 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
 
     @Override
     protected @Nullable Row buildRecord() {
-      boolean isNull = width == 1 && getFieldCount() == 1 && (quotes || layout.blankRowIsNull());
-      // A lone cell that equals the header is more likely a value.
-      if (line < layout.firstDataLine()
-          || (filledUpTo == 0 && !isNull)
-          || (repeatsHeader && width > 1)) {
+      if (line < layout.firstDataLine()) {
         return null;
       }
-      if (isNull && filledUpTo == 0) {
-        return new Row(line, new String[] {""}, !quotes);
+      boolean isAlone = width == 1 && getFieldCount() == 1;
+      if (filledUpTo == 0 && !(isAlone && quotes)) {
+        blankLine = blankLine == 0 && isAlone && layout.blankRowMayBeNull() ? line : blankLine;
+        return null;
+      }
+      checkNoBlankRowAbove();
+      // A lone cell that equals the header is more likely a value.
+      if (repeatsHeader && width > 1) {
+        return null;
       }
       if (getFieldCount() < width || filledUpTo > width) {
         throw Cell.refuse(
@@ -176,7 +182,20 @@ record Block(DataFile file, Layout layout, long offset, int length, long firstLi
                     ? ". A value that holds the separator must be in quotes"
                     : ""));
       }
-      return new Row(line, cells, false);
+      return new Row(line, cells);
+    }
+
+    /**
+     * Databases write a NULL in a single column as a blank row, and people space a list with one.
+     */
+    void checkNoBlankRowAbove() {
+      if (blankLine > 0) {
+        throw Cell.refuse(
+            file,
+            blankLine,
+            "the row is blank, which in a single column may be a NULL or a gap."
+                + " Remove it, or write a NULL as \"\"");
+      }
     }
   }
 }

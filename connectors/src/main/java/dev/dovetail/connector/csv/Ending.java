@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The last rows of a file, where people and spreadsheets put what is not data: totals, which would
- * double every sum, a note, and blank rows.
+ * double every sum, and a note.
  *
  * <p>Totals are known by their label or by their arithmetic. Small numbers add up by chance, as in
  * 1, 2, 3, so the less a row looks like totals, the more digits must agree.
@@ -43,13 +43,7 @@ final class Ending {
 
   /** Refuses a file that may not end in data. */
   void check(Survey survey) {
-    if (last != null && last.blank()) {
-      throw Cell.refuse(
-          survey.file(),
-          last.line(),
-          "the file ends in a blank row, which in a single column may be a NULL."
-              + " Remove the blank rows at the end, or write a NULL there as \"\"");
-    }
+
     if (last != null && lastBeforeNotes != null && survey.rows() > 2) {
       checkNotLabelledTotals(survey, lastBeforeNotes);
       checkNotSums(survey, lastBeforeNotes);

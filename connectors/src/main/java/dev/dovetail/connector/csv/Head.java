@@ -118,8 +118,8 @@ record Head(
   }
 
   Layout layout(List<String> header, int width, long firstDataLine) {
-    boolean blankRowIsNull = width == 1 && usualCount == 1 && !doubledLineEnds;
-    return new Layout(separator, header, width, firstDataLine, blankRowIsNull);
+    boolean blankRowMayBeNull = width == 1 && usualCount == 1 && !doubledLineEnds;
+    return new Layout(separator, header, width, firstDataLine, blankRowMayBeNull);
   }
 
   private int firstCount() {

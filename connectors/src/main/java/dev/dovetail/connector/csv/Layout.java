@@ -24,10 +24,10 @@ import java.util.stream.Collectors;
  * rows above it are passed over.
  *
  * @param header the header's cells, or none if the file has no header
- * @param blankRowIsNull whether the file has a single column, where a NULL leaves its line blank
+ * @param blankRowMayBeNull whether the file has a single column, where a NULL leaves its line blank
  */
 record Layout(
-    char separator, List<String> header, int width, long firstDataLine, boolean blankRowIsNull) {
+    char separator, List<String> header, int width, long firstDataLine, boolean blankRowMayBeNull) {
   static final String BYTE_ORDER_MARK = "\uFEFF";
   static final String NOT_UTF_8 = "the text is not UTF-8. Save the file as \"CSV UTF-8\"";
   static final CharMatcher PADDING = CharMatcher.anyOf(" \t\u00a0").precomputed();
