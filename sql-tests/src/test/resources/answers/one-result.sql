@@ -70,3 +70,13 @@ SELECT COUNT(*) FROM draws a JOIN draws b ON a.r = b.r;
 -- An item that reads an outer row is computed for that row.
 SELECT SUM((WITH w AS (SELECT k FROM t WHERE k >= n ORDER BY k LIMIT 1) SELECT a.k + b.k FROM w a, w b)) FROM d;
 = 90
+
+-- A shared item computes the columns that some reference reads, and no others.
+WITH w AS (SELECT 10 / n AS q, n, n + 10 AS m FROM d ORDER BY n LIMIT 2) SELECT a.n, b.m FROM w a JOIN w b ON a.n = b.n;
+= 0|10
+= 1|11
+WITH w AS (SELECT 10 / n AS q, n FROM d ORDER BY n LIMIT 3) SELECT COUNT(*) FROM w a, w b;
+= 9
+WITH w AS (SELECT n, n + 10 AS m, n + 20 AS p FROM d ORDER BY n LIMIT 1), v AS (SELECT n, m FROM w LIMIT 1)
+SELECT a.n, b.m, w.p FROM v a, v b, w;
+= 0|10|20

@@ -68,3 +68,11 @@ SELECT first last FROM steps ORDER BY prev DESC NULLS LAST, last NULLS FIRST FET
 = 3
 SELECT next FROM steps ORDER BY next OFFSET 1 ROW FETCH NEXT 1 ROW ONLY;
 = 2
+
+-- In a LATERAL subquery, a bare name is first looked for within the same parentheses.
+SELECT a.k, n FROM a JOIN (c CROSS JOIN LATERAL (SELECT k + x AS n) q) ON a.k < c.k;
+= 1|14
+= 2|24
+= 3|NULL
+SELECT n FROM a CROSS JOIN b CROSS JOIN ((VALUES 1) v (i) CROSS JOIN LATERAL (SELECT k AS n) q);
+! ambiguous

@@ -51,7 +51,7 @@ record ColumnEstimate(
     return distinct;
   }
 
-  double unfilteredDistinct() {
+  private double unfilteredDistinct() {
     double most = values.distinct();
     return values.guessed()
         ? Math.max(Math.min(most, GUESSED_ROWS_PER_VALUE), most / GUESSED_ROWS_PER_VALUE)

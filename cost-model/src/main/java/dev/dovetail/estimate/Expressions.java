@@ -106,7 +106,9 @@ final class Expressions {
       return sum;
     } else if (call.isA(SqlKind.MOD)) {
       Datum divisor = Constants.valueOf(operands.get(1));
-      return divisor == null ? Double.POSITIVE_INFINITY : Math.max(1, Math.abs(divisor.number()));
+      return divisor == null || Double.isNaN(divisor.number())
+          ? Double.POSITIVE_INFINITY
+          : Math.max(1, Math.abs(divisor.number()));
     } else if (call.isA(SqlKind.EXTRACT)
         && operands.get(0) instanceof RexLiteral flag
         && flag.getValue() instanceof TimeUnitRange unit) {

@@ -1,8 +1,5 @@
 package dev.dovetail.estimate;
 
-import com.google.common.collect.ImmutableRangeSet;
-import com.google.common.collect.Range;
-import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.SampleEvaluator;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -72,12 +69,7 @@ final class Filters {
         columns.set(term.test.column(), before.restricted(term.test, own).thinned(fraction / own));
       }
     }
-    selections.forEach(
-        (origin, selected) -> {
-          Origin narrowed = origin.select(selected);
-          columns.replaceAll(
-              column -> column.origin() == origin ? column.withOrigin(narrowed) : column);
-        });
+    selections.forEach((origin, selected) -> origin.selectIn(columns, selected));
     return new Estimate(input.known(), rows, columns);
   }
 
@@ -119,10 +111,10 @@ final class Filters {
     List<Term> terms = new ArrayList<>();
     for (RexNode conjunct : new LinkedHashSet<>(conjuncts)) {
       ColumnTest test = ColumnTest.of(conjunct);
-      if (test == null) {
-        terms.add(term(columns, conjunct));
-      } else {
+      if (test != null) {
         tests.merge(test.column(), test, ColumnTest::and);
+      } else if (!ScalarChecks.isRepeatedComparison(columns, conjunct)) {
+        terms.add(term(columns, conjunct));
       }
     }
     tests.values().forEach(test -> terms.add(term(columns, test)));
@@ -214,22 +206,12 @@ final class Filters {
     for (long i = 0; i < read; i++) {
       RexNode branch = branches.get((int) (i * branches.size() / read));
       none *=
-          isSecondRowCheck(columns, branch)
+          ScalarChecks.isSecondRow(columns, branch)
               ? 1
               : 1 - selectivity(columns, RelOptUtil.conjunctions(branch));
     }
-    return 1 - Math.pow(none, (double) branches.size() / read);
-  }
-
-  /**
-   * A comparison with a scalar subquery is planned as {@code count > 1 OR x = value}, so that the
-   * error for a second row is not filtered away. In a query that succeeds, no row passes that way.
-   */
-  private static boolean isSecondRowCheck(List<ColumnEstimate> columns, RexNode disjunct) {
-    ColumnTest test = ColumnTest.of(disjunct);
-    return test != null
-        && columns.get(test.column()).origin() == null
-        && test.values().equals(ImmutableRangeSet.of(Range.greaterThan(Datum.of(1))));
+    // Rounding can take a share just past 1, and a negative number has no fractional power.
+    return 1 - StrictMath.pow(Math.max(0, none), (double) branches.size() / read);
   }
 
   /** For two columns, as if each were spread evenly from its lowest to its highest value. */

@@ -15,7 +15,12 @@ final class Groups {
 
   private Groups() {}
 
-  static Estimate aggregate(Estimate input, Aggregate aggregate) {
+  static Estimate aggregate(Estimate whole, Aggregate aggregate) {
+    List<ColumnEstimate> narrowed = new ArrayList<>(whole.columns());
+    aggregate
+        .getGroupSet()
+        .forEachInt(key -> narrowed.set(key, KeyStretch.narrow(narrowed.get(key))));
+    Estimate input = new Estimate(whole.known(), whole.rows(), narrowed);
     double rows = 0;
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
       rows += set.isEmpty() ? 1 : count(input.columns(set), input.rows());

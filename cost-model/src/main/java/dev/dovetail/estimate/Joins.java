@@ -14,7 +14,10 @@ final class Joins {
   private static final int LEFT = 0;
   private static final int RIGHT = 1;
 
-  /** An anti join is written to find something, even where statistics say that all rows match. */
+  /**
+   * An anti join, or IS NULL above an outer join, is written to find something, even where
+   * statistics say that all rows match.
+   */
   private static final double MIN_UNMATCHED = 0.01;
 
   /** The same, where it is only a guess that all rows match. */
@@ -81,10 +84,13 @@ final class Joins {
         type.generatesNullsOnLeft() ? right.rows() * (1 - matchedShare(LEFT, onKeys, others)) : 0;
     double total = Estimate.atLeastOne(inner + leftAlone + rightAlone, pairs);
     double rows = given.orElse(total);
-    return new Estimate(
-        known,
-        rows,
-        total == 0 ? columns(rows, 0, 0) : columns(rows, rightAlone / total, leftAlone / total));
+    double leftPadded = type.generatesNullsOnLeft() ? paddedShare(rightAlone, right, total) : 0;
+    double rightPadded = type.generatesNullsOnRight() ? paddedShare(leftAlone, left, total) : 0;
+    return new Estimate(known, rows, columns(rows, leftPadded, rightPadded));
+  }
+
+  private static double paddedShare(double unmatched, Estimate preserved, double total) {
+    return total == 0 ? 0 : Math.max(unmatched, MIN_UNMATCHED * preserved.rows()) / total;
   }
 
   /** The share of the other input's rows that have a match in input {@code side}. */
@@ -135,6 +141,8 @@ final class Joins {
       for (List<JoinKey> members : classes) {
         equate(columns, members.get(LEFT), members.get(RIGHT));
         equate(columns, members.get(RIGHT), members.get(LEFT));
+        KeyStretch.select(columns, members.get(LEFT).field(), members.get(RIGHT).column());
+        KeyStretch.select(columns, members.get(RIGHT).field(), members.get(LEFT).column());
       }
     }
     return columns;

@@ -121,7 +121,9 @@ final class KeyGrid {
       multiply(rows, keys);
       double total = Math.max(Double.MIN_NORMAL, sum(rows, spread / largestSpread));
       for (int cell = 0; cell < combined.length; cell++) {
-        combined[cell] *= (cell < cells.points() ? 1 : spread / largestSpread) / total;
+        // Parts without a common key leave zeros, which must not meet an infinite quotient.
+        combined[cell] =
+            combined[cell] / total * (cell < cells.points() ? 1 : spread / largestSpread);
       }
     }
     shares[member] = combined;

@@ -3,6 +3,7 @@ package dev.dovetail.estimate;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.TableStatistics;
 import java.util.BitSet;
+import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 
 /**
@@ -60,6 +61,12 @@ final class Origin {
 
   Origin select(BitSet rows) {
     return new Origin(rowType, statistics, tableRows, rows);
+  }
+
+  /** Gives those of some columns that come from this scan another selection. */
+  void selectIn(List<ColumnEstimate> columns, BitSet rows) {
+    Origin narrowed = select(rows);
+    columns.replaceAll(column -> column.origin() == this ? column.withOrigin(narrowed) : column);
   }
 
   /**

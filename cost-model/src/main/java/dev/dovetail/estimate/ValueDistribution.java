@@ -3,6 +3,7 @@ package dev.dovetail.estimate;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import dev.dovetail.estimate.Frequencies.Portion;
+import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
 import java.util.List;
@@ -58,10 +59,17 @@ record ValueDistribution(
   /** Some of the values, each as frequent as the next, as they are after grouping. */
   ValueDistribution flattened(double count) {
     double share = count < distinct ? count / distinct : 1;
+    double all = share * statistics.distinctValues().orElse(distinct);
+    List<Bucket> buckets = statistics.histogram();
+    boolean isFlat = buckets.size() == 1 && statistics.commonValues().isEmpty();
     ColumnStatistics flat =
         statistics
-            .withFrequencies(List.of(), List.of())
-            .withDistinctValues(share * statistics.distinctValues().orElse(distinct));
+            .withFrequencies(
+                List.of(),
+                isFlat
+                    ? List.of(new Bucket(buckets.get(0).low(), buckets.get(0).high(), 1, all, 1))
+                    : List.of())
+            .withDistinctValues(all);
     return new ValueDistribution(
         Math.min(nullFraction, 1 / (count + 1)), count, guessed, flat, allowed);
   }
@@ -96,8 +104,8 @@ record ValueDistribution(
   /** The share of rows that pass a test. */
   double selectivity(ColumnTest test) {
     double nulls = nullFraction;
-    if (nulls == 0 && statistics.nulls().isEmpty() && test.values().isEmpty() && guessed) {
-      nulls = Guesses.IS_NULL;
+    if (statistics.nulls().isEmpty() && test.values().isEmpty() && guessed) {
+      nulls = Math.max(nulls, Guesses.IS_NULL);
     }
     return (1 - nulls) * ratio(ColumnTest.intersection(allowed, test.values())).fraction()
         + (test.passesNull() ? nulls : 0);

@@ -128,7 +128,7 @@ public record ColumnStatistics(
         frequencies.histogram);
   }
 
-  boolean describesValues() {
+  private boolean describesValues() {
     return hasFrequencies() || distinctValues.isPresent() || low != null || high != null;
   }
 }

@@ -8,8 +8,12 @@ import static dev.dovetail.estimate.Catalog.distinct;
 import static dev.dovetail.estimate.Catalog.within;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.closeTo;
+import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
 
+import dev.dovetail.stats.Bucket;
+import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -64,6 +68,7 @@ class JoinEstimatorTest {
           .add("posts", Catalog.scan(POSTS.length, i -> new Object[] {POSTS[i], i % 7}))
           .add("votes", Catalog.scan(VOTES.length, i -> new Object[] {VOTES[i], i % 7}))
           .add("days", Catalog.scan(70_000, i -> new Object[] {i, i / 365, i}))
+          .add("calendar", Catalog.scan(70_000, i -> new Object[] {i, i / 365, i / 7}))
           .add("sales", Catalog.scan(60_000, i -> new Object[] {35_000 + i % 1500, i / 10}))
           .add("refunds", Catalog.scan(6000, i -> new Object[] {35_000 + i * 10 % 1500, i}));
 
@@ -203,6 +208,35 @@ class JoinEstimatorTest {
     String union =
         "(SELECT k FROM sales UNION ALL SELECT k FROM sales) u JOIN days ON u.k = days.k WHERE ";
     assertThat(CATALOG.rows(union + "days.j = 97"), within(1.5, 2 * 365 * 40));
+  }
+
+  @Test
+  void columnThatFollowsAStretchOfKeys() {
+    String weeks = "(SELECT c.v FROM sales JOIN calendar c ON sales.k = c.k GROUP BY c.v) w";
+    assertThat(CATALOG.rows(weeks), within(1.3, 1500 / 7.0));
+    assertThat(
+        CATALOG.rows(weeks + " JOIN calendar c ON w.v = c.v WHERE c.j = 97"), within(2, 365));
+    assertThat(CATALOG.rows("(SELECT v FROM calendar WHERE j = 97 GROUP BY v) w"), within(1.3, 53));
+  }
+
+  @Test
+  void skewedKeysThatNeverMeet() {
+    Catalog catalog = new Catalog();
+    for (int table = 1; table <= 3; table++) {
+      int first = table * 1_000_000;
+      ColumnStatistics key =
+          distinct(1000)
+              .withFrequencies(List.of(), List.of(new Bucket(first, first + 999, 1, 1000, 1e4)));
+      catalog.add("t" + table, TableStatistics.ofRows(1e4).withColumn(K, key));
+    }
+    assertThat(catalog.rows("t1 JOIN t2 ON t1.k = t2.k JOIN t3 ON t1.k = t3.k"), lessThan(1e4));
+  }
+
+  @Test
+  void isNullAboveAnOuterJoinFindsSomething() {
+    String missing = " LEFT JOIN %1$s ON fact.k = %1$s.k WHERE %1$s.k IS NULL";
+    assertThat(CATALOG.rows("fact" + missing.formatted("dim")), within(1.1, 6e4));
+    assertThat(CATALOG.rows("fact" + missing.formatted("mid")), greaterThan(1e5));
   }
 
   @Test

@@ -17,9 +17,9 @@ import dev.dovetail.planner.subquery.Subqueries;
 import org.apache.calcite.rel.RelNode;
 
 /**
- * Turns a logical plan into a physical one: subqueries to joins, push-down, trimming, join order,
- * distribution and runtime filters. Each step is one pass over the plan, with no rule engine
- * between.
+ * Turns a logical plan into a physical one: subqueries to joins, push-down, sharing of repeated
+ * subplans, trimming, join order with early aggregation, distribution and runtime filters. Each
+ * step is a pass over the plan, with no rule engine between.
  */
 public final class Planner {
   private Planner() {}

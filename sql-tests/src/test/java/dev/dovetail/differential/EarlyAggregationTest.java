@@ -64,6 +64,7 @@ class EarlyAggregationTest {
         "SELECT a.g, AVG(b.n), SUM(CAST(b.d AS DOUBLE)), AVG(CAST(a.d AS REAL)), AVG(DISTINCT a.k) FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.g",
         "SELECT ROUND(AVG(a.d), 4), COUNT(*) FROM a, b, c WHERE a.k = b.k AND b.k = c.k",
         "SELECT AVG(a.g * 0 + 4611686018427387904) > 4.6e18 FROM a JOIN b ON a.k = b.k",
+        "SELECT AVG(DISTINCT a.g + 4611686018427387904) > 4.6e18, COUNT(*) FROM a JOIN b ON a.k = b.k",
         "SELECT DISTINCT a.g, b.k FROM a JOIN b ON a.k = b.k",
         "SELECT COUNT(*), SUM(a.d) FROM a LEFT JOIN b ON a.k = b.k WHERE COALESCE(b.g, 0) < 2 AND EXISTS (SELECT 1 FROM c WHERE c.k = a.k)"
       })
@@ -83,6 +84,16 @@ class EarlyAggregationTest {
     Engines.execute(duckdb, List.of("SET integer_division = true"));
     Answer answer = Answer.of(dovetail, query);
     assertThat(answer.toString(), answer.rows(), is(Answer.of(duckdb, query).rows()));
+  }
+
+  @Test
+  void anAverageIsSummedInAWiderTypeThanCalcitesOwnSum() throws SQLException {
+    String url = "jdbc:dovetail:typeSystem=org.apache.calcite.rel.type.RelDataTypeSystem#DEFAULT";
+    try (Connection narrow = DriverManager.getConnection(url)) {
+      Answer answer =
+          Answer.of(narrow, "SELECT AVG(n) FROM (VALUES 2000000000, 2000000002) AS t (n)");
+      assertThat(answer.toString(), answer.rows(), is(List.of("2000000001")));
+    }
   }
 
   @Test

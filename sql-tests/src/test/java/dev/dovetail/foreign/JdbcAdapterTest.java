@@ -58,7 +58,8 @@ class JdbcAdapterTest {
           "InvoiceLine",
           "Track",
           "people",
-          "tags");
+          "tags",
+          "ticks");
 
   private static Connection dovetail;
   private static Connection quirks;
@@ -74,6 +75,8 @@ class JdbcAdapterTest {
         INSERT INTO people VALUES (1, 'ann', 'a', TIMESTAMP '2026-03-08 02:30:00.000500', TRUE),
           (2, 'ANN', 'ab', TIMESTAMP '2026-03-08 02:30:00.001', FALSE), (3, 'ann ', 'abcd', NULL, NULL),
           (4, 'Zoë', NULL, NULL, TRUE), (NULL, 'a\\'' OR 1=1 --', 'x', NULL, TRUE), (6, NULL, 'a', NULL, TRUE)""",
+        "CREATE TABLE ticks (nanos BIGINT)",
+        "INSERT INTO ticks VALUES (9000000000000000000), (8000000000000000000)",
         "CREATE TABLE tags (id INT, name VARCHAR_IGNORECASE(20))",
         "INSERT INTO tags VALUES (1, 'ANN'), (1, 'bob'), (NULL, 'ann'), (9, NULL)");
     Path model = folder.resolve("model.json");
@@ -129,6 +132,11 @@ class JdbcAdapterTest {
     assertThat(
         Rows.of(dovetail, "SELECT code || '.', seen FROM quirks.people WHERE id = 1"),
         contains("a.|2026-03-08 02:30:00"));
+  }
+
+  @Test
+  void averagesIntegersWhoseSumIsTooLargeForOne() throws SQLException {
+    assertThat(sent("SELECT AVG(nanos) FROM quirks.ticks"), contains(containsString("SUM(")));
   }
 
   @Test

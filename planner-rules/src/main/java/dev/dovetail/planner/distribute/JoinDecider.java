@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * the join's meaning, a hint, JOIN_DISTRIBUTION_TYPE, a limit, an unknown size, and cost.
  *
  * <p>The enumerator calls {@link #choose} for every pair that it tries, and the final plan calls
- * {@link #decide}, which adds the reason in words. So an order is priced as it will really run.
+ * {@code decide}, which adds the reason in words. So an order is priced as it will really run.
  */
 public final class JoinDecider {
   /** Costs this close are equal, so that rounding never decides. */
@@ -124,7 +124,7 @@ public final class JoinDecider {
    *
    * @param straight whether STRAIGHT_JOIN settled the sides
    */
-  public JoinDecision decide(JoinFacts join, boolean straight) {
+  JoinDecision decide(JoinFacts join, boolean straight) {
     Choice choice = choose(join);
     if (!canRun(join, choice.distribution)) {
       throw new UnsupportedOperationException(

@@ -28,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -129,8 +130,8 @@ public final class Implementor {
                 : List.of(),
             List.of(),
             new Size(size.rows(), columns.asList().stream().mapToDouble(estimate::width).sum()));
-    List<RexNode> moved =
-        values.stream().map(e -> Expressions.renumber(e, columns::indexOf)).toList();
+    IntUnaryOperator positions = Expressions.positionsIn(columns);
+    List<RexNode> moved = values.stream().map(e -> Expressions.renumber(e, positions)).toList();
     return physical.getRowType().equals(top.getRowType()) && Nodes.isIdentity(physical, moved)
         ? physical
         : new PhysicalProject(physical, moved, top.getRowType(), size);

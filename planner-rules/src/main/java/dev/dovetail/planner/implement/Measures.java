@@ -1,6 +1,7 @@
 package dev.dovetail.planner.implement;
 
 import dev.dovetail.planner.distribute.NativeAggregates;
+import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import java.math.BigDecimal;
@@ -18,7 +19,6 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -129,25 +129,10 @@ final class Measures {
   }
 
   private RexNode average(RexNode value, AggregateCall call) {
-    // The average of BIGINTs exists even where their sum is too large for one.
-    boolean isWide =
-        value.getType().getSqlTypeName() == SqlTypeName.BIGINT
-            && SqlTypeUtil.isApproximateNumeric(call.getType());
-    RelDataType sumType =
-        nullable(
-            types
-                .getTypeSystem()
-                .deriveSumType(types, isWide ? types.decimalOf(value.getType()) : value.getType()));
+    RelDataType sumType = Averages.sumType(types, value.getType());
     RexNode sum = measure(SqlStdOperatorTable.SUM, List.of(value), call.isDistinct(), sumType);
     RexNode count = count(List.of(value), List.of(), call.isDistinct());
-    if (SqlTypeUtil.isApproximateNumeric(call.getType())) {
-      RelDataType real = types.createSqlType(SqlTypeName.DOUBLE);
-      List<RexNode> terms =
-          List.of(Expressions.cast(rex, sum, real), Expressions.cast(rex, count, real));
-      return Expressions.cast(
-          rex, rex.makeCall(nullable(real), SqlStdOperatorTable.DIVIDE, terms), call.getType());
-    }
-    return rex.makeCall(call.getType(), SqlStdOperatorTable.DIVIDE, List.of(sum, count));
+    return Averages.quotient(rex, sum, count, call.getType());
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.dovetail.planner.logical;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -124,6 +125,12 @@ public final class Expressions {
 
   public static RexNode shift(RexNode node, int offset) {
     return offset == 0 ? node : RexUtil.shift(node, offset);
+  }
+
+  /** Numbers some columns from 0. A bit set's own {@code indexOf} counts up to each one anew. */
+  public static IntUnaryOperator positionsIn(ImmutableBitSet columns) {
+    int[] sorted = columns.toArray();
+    return column -> Arrays.binarySearch(sorted, column);
   }
 
   /** Renumbers the columns that an expression reads. */

@@ -71,7 +71,9 @@ final class ExactSearch implements ConnectedPairs.Visitor {
       table.put(1L << i, units.get(i));
     }
     ConnectedPairs.visit(edges, this);
-    return requireNonNull(table.get(whole));
+    LeafSet found = table.get(whole);
+    // Of two parts that all but tie, the dearer may stay. A few such can add up to pass the bound.
+    return found == null || found.plans.isEmpty() ? requireNonNull(known).set() : found;
   }
 
   @Override

@@ -19,7 +19,8 @@ import org.apache.calcite.util.Util;
  * <p>Each group of adjacent joins becomes a {@link JoinGraph}, is searched without building a node,
  * and is put together again. A join that must keep its inputs is a graph of two leaves, so that one
  * path serves STRAIGHT_JOIN, full joins and every strategy. Inner groups come first, as the outer
- * ones need their sizes and placements.
+ * ones need their sizes and placements. For the same reason each aggregate goes through {@link
+ * EarlyAggregation} here, once the joins below it are ordered.
  */
 public final class JoinOrderer {
   private final Placements placements;

@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  */
 final class OrderSearch {
   /** Enough for a chain of 64 tables, a star of 14 or a clique of 11. */
-  static final int MAX_PAIRS = 100_000;
+  private static final int MAX_PAIRS = 100_000;
 
   private static final int WINDOW = 8;
 

@@ -4,8 +4,12 @@ import dev.dovetail.planner.foreign.SourceQuery;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
+import dev.dovetail.planner.logical.Repeated;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -30,7 +34,8 @@ import org.apache.calcite.util.mapping.Mappings;
 /**
  * Drops the columns and aggregate calls that nothing reads, and merges adjacent projections.
  *
- * <p>Sizes, and so join order and distribution, count only the columns that are left.
+ * <p>Sizes, and so join order and distribution, count only the columns that are left. Every copy of
+ * a {@link Repeated} subplan keeps the columns that any of them needs.
  */
 public final class ColumnTrimmer {
   /**
@@ -40,28 +45,45 @@ public final class ColumnTrimmer {
    */
   private record Trimmed(RelNode node, ImmutableBitSet kept) {
     RexNode renumber(RexNode expression) {
-      return Expressions.renumber(expression, kept::indexOf);
+      return Expressions.renumber(expression, Expressions.positionsIn(kept));
     }
 
     List<RexNode> renumber(List<RexNode> expressions) {
-      return expressions.stream().map(this::renumber).toList();
+      IntUnaryOperator positions = Expressions.positionsIn(kept);
+      return expressions.stream().map(e -> Expressions.renumber(e, positions)).toList();
     }
   }
+
+  private final Map<Integer, ImmutableBitSet> neededBySpool = new HashMap<>();
+
+  /** Whether a copy of a subplan was trimmed before another turned out to need more. */
+  private boolean trimmedTooMuch;
 
   private ColumnTrimmer() {}
 
   public static RelNode trim(RelNode root) {
-    return exactly(root, ImmutableBitSet.range(Nodes.width(root)));
+    ColumnTrimmer trimmer = new ColumnTrimmer();
+    RelNode trimmed;
+    do {
+      trimmer.trimmedTooMuch = false;
+      trimmed = trimmer.whole(root);
+    } while (trimmer.trimmedTooMuch);
+    return trimmed;
   }
 
-  private static RelNode exactly(RelNode node, ImmutableBitSet needed) {
+  private RelNode whole(RelNode node) {
+    return exactly(node, ImmutableBitSet.range(Nodes.width(node)));
+  }
+
+  private RelNode exactly(RelNode node, ImmutableBitSet needed) {
     Trimmed trimmed = atLeast(node, needed);
+    IntUnaryOperator positions = Expressions.positionsIn(trimmed.kept);
     List<RexNode> columns = new ArrayList<>();
-    needed.forEachInt(i -> columns.add(Nodes.column(trimmed.node, trimmed.kept.indexOf(i))));
+    needed.forEachInt(i -> columns.add(Nodes.column(trimmed.node, positions.applyAsInt(i))));
     return merge(trimmed.node, columns);
   }
 
-  private static Trimmed atLeast(RelNode node, ImmutableBitSet needed) {
+  private Trimmed atLeast(RelNode node, ImmutableBitSet needed) {
     if (node instanceof Project project) {
       List<RexNode> values = needed.asList().stream().map(project.getProjects()::get).toList();
       if (!values.stream().allMatch(Expressions::isMovable)) {
@@ -89,11 +111,21 @@ public final class ColumnTrimmer {
       ImmutableBitSet kept = needed.isEmpty() ? ImmutableBitSet.range(1) : needed;
       List<RelNode> inputs = union.getInputs().stream().map(in -> exactly(in, kept)).toList();
       return new Trimmed(Nodes.unionAll(inputs), kept);
+    } else if (node instanceof Repeated repeated) {
+      return repeated(repeated, needed);
     } else if (node instanceof SourceQuery query && !needed.isEmpty()) {
       return new Trimmed(query.keep(needed), needed);
     }
     return new Trimmed(
-        Opaque.mapInputs(node, ColumnTrimmer::trim), ImmutableBitSet.range(Nodes.width(node)));
+        Opaque.mapInputs(node, this::whole), ImmutableBitSet.range(Nodes.width(node)));
+  }
+
+  private Trimmed repeated(Repeated copy, ImmutableBitSet needed) {
+    ImmutableBitSet earlier = neededBySpool.getOrDefault(copy.spoolId(), needed);
+    trimmedTooMuch |= !earlier.contains(needed);
+    ImmutableBitSet kept = earlier.union(needed);
+    neededBySpool.put(copy.spoolId(), kept);
+    return new Trimmed(new Repeated(exactly(copy.getInput(), kept), copy.spoolId()), kept);
   }
 
   /** Projects a node. If that is a projection too, one takes the place of both where that pays. */
@@ -128,7 +160,7 @@ public final class ColumnTrimmer {
         || !(RexOver.containsOver(above, null) || RexOver.containsOver(below, null));
   }
 
-  private static Trimmed join(Join join, ImmutableBitSet needed) {
+  private Trimmed join(Join join, ImmutableBitSet needed) {
     int leftWidth = Nodes.width(join.getLeft());
     JoinRelType type = join.getJoinType();
     ImmutableBitSet leftColumns = ImmutableBitSet.range(leftWidth);
@@ -138,17 +170,17 @@ public final class ColumnTrimmer {
     Trimmed left = only(join.getLeft(), used.intersect(leftColumns));
     Trimmed right = only(join.getRight(), used.except(leftColumns).shift(-leftWidth));
     ImmutableBitSet both = left.kept.union(right.kept.shift(leftWidth));
-    RexNode condition = Expressions.renumber(join.getCondition(), both::indexOf);
+    RexNode condition = Expressions.renumber(join.getCondition(), Expressions.positionsIn(both));
     return new Trimmed(
         Nodes.join(left.node, right.node, type, Expressions.conjuncts(condition), join.getHints()),
         type.projectsRight() ? both : left.kept.setIf(leftWidth, type == JoinRelType.LEFT_MARK));
   }
 
-  private static Trimmed only(RelNode input, ImmutableBitSet needed) {
+  private Trimmed only(RelNode input, ImmutableBitSet needed) {
     return new Trimmed(exactly(input, needed), needed);
   }
 
-  private static Trimmed aggregate(Aggregate aggregate, ImmutableBitSet needed) {
+  private Trimmed aggregate(Aggregate aggregate, ImmutableBitSet needed) {
     int keyCount = aggregate.getGroupCount();
     ImmutableBitSet kept = needed.union(ImmutableBitSet.range(keyCount));
     if (kept.isEmpty() && !aggregate.getAggCallList().isEmpty()) {
@@ -174,7 +206,7 @@ public final class ColumnTrimmer {
         kept);
   }
 
-  private static Trimmed sort(Sort sort, ImmutableBitSet needed) {
+  private Trimmed sort(Sort sort, ImmutableBitSet needed) {
     ImmutableBitSet kept = needed.union(ImmutableBitSet.of(sort.getCollation().getKeys()));
     RelCollation collation = RexUtil.apply(mapping(kept, sort), sort.getCollation());
     RelNode input = exactly(sort.getInput(), kept);
@@ -182,6 +214,6 @@ public final class ColumnTrimmer {
   }
 
   private static Mappings.TargetMapping mapping(ImmutableBitSet kept, RelNode original) {
-    return Mappings.target(kept.asList(), Nodes.width(original));
+    return Mappings.target(kept.toList(), Nodes.width(original));
   }
 }

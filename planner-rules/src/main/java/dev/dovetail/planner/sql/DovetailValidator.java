@@ -49,7 +49,8 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private static final Set<SqlKind> IN_LIST_KINDS = Set.of(SqlKind.IN, SqlKind.NOT_IN);
 
   private final CallRepairs calls = new CallRepairs(this);
-  private final NameBinder names = new NameBinder(this);
+  private final LateralScopes laterals = new LateralScopes(this);
+  private final NameBinder names = new NameBinder(this, laterals);
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
   private final Set<List<String>> notFunctions = new HashSet<>();
@@ -223,7 +224,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
   @Override
   protected void validateJoin(SqlJoin join, SqlValidatorScope scope) {
     validateFrom(join.getLeft(), unknownType, getJoinScope(join));
-    LateralScopes.widen(join, this);
+    laterals.widen(join);
     validateFrom(join.getRight(), unknownType, getJoinScope(join));
     names.bind(join);
     super.validateJoin(join, scope);

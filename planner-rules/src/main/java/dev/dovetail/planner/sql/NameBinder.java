@@ -42,9 +42,11 @@ final class NameBinder {
   private final SqlNameMatcher matcher;
 
   private final VisibleColumns visible;
+  private final LateralScopes laterals;
 
-  NameBinder(SqlValidator validator) {
+  NameBinder(SqlValidator validator, LateralScopes laterals) {
     this.validator = validator;
+    this.laterals = laterals;
     matcher = validator.getCatalogReader().nameMatcher();
     visible = new VisibleColumns(validator);
   }
@@ -210,13 +212,16 @@ final class NameBinder {
    */
   private SqlNode qualifyOuter(SqlIdentifier id, ListScope scope) {
     VisibleColumns.Outer outer =
-        visible.hasCommonColumns() || reusesAlias(scope)
+        visible.hasCommonColumns() || laterals.anyWidened() || reusesAlias(scope)
             ? visible.outside(scope, id.getSimple())
             : null;
-    return outer == null || outer.columns().size() > 1
+    if (outer == null) {
+      return id;
+    }
+    List<Column> found = laterals.nearest(outer.scope(), outer.columns());
+    return found.size() > 1
         ? id
-        : outer
-            .columns()
+        : found
             .get(0)
             .toSql(
                 id.getParserPosition(),

@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.apache.calcite.rel.RelNode;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -179,5 +180,19 @@ class OrderSearchTest {
 
   private static String column(Random random, int table) {
     return "t" + table + ".c" + random.nextInt(COLUMNS);
+  }
+
+  @Test
+  void ordersThatAllButTieStillGiveAPlan() {
+    for (double rows = 100; rows < 1e9; rows *= 1.3) {
+      SizedTables tables =
+          new SizedTables().add("few", 4, 4, 4).add("nothing", 0, 0).add("many", rows, 1e4);
+      String plan =
+          tables.explain(
+              "SELECT f.c1 FROM few f LEFT JOIN nothing a ON a.c0 = f.c0 LEFT JOIN nothing b ON b.c0 = f.c0"
+                  + " LEFT JOIN nothing c ON c.c0 = f.c0 WHERE f.c0 NOT IN (SELECT c0 FROM many)",
+              tables.context(Options.DEFAULT));
+      assertThat(plan, containsString("NULL AWARE LEFT ANTI JOIN"));
+    }
   }
 }

@@ -1,0 +1,37 @@
+package dev.dovetail.estimate;
+
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import dev.dovetail.stats.Datum;
+import java.util.List;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.fun.SqlInternalOperators;
+
+/**
+ * Recognises the checks that a scalar subquery has just one row, which change no row count.
+ *
+ * <p>{@code x = (SELECT ...)}, if not correlated, is planned twice: early as {@code count > 1 OR x
+ * = value}, so that the error for a second row is not filtered away, and late with that error.
+ */
+final class ScalarChecks {
+  private ScalarChecks() {}
+
+  /** Whether a disjunct is the early {@code count > 1}. In a query that succeeds it is false. */
+  static boolean isSecondRow(List<ColumnEstimate> columns, RexNode disjunct) {
+    ColumnTest test = ColumnTest.of(disjunct);
+    return test != null
+        && columns.get(test.column()).origin() == null
+        && test.values().equals(ImmutableRangeSet.of(Range.greaterThan(Datum.of(1))));
+  }
+
+  /** Whether a conjunct is the late copy, which passes all rows that reach it. */
+  static boolean isRepeatedComparison(List<ColumnEstimate> columns, RexNode conjunct) {
+    RexCall check = RexUtil.findOperatorCall(SqlInternalOperators.THROW_UNLESS, conjunct);
+    return check != null
+        && RelOptUtil.InputFinder.bits(check).asList().stream()
+            .allMatch(count -> columns.get(count).population() <= 1);
+  }
+}
