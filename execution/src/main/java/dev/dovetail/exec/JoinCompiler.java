@@ -20,7 +20,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -159,8 +159,8 @@ final class JoinCompiler {
     Expression build = Expression.of(Expressions.shift(ofBuild, -probeWidth), rexBuilder);
     boolean comparable =
         Expressions.heldAlike(ofProbe.getType(), ofBuild.getType())
-            || (SqlTypeUtil.isIntType(ofProbe.getType())
-                && SqlTypeUtil.isIntType(ofBuild.getType()));
+            || (SqlTypeName.INT_TYPES.contains(probe.type().name())
+                && SqlTypeName.INT_TYPES.contains(build.type().name()));
     // Only a kernel says by the class of its exception that a value was at fault.
     return comparable && !probe.needsGeneratedCode() && !build.needsGeneratedCode()
         ? new JoinSpec.Limit(probe, build)

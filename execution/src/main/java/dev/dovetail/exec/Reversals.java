@@ -34,17 +34,18 @@ final class Reversals {
   private final Options.RuntimeFilterMode mode;
   private final IdentityHashMap<PhysicalNode, List<Source.FilterUse>> uses =
       new IdentityHashMap<>();
-  private final IdentityHashMap<PhysicalNode, Leaves> leaves = new IdentityHashMap<>();
+  private final IdentityHashMap<PhysicalNode, Work> work = new IdentityHashMap<>();
   private int nextId;
 
   /**
-   * What the leaves below a node are like.
+   * What it takes to run a node and all below it.
    *
-   * @param rows NaN if the size of one is unknown
-   * @param queriesSource whether one is a query to an adapter or a database, which holds a
+   * @param rows those that its leaves read or, if that is more, that a join multiplies them to; NaN
+   *     if the size of a leaf is unknown
+   * @param queriesSource whether a leaf is a query to an adapter or a database, which holds a
    *     connection while it is open and gains the most from a forward filter
    */
-  private record Leaves(double rows, boolean queriesSource) {}
+  private record Work(double rows, boolean queriesSource) {}
 
   /** With the mode OFF, no join gets any. */
   Reversals(PhysicalNode root, Options.RuntimeFilterMode mode) {
@@ -58,7 +59,7 @@ final class Reversals {
   }
 
   Join.@Nullable Reversal of(PhysicalJoin join) {
-    Leaves probe = requireNonNull(leaves.get(join.probe()));
+    Work probe = requireNonNull(work.get(join.probe()));
     OptionalDouble probeRows = join.probe().size().rows();
     // A source of unknown size may be slow or endless, and its rows must stream.
     if (mode == Options.RuntimeFilterMode.OFF
@@ -72,7 +73,7 @@ final class Reversals {
     long probeCost = (long) (probeRows.getAsDouble() + probe.rows / SCANNED_ROWS_PER_BUILT_ROW);
     long enough = Math.max(MIN_BUILD_ROWS, probeCost);
     OptionalDouble buildRows = join.build().size().rows();
-    boolean pausesBuild = !requireNonNull(leaves.get(join.build())).queriesSource;
+    boolean pausesBuild = !requireNonNull(work.get(join.build())).queriesSource;
     boolean probeFirst =
         buildRows.isPresent()
             ? buildRows.getAsDouble() >= CLEARLY_LARGER * enough
@@ -97,7 +98,7 @@ final class Reversals {
   }
 
   /** Also finds the first id that no filter of the plan has. */
-  private Leaves survey(PhysicalNode node) {
+  private Work survey(PhysicalNode node) {
     if (node instanceof PhysicalJoin join) {
       join.spec().runtimeFilters().forEach(filter -> nextId = Math.max(nextId, filter.id() + 1));
     }
@@ -105,12 +106,22 @@ final class Reversals {
     double rows = inputs == 0 ? node.size().rows().orElse(Double.NaN) : 0;
     boolean queriesSource = inputs == 0 && node instanceof CalciteOperator;
     for (int i = 0; i < inputs; i++) {
-      Leaves below = survey(node.input(i));
+      Work below = survey(node.input(i));
       rows += below.rows;
       queriesSource |= below.queriesSource;
     }
-    Leaves all = new Leaves(rows, queriesSource);
-    leaves.put(node, all);
+    if (node instanceof PhysicalJoin join) {
+      rows = Math.max(rows, pairs(join));
+    }
+    Work all = new Work(rows, queriesSource);
+    work.put(node, all);
     return all;
+  }
+
+  /** Under an aggregate or a sort nothing can pause these, and no forward filter would cut them. */
+  private static double pairs(PhysicalJoin join) {
+    return join.condition().keys().isEmpty()
+        ? join.probe().size().rows().orElse(0) * join.build().size().rows().orElse(0)
+        : join.size().rows().orElse(0);
   }
 }

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever ends a query early ends all of its work, and frees all that it holds. */
@@ -86,6 +87,19 @@ class StoppingTest {
     QueryRun run = fixture.start(sql + " LIMIT 5", "MEM_LIMIT", "1m", "SCRATCH_LIMIT", "20m");
     assertThat(lines(run), hasSize(5));
     assertThat(run.progress().spilledBytes(), greaterThan(0L));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JOIN, 200k", "LEFT JOIN, 200k", "JOIN, 4m"})
+  void limitStopsAnEndlessProbeSideWhoseMatchesAreAllOnDisk(String join, String memory) {
+    for (long key = 1; key <= 3; key++) {
+      long only = key;
+      fixture.with("same", Long.MAX_VALUE, i -> only);
+      String sql = "SELECT STRAIGHT_JOIN m.s FROM same c " + join + " many m ON c.k = m.k LIMIT 2";
+      QueryRun run = fixture.start(sql, "MEM_LIMIT", memory, "SCRATCH_LIMIT", "150m");
+      assertThat(lines(run), is(List.of("[row-" + key + "]", "[row-" + key + "]")));
+      assertThat(run.progress().spilledBytes(), greaterThan(0L));
+    }
   }
 
   @Test

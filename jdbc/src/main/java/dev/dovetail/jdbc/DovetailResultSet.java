@@ -161,6 +161,7 @@ final class DovetailResultSet extends AvaticaResultSet {
         throw execution.explain(e);
       } finally {
         if (!more) {
+          remaining = 0;
           close();
         }
       }
@@ -176,10 +177,12 @@ final class DovetailResultSet extends AvaticaResultSet {
       return new ArrayGetter(ordinal);
     }
 
-    /** The execution owns whatever the enumerator reads from. */
+    /**
+     * The execution owns whatever the enumerator reads from. A read on another thread then fails,
+     * rather than end as if there were no more rows.
+     */
     @Override
     public void close() {
-      remaining = 0;
       execution.close();
     }
   }

@@ -3,6 +3,7 @@ package dev.dovetail.jdbc;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.sql.ResultSet;
@@ -96,6 +97,23 @@ class StoppingTest {
     db.close();
     released.await();
     assertThat(rows.isClosed(), is(true));
+  }
+
+  @Test
+  void rowsBeforeACloseNeverPassForAllOfThem() throws SQLException {
+    for (int attempt = 0; attempt < 100; attempt++) {
+      ResultSet rows = statement.executeQuery("SELECT * FROM endless");
+      CompletableFuture<Void> closing =
+          CompletableFuture.runAsync(() -> assertDoesNotThrow(rows::close));
+      assertThrows(
+          SQLException.class,
+          () -> {
+            while (rows.next()) {
+              Thread.onSpinWait();
+            }
+          });
+      closing.join();
+    }
   }
 
   @Test

@@ -54,6 +54,8 @@ class AdaptiveJoinsTest {
             "ANALYZE visits",
             "ANALYZE stays");
     Engines.execute(duckdb, List.of("SET integer_division = true"));
+    // DuckDB's own join filters pass a LIMIT, which changes the answer on most runs.
+    Engines.execute(duckdb, List.of("SET disabled_optimizers = 'join_filter_pushdown'"));
     Engines.execute(dovetail, setup);
     Engines.execute(duckdb, setup);
   }
@@ -102,6 +104,20 @@ class AdaptiveJoinsTest {
         JOIN /*+ BROADCAST */ visits b ON a.id = b.id""";
     assertAgrees(query);
     assertThat(analyze(query), not(containsString(REVERSED)));
+  }
+
+  @Test
+  void aProbeSideThatMultipliesItsRowsWaitsForTheBuildSidesFilter() throws SQLException {
+    String query =
+        """
+        SELECT p.id, p.most FROM (
+          SELECT a.id, MAX(a.since * b.till * c.id) AS most FROM stays a
+          JOIN stays b ON a.wing = b.wing JOIN stays c ON b.wing = c.wing GROUP BY a.id) p
+        JOIN /*+ BROADCAST */ (SELECT id FROM visits WHERE id < 5 OR id >= 400) v ON p.id = v.id""";
+    assertAgrees(query);
+    assertThat(
+        analyze(query),
+        allOf(containsString("RF000 removed: rows=395"), not(containsString(REVERSED))));
   }
 
   @Test

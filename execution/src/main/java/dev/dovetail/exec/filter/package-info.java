@@ -1,6 +1,6 @@
 /**
- * Runtime filters: what a finished build side tells the scans of its probe side. Start at {@link
- * dev.dovetail.exec.filter.KeyFilter}.
+ * Runtime filters: what the side of a join that ends first tells the scans of the other. Start at
+ * {@link dev.dovetail.exec.filter.KeyFilter}.
  */
 @NullMarked
 package dev.dovetail.exec.filter;

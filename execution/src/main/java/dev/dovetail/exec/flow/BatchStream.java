@@ -74,8 +74,12 @@ public final class BatchStream implements Enumerator<Batch> {
     context.scope().stop();
     List<Lane> lanes;
     synchronized (this) {
+      boolean interrupted = false;
       while (running > 0) {
-        await();
+        interrupted |= !await();
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
       lanes = new ArrayList<>(parked);
       parked.clear();
@@ -104,7 +108,10 @@ public final class BatchStream implements Enumerator<Batch> {
       if (queued != null) {
         return queued;
       } else if (own == null && running > 0) {
-        await();
+        if (!await()) {
+          Thread.currentThread().interrupt();
+          context.scope().fail(new CancellationException("The query was interrupted"));
+        }
         return Lane.EMPTY;
       }
     }
@@ -178,12 +185,14 @@ public final class BatchStream implements Enumerator<Batch> {
     notifyAll();
   }
 
+  /** Returns false if the thread was interrupted, and leaves setting its flag to the caller. */
   @SuppressWarnings("WaitNotInLoop") // Both callers look at the state again.
-  private void await() {
+  private boolean await() {
     try {
       wait();
+      return true;
     } catch (InterruptedException e) {
-      context.scope().fail(new CancellationException("The query was interrupted"));
+      return false;
     }
   }
 }

@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> what is read
  */
-public final class ReadAhead<T> implements AutoCloseable {
+public final class ReadAhead<T> implements Stoppable {
   private static final int POLL_MILLIS = 10;
 
-  /** How long closing waits for the source to be closed, before it leaves that to the reader. */
-  private static final int CLOSE_MILLIS = 200;
+  /** How long a stopped source is waited for, before closing it is left to the reader. */
+  private static final long CLOSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private static final ExecutorService READERS =
       Executors.newCachedThreadPool(
@@ -41,9 +41,10 @@ public final class ReadAhead<T> implements AutoCloseable {
   private final int capacity;
   private final Deque<T> queue = new ArrayDeque<>();
   private final CountDownLatch left = new CountDownLatch(1);
-  private final AtomicBoolean closed = new AtomicBoolean();
+  private final AtomicBoolean stopped = new AtomicBoolean();
   private @Nullable Thread reader;
   private boolean ended;
+  private volatile long stoppedAtNanos;
 
   private ReadAhead(Scope scope, int capacity) {
     this.scope = scope;
@@ -60,7 +61,7 @@ public final class ReadAhead<T> implements AutoCloseable {
     ReadAhead<T> ahead = new ReadAhead<>(context.scope(), 2 + context.query().threads());
     context.scope().own(ahead);
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    DataContext data = new Cancellable(context.data(), ahead.closed);
+    DataContext data = new Cancellable(context.data(), ahead.stopped);
     READERS.execute(() -> ahead.read(() -> source.accept(data, ahead::put), loader));
     return ahead;
   }
@@ -79,22 +80,22 @@ public final class ReadAhead<T> implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    if (abandon()) {
-      return;
+  public synchronized void stop() {
+    if (!stopped.getAndSet(true)) {
+      stoppedAtNanos = System.nanoTime();
     }
-    // An interrupt can harm a source, closing its channel, so only one that is stuck gets it.
-    if (!Uninterruptibles.awaitUninterruptibly(left, CLOSE_MILLIS, TimeUnit.MILLISECONDS)) {
-      interruptReader();
-    }
-  }
-
-  /** Returns whether the source is closed already. */
-  private synchronized boolean abandon() {
-    closed.set(true);
     queue.clear();
     notifyAll();
-    return ended;
+  }
+
+  @Override
+  public void close() {
+    stop();
+    long patience = CLOSE_NANOS - (System.nanoTime() - stoppedAtNanos);
+    // An interrupt can harm a source, closing its channel, so only one that is stuck gets it.
+    if (!Uninterruptibles.awaitUninterruptibly(left, patience, TimeUnit.NANOSECONDS)) {
+      interruptReader();
+    }
   }
 
   private synchronized void interruptReader() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A scope also owns the memory, files and sources of its operators. They free these as soon as
  * they can, and closing the scope frees the rest, whatever went wrong.
  */
-public final class Scope implements AutoCloseable {
+public final class Scope implements Stoppable {
   /** Unwinds the threads of a scope whose rows are no longer wanted. It is no failure. */
   public static final class Stopped extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -55,8 +55,19 @@ public final class Scope implements AutoCloseable {
     return parent == null ? this : parent.outermost();
   }
 
+  /** Tells all work in this scope to end. It frees nothing and waits for nothing. */
+  @Override
   public void stop() {
-    stopped = true;
+    List<AutoCloseable> owned;
+    synchronized (this) {
+      owned = stopped ? List.of() : List.copyOf(resources);
+      stopped = true;
+    }
+    for (AutoCloseable resource : owned) {
+      if (resource instanceof Stoppable running) {
+        running.stop();
+      }
+    }
   }
 
   /** Makes sure that a resource, which must not mind being closed twice, is closed in the end. */

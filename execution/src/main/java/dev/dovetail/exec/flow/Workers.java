@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * that has not started. So a query finishes even if the pool is busy for ever, and no number of
  * queries, executors or nested runs can deadlock.
  */
-public final class Workers {
+final class Workers {
   private static final int POOL_SIZE = Math.max(4, Runtime.getRuntime().availableProcessors());
 
   /** Helpers end within a morsel of each other, which is often less than a sleep and a wake-up. */

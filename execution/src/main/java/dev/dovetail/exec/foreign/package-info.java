@@ -1,7 +1,8 @@
 /**
- * Runs a {@link dev.dovetail.planner.foreign.CalciteOperator}, a row at a time: Calcite's generated
+ * Runs a {@link dev.dovetail.planner.foreign.CalciteOperator}, on boxed values: Calcite's generated
  * code, windows, unusual aggregates, recursion and statements for other databases. Start at {@link
- * dev.dovetail.exec.foreign.ForeignRows}.
+ * dev.dovetail.exec.foreign.ForeignRows}, or for windows at {@link
+ * dev.dovetail.exec.foreign.Windows}.
  */
 @NullMarked
 package dev.dovetail.exec.foreign;

@@ -7,6 +7,7 @@ import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Drain;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.flow.Pausable;
 import dev.dovetail.exec.flow.Sink;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
@@ -31,7 +32,8 @@ final class BuildSide {
   /** The key of a plain {@code x IN (SELECT y ...)}, where one NULL says as much as many; or -1. */
   private final int loneUnknownColumn;
 
-  private final Drain<Collector> input;
+  private final Pausable input;
+  private final Drain<Collector> drain;
   private final AtomicLong rowsSeen = new AtomicLong();
   private final List<UnaryOperator<Batch>> filters = new ArrayList<>();
   private final List<Chunk> chunks = new ArrayList<>();
@@ -43,7 +45,8 @@ final class BuildSide {
     this.context = context;
     this.spec = spec;
     this.memory = context.reserve();
-    this.input = new Drain<>(context, build, Collector::new);
+    this.input = new Pausable(context, context.start(build));
+    this.drain = new Drain<>(context, Collector::new);
     this.strictColumns =
         spec.kind().keepsUnmatchedBuildRows()
             ? new int[0]
@@ -54,19 +57,20 @@ final class BuildSide {
 
   /** Reads until so many rows have come in all, and returns whether that is the end. */
   boolean readUpTo(long rows) {
-    return input.runUntil(() -> rowsSeen.get() >= rows);
+    drain.pour(input.until(() -> rowsSeen.get() >= rows));
+    return input.hasEnded();
   }
 
   /** Drops the rows in memory, and those still to come, whose key fails a filter. */
   void keepOnly(int column, KeyFilter filter) {
     filters.add(batch -> filter.retain(batch, column));
-    List<Collector> collectors = input.sinks();
+    List<Collector> collectors = drain.sinks();
     context.parallel(rowsSeen.get(), collectors.size(), i -> collectors.get(i).filterAgain());
   }
 
   /** Reads the rest. */
   BuildSide finish() {
-    List<Collector> collectors = input.finish();
+    List<Collector> collectors = drain.pour(input.rest());
     JoinPartitions partitions = spilled;
     if (partitions == null) {
       collectors.forEach(collector -> chunks.addAll(collector.held));

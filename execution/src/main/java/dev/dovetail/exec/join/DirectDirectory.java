@@ -1,13 +1,9 @@
 package dev.dovetail.exec.join;
 
 /** For codes that fill much of their range: an array with an entry for each. */
-final class DirectDirectory extends Directory {
-  private final long low;
-  private final int[] entries;
-
+final class DirectDirectory extends RangeDirectory {
   DirectDirectory(long low, long span) {
-    this.low = low;
-    this.entries = new int[(int) span + 1];
+    super(low, (int) span + 1);
   }
 
   @Override
@@ -30,11 +26,6 @@ final class DirectDirectory extends Directory {
       leaders[i] = entries[(int) (codes[i] - low)] - 1;
     }
     return leaders;
-  }
-
-  @Override
-  void relink(int[] entryOfLeader) {
-    relink(entries, entryOfLeader);
   }
 
   @Override

@@ -6,7 +6,7 @@ import dev.dovetail.exec.flow.Context;
  * Finds the entry of a code. An entry is 0 for no row, one more than the row if there is one, and
  * negative for several, as {@link KeyIndex} lays them out.
  */
-abstract sealed class Directory permits DirectDirectory, RankedDirectory, HashedDirectory {
+abstract sealed class Directory permits RangeDirectory, HashedDirectory {
   /** An array of this many entries stays in a core's cache, however few are used. */
   private static final int SMALL_SPAN = 1 << 12;
 
@@ -52,11 +52,4 @@ abstract sealed class Directory permits DirectDirectory, RankedDirectory, Hashed
   abstract void lookUp(long[] codes, int[] rows, int count, Hits hits);
 
   abstract long byteSize();
-
-  static void relink(int[] entries, int[] entryOfLeader) {
-    for (int slot = 0; slot < entries.length; slot++) {
-      int entry = entries[slot];
-      entries[slot] = entry == 0 ? 0 : entryOfLeader[entry - 1];
-    }
-  }
 }

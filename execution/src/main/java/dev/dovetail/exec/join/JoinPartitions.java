@@ -1,6 +1,7 @@
 package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.memory.Reservation;
@@ -15,8 +16,8 @@ import java.util.stream.IntStream;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
- * Both sides of a join in one scratch file, partitioned so that a row's candidates are all in the
- * other side's partition of the same number.
+ * Both sides of a join in a scratch file each, partitioned so that a row's candidates are all in
+ * the other side's partition of the same number.
  *
  * <p>An uncorrelated IN has only keys in which NULL is unknown. A row with such a NULL may be a
  * candidate for rows of any partition: it is <em>wild</em>, and is kept apart.
@@ -27,10 +28,11 @@ final class JoinPartitions implements AutoCloseable {
   private final long bufferBytes;
   private final boolean hasWildRows;
   private final Context context;
-  private final SpillFile file;
   private final Reservation buffers;
-  private final Partitions build;
-  private final Partitions probe;
+  private final Side build;
+  private Side probe;
+
+  private record Side(SpillFile file, Partitions rows) {}
 
   private JoinPartitions(
       Context context, JoinSpec spec, Partitioning partitioning, long bufferBytes) {
@@ -39,13 +41,17 @@ final class JoinPartitions implements AutoCloseable {
     this.partitioning = partitioning;
     this.bufferBytes = bufferBytes;
     this.hasWildRows = spec.definiteKeys().isEmpty() && !spec.keys().isEmpty();
-    int executors = context.query().executors();
-    this.file = context.spillFile();
     this.buffers = context.reserve();
-    this.build =
-        new Partitions(spec.buildTypes(), count() + 1, executors, file::write, bufferBytes);
-    this.probe =
-        new Partitions(spec.probeTypes(), count() + 1, executors, file::write, bufferBytes);
+    this.build = side(context, spec.buildTypes(), partitioning, bufferBytes);
+    this.probe = side(context, spec.probeTypes(), partitioning, bufferBytes);
+  }
+
+  private static Side side(
+      Context context, List<ColumnType> types, Partitioning partitioning, long bufferBytes) {
+    SpillFile file = context.spillFile();
+    int executors = context.query().executors();
+    return new Side(
+        file, new Partitions(types, partitioning.count() + 1, executors, file::write, bufferBytes));
   }
 
   /** The first level of partitions, for a join that may hold {@code allowance} bytes. */
@@ -74,11 +80,11 @@ final class JoinPartitions implements AutoCloseable {
   }
 
   List<Chunk> buildChunks(int partition) {
-    return build.chunks(partition);
+    return build.rows.chunks(partition);
   }
 
   List<Chunk> probeChunks(int partition) {
-    return probe.chunks(partition);
+    return probe.rows.chunks(partition);
   }
 
   List<Chunk> allBuildChunks() {
@@ -86,16 +92,31 @@ final class JoinPartitions implements AutoCloseable {
   }
 
   Writer buildWriter() {
-    return new Writer(build, partitioning);
+    return new Writer(build.rows, partitioning);
   }
 
   Writer probeWriter() {
-    return new Writer(probe, partitioning.withKeys(JoinSpec.probeColumns(hashedKeys(spec))));
+    return new Writer(probe.rows, partitioning.withKeys(JoinSpec.probeColumns(hashedKeys(spec))));
+  }
+
+  long buildBytes() {
+    return build.file.length();
+  }
+
+  long probeBytes() {
+    return probe.file.length();
+  }
+
+  /** Forgets the probe rows so far, and frees their space. */
+  void clearProbeSide() {
+    probe.file.close();
+    probe = side(context, spec.probeTypes(), partitioning, bufferBytes);
   }
 
   @Override
   public void close() {
-    file.close();
+    build.file.close();
+    probe.file.close();
   }
 
   /** Adds one thread's rows of one side. */

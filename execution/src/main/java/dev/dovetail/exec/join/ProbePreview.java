@@ -9,6 +9,7 @@ import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Drain;
 import dev.dovetail.exec.flow.Flow;
 import dev.dovetail.exec.flow.Lane;
+import dev.dovetail.exec.flow.Pausable;
 import dev.dovetail.exec.flow.Pipeline;
 import dev.dovetail.exec.flow.Sink;
 import dev.dovetail.exec.memory.Reservation;
@@ -59,17 +60,18 @@ final class ProbePreview {
   private final Join join;
   private final Reservation memory;
   private final long maxBytes;
+  private final Pausable input;
   private final Drain<Keeper> drain;
   private final Queue<Kept> kept = new ConcurrentLinkedQueue<>();
   private final AtomicLong rows = new AtomicLong();
-  private boolean ended;
 
   private ProbePreview(Context context, Join join) {
     this.context = context;
     this.join = join;
     this.memory = context.reserve();
     this.maxBytes = memory.allowance() / MEMORY_DIVISOR;
-    this.drain = new Drain<>(context, join.probe(), Keeper::new);
+    this.drain = new Drain<>(context, Keeper::new);
+    this.input = new Pausable(context, context.start(join.probe()));
   }
 
   /** Reads as much of both sides as it takes to find out. Returns null if the build side ended. */
@@ -92,28 +94,28 @@ final class ProbePreview {
 
   /** Whether the whole probe side is here, so that no filter can spare it anything. */
   boolean hasEnded() {
-    return ended;
+    return input.hasEnded();
   }
 
   boolean isEmpty() {
-    return ended && rows.get() == 0;
+    return hasEnded() && rows.get() == 0;
   }
 
   /** All rows of the probe side: those that were read, then the others. */
   Flow all() {
-    return Flow.of(() -> new Pipeline(kept.size(), Replay::new)).then(drain::rest);
+    return Flow.of(() -> new Pipeline(kept.size(), Replay::new)).then(input::rest);
   }
 
   private boolean readUpTo(long wanted) {
     AtomicLong scanned = context.query().scannedRows();
     long before = scanned.get();
-    ended =
-        drain.runUntil(
+    drain.pour(
+        input.until(
             () ->
                 rows.get() >= wanted
                     || (scanned.get() - before) / SCANNED_ROWS_PER_ROW >= wanted
-                    || isFull());
-    return ended;
+                    || isFull()));
+    return hasEnded();
   }
 
   private boolean isFull() {

@@ -5,17 +5,14 @@ package dev.dovetail.exec.join;
  * bitmap of the range, and the entries in the order of its set bits. Rows that miss touch only the
  * bitmap, and probes that come in order read memory in order.
  */
-final class RankedDirectory extends Directory {
-  private final long low;
+final class RankedDirectory extends RangeDirectory {
   private final long[] words;
 
   /** How many bits are set before each word. */
   private final int[] ranks;
 
-  private int[] entries = new int[0];
-
   RankedDirectory(long low, long span) {
-    this.low = low;
+    super(low, 0);
     this.words = new long[(int) (span / Long.SIZE) + 1];
     this.ranks = new int[words.length];
   }
@@ -37,11 +34,6 @@ final class RankedDirectory extends Directory {
       leaders[i] = entries[rank((int) (codes[i] - low))] - 1;
     }
     return leaders;
-  }
-
-  @Override
-  void relink(int[] entryOfLeader) {
-    relink(entries, entryOfLeader);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.dovetail.exec.join;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Flow;
+import dev.dovetail.exec.flow.Pausable;
 import dev.dovetail.exec.flow.Pipeline;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
@@ -15,6 +16,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,6 +30,10 @@ import java.util.stream.Stream;
  * one giant key or the join has no keys, its build rows are taken a block at a time and its probe
  * rows are read once for each block, carrying their marks from one to the next.
  *
+ * <p>The probe side may be endless. So once it has written many times what the build side did, it
+ * pauses until those rows are joined, and all starts again with the next. Not so for a join that
+ * flags its build rows, since the flags do not outlive a table.
+ *
  * <p>A partition holds the rows of all executors, and each row comes out on the one it was on.
  */
 final class SpilledJoin {
@@ -36,6 +42,9 @@ final class SpilledJoin {
 
   /** Splitting a partition this small costs more than joining it in blocks. */
   private static final long MIN_SPLIT_COST = 256 << 10;
+
+  /** Each round reads the build side again, which is this much less than the rest of its work. */
+  private static final int PROBE_BYTES_PER_BUILD_BYTE = 16;
 
   private final Context context;
   private final JoinSpec spec;
@@ -47,7 +56,7 @@ final class SpilledJoin {
     this.memory = memory;
   }
 
-  Flow join(JoinPartitions partitions, Flow probe) {
+  Flow join(JoinPartitions partitions, Flow probeRows) {
     List<Chunk> wild = partitions.buildChunks(partitions.count());
     // The operators that the probe side runs through need memory too.
     long room = Math.min(memory.allowance() / 2, JoinTable.MAX_COST) - JoinTable.cost(wild);
@@ -64,9 +73,18 @@ final class SpilledJoin {
       held.addAll(wild);
     }
     int first = resident;
-    return stream(probe, load(held), partitions, first)
-        .then(() -> joinEach(partitions, first, Long.MAX_VALUE, wild))
-        .then(() -> joinWildProbeRows(partitions));
+    long roundBytes = PROBE_BYTES_PER_BUILD_BYTE * partitions.buildBytes();
+    BooleanSupplier roundIsFull =
+        () -> !spec.kind().tracksBuildRows() && partitions.probeBytes() > roundBytes;
+    Pausable probe = new Pausable(context, probeRows);
+    return Flow.sequence(
+        () ->
+            probe.hasEnded()
+                ? null
+                : stream(probe.until(roundIsFull), load(held), partitions, first)
+                    .then(() -> joinEach(partitions, first, Long.MAX_VALUE, wild))
+                    .then(() -> joinWildProbeRows(partitions))
+                    .atEnd(partitions::clearProbeSide));
   }
 
   private Flow joinWildProbeRows(JoinPartitions partitions) {

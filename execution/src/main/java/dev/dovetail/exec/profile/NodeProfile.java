@@ -110,7 +110,7 @@ public final class NodeProfile {
     finished = true;
   }
 
-  /** Records, in words, what a cluster did about this node. */
+  /** Records, in words, what the run did about this node that its plan does not say. */
   public synchronized void note(String text) {
     notes.add(text);
   }

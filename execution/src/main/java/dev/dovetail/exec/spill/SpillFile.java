@@ -42,6 +42,11 @@ public final class SpillFile implements AutoCloseable {
     }
   }
 
+  /** The bytes that the file holds. */
+  public synchronized long length() {
+    return length;
+  }
+
   /** Removes the file. */
   @Override
   public synchronized void close() {

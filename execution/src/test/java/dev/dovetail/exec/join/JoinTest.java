@@ -179,6 +179,21 @@ class JoinTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(JoinKind.class)
+  void joinsALongProbeSideToASpilledOneInRounds(JoinKind kind) {
+    Random random = new Random(kind.ordinal());
+    for (List<JoinKey.Nulls> keys : keyLists(kind).subList(0, 3)) {
+      List<List<Object>> probe = data(random, KeyShape.DENSE, 12_000);
+      List<List<Object>> build = data(random, KeyShape.DENSE, 120);
+      Case join = new Case(kind, KeyShape.DENSE, keys, Extra.RESIDUAL, probe, build);
+      boolean partitioned = !keys.contains(UNKNOWN) && random.nextBoolean();
+      Rig rig = new Rig(partitioned ? 3 : 1, 2, TINY_MEMORY);
+      assertSameRows(join.toString(), run(join, rig, partitioned, 500), expected(join));
+      assertThat(rig.spilledBytes(), greaterThan(0L));
+    }
+  }
+
   private static List<List<JoinKey.Nulls>> keyLists(JoinKind kind) {
     List<List<JoinKey.Nulls>> plain =
         List.of(List.of(NEVER_MATCH), List.of(MATCH), List.of(NEVER_MATCH, MATCH), List.of());
