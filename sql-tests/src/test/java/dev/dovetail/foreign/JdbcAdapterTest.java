@@ -186,6 +186,22 @@ class JdbcAdapterTest {
   }
 
   @Test
+  void sendsTheKeysOfASmallProbeSideToALargeBuildSide() throws SQLException {
+    Rows.execute(dovetail, "ALTER TABLE quirks.tags SET TBLPROPERTIES ('numRows'='1000000')");
+    String in = "SELECT x, x IN (SELECT id FROM quirks.tags WHERE %s) FROM (VALUES %s) v (x)";
+    // The NULL among the tags decides the answer for 5, and any tag does for a NULL.
+    assertThat(
+        sent(in.formatted("TRUE", "1, 5")),
+        contains(stringContainsInOrder("IN (1, 5)", "IS NULL")));
+    assertThat(sent(in.formatted("id > 5", "1, NULL")), contains(not(containsString("= 1"))));
+    assertThat(
+        sent(
+            "SELECT x, t.id FROM (VALUES 'ann', 'x') v (x) LEFT JOIN /*+ BROADCAST */ quirks.tags t ON x = t.name"),
+        contains(containsString("IN ('ann', 'x')")));
+    Rows.execute(dovetail, "COMPUTE STATS quirks.tags");
+  }
+
+  @Test
   void bindsTextThatIsNotPlain() throws SQLException {
     String sql = "SELECT id FROM quirks.people WHERE name IN ('Zoë', 'a\\'' OR 1=1 --')";
     assertThat(sent(sql), contains(containsString("IN (?, ?)")));
