@@ -83,11 +83,21 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
     return ranges.asRanges().stream().allMatch(RangeSets::isPoint);
   }
 
-  ColumnTest and(ColumnTest other) {
-    return new ColumnTest(
-        column,
-        intersection(values, other.values),
-        nullAs.negate().or(other.nullAs.negate()).negate());
+  /** The AND of tests on one column: the negated OR of negations, so that it takes one pass. */
+  static ColumnTest allOf(List<ColumnTest> tests) {
+    return tests.size() == 1
+        ? tests.get(0)
+        : anyOf(tests.stream().map(ColumnTest::negate).toList()).negate();
+  }
+
+  private static ColumnTest anyOf(List<ColumnTest> tests) {
+    RangeSet<Datum> values = TreeRangeSet.create();
+    RexUnknownAs nullAs = RexUnknownAs.FALSE;
+    for (ColumnTest test : tests) {
+      values.addAll(test.values);
+      nullAs = nullAs.or(test.nullAs);
+    }
+    return new ColumnTest(tests.get(0).column, values, nullAs);
   }
 
   ColumnTest negate() {
@@ -149,25 +159,17 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
     return new ColumnTest(column, values, sarg.nullAs);
   }
 
-  /** AND is the negated OR of negations, so that long lists are united in one pass. */
   private static @Nullable ColumnTest combine(RexCall call) {
-    boolean and = call.isA(SqlKind.AND);
+
     List<ColumnTest> tests = new ArrayList<>();
     for (RexNode operand : call.operands) {
       ColumnTest test = of(operand);
       if (test == null || (!tests.isEmpty() && test.column != tests.get(0).column)) {
         return null;
       }
-      tests.add(and ? test.negate() : test);
+      tests.add(test);
     }
-    RangeSet<Datum> values = TreeRangeSet.create();
-    RexUnknownAs nullAs = RexUnknownAs.FALSE;
-    for (ColumnTest test : tests) {
-      values.addAll(test.values);
-      nullAs = nullAs.or(test.nullAs);
-    }
-    ColumnTest any = new ColumnTest(tests.get(0).column, values, nullAs);
-    return and ? any.negate() : any;
+    return call.isA(SqlKind.AND) ? allOf(tests) : anyOf(tests);
   }
 
   private static @Nullable ColumnTest truthTest(SqlKind kind, @Nullable ColumnTest operand) {

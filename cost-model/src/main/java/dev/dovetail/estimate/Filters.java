@@ -107,17 +107,17 @@ final class Filters {
   }
 
   private List<Term> terms(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
-    Map<Integer, ColumnTest> tests = new TreeMap<>();
+    Map<Integer, List<ColumnTest>> tests = new TreeMap<>();
     List<Term> terms = new ArrayList<>();
     for (RexNode conjunct : new LinkedHashSet<>(conjuncts)) {
       ColumnTest test = ColumnTest.of(conjunct);
       if (test != null) {
-        tests.merge(test.column(), test, ColumnTest::and);
+        tests.computeIfAbsent(test.column(), unused -> new ArrayList<>()).add(test);
       } else if (!ScalarChecks.isRepeatedComparison(columns, conjunct)) {
         terms.add(term(columns, conjunct));
       }
     }
-    tests.values().forEach(test -> terms.add(term(columns, test)));
+    tests.values().forEach(all -> terms.add(term(columns, ColumnTest.allOf(all))));
     terms.sort(Comparator.comparingDouble(Term::selectivity));
     return terms;
   }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.prepare.CalciteSqlValidator;
@@ -54,6 +55,10 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private final Set<SqlNode> validatedFrom = Collections.newSetFromMap(new IdentityHashMap<>());
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
   private final Set<List<String>> notFunctions = new HashSet<>();
+
+  /** For each select list that is being expanded, whether its query aggregates. */
+  private final IdentityHashMap<SqlSelect, Boolean> aggregating = new IdentityHashMap<>();
+
   private boolean sawJson;
   private @Nullable RelDataType assignedType;
 
@@ -203,6 +208,33 @@ public final class DovetailValidator extends CalciteSqlValidator {
       new OuterColumns(names, (ListScope) getWhereScope(select)).markClauses(select);
     }
     super.validateSelect(select, targetRowType);
+  }
+
+  @Override
+  protected RelDataType validateSelectList(
+      SqlNodeList items, SqlSelect select, RelDataType target) {
+    return expandItems(select, () -> super.validateSelectList(items, select, target));
+  }
+
+  @Override
+  public SqlNodeList expandStar(SqlNodeList items, SqlSelect select, boolean systemVariables) {
+    return expandItems(select, () -> super.expandStar(items, select, systemVariables));
+  }
+
+  /** For each item that it expands, Calcite would search the whole list for an aggregate. */
+  private <T> T expandItems(SqlSelect select, Supplier<T> expansion) {
+    aggregating.put(select, isAggregate(select));
+    try {
+      return expansion.get();
+    } finally {
+      aggregating.remove(select);
+    }
+  }
+
+  @Override
+  public boolean isAggregate(SqlSelect select) {
+    Boolean known = aggregating.get(select);
+    return known == null ? super.isAggregate(select) : known;
   }
 
   /** Inputs are validated ahead of Calcite's own visit, so that their names can be bound. */
