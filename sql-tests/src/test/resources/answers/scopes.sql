@@ -76,3 +76,29 @@ SELECT a.k, n FROM a JOIN (c CROSS JOIN LATERAL (SELECT k + x AS n) q) ON a.k < 
 = 3|NULL
 SELECT n FROM a CROSS JOIN b CROSS JOIN ((VALUES 1) v (i) CROSS JOIN LATERAL (SELECT k AS n) q);
 ! ambiguous
+
+-- An outer column that cannot be NULL where it is read, though it may be further up.
+CREATE TABLE solid (id INTEGER NOT NULL);
+INSERT INTO solid VALUES (1), (2);
+SELECT c.k, q.s FROM solid
+LEFT JOIN LATERAL (SELECT SUM(i) AS s FROM (SELECT solid.id AS i, 1 AS g FROM b) GROUP BY g) q ON TRUE
+RIGHT JOIN c ON c.k = solid.id;
+= 1|3
+= 4|NULL
+SELECT c.k, q.s FROM solid
+JOIN (c CROSS JOIN LATERAL (SELECT SUM(i) AS s FROM (SELECT id AS i, 1 AS g FROM b) GROUP BY g) q) ON c.k = id;
+= 1|3
+SELECT c.k, id FROM solid t
+JOIN a ON a.k = 1 AND 3 = (SELECT SUM(i) FROM (SELECT id AS i, 1 AS g FROM b t) GROUP BY g)
+RIGHT JOIN c ON c.k = id;
+= 1|1
+= 4|NULL
+
+-- And the reverse.
+SELECT id, (SELECT SUM(i) FROM (SELECT id AS i, 1 AS g FROM b) GROUP BY g) FROM solid GROUP BY ROLLUP (id);
+= 1|3
+= 2|6
+= NULL|NULL
+SELECT c.k, (SELECT SUM(i) FROM (SELECT id AS i, 1 AS g FROM b) GROUP BY g) FROM c LEFT JOIN solid ON c.k = id;
+= 1|3
+= 4|NULL

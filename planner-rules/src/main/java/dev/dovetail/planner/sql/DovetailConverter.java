@@ -180,9 +180,13 @@ public final class DovetailConverter extends SqlToRelConverter {
       }
       return null;
     }
-    return qualified.namespace == null
+    RexNode column =
+        qualified.namespace == null
+            ? null
+            : correlations.outerColumn(qualified.namespace, qualified.identifier);
+    return column == null
         ? null
-        : correlations.outerColumn(qualified.namespace, qualified.identifier);
+        : expressions.asValidated(column, sqlValidator.deriveType(bb.scope, id));
   }
 
   @Override

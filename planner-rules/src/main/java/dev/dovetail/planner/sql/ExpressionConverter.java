@@ -89,12 +89,13 @@ final class ExpressionConverter {
     }
     if (call.getOperator() instanceof OuterValues.Shadowed outer) {
       SqlValidatorNamespace table = outer.scope.fullyQualify(outer.column).namespace;
-      return correlations.outerColumn(Objects.requireNonNull(table), outer.column);
+      RexNode column = correlations.outerColumn(Objects.requireNonNull(table), outer.column);
+      return asValidated(
+          Objects.requireNonNull(column),
+          context.getValidator().deriveType(outer.scope, outer.column));
     }
     if (call.getOperator() == CallRepairs.NULLABLE) {
-      RexNode value = operand(call, 0, context);
-      RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(value.getType(), true);
-      return rex.makeAbstractCast(nullable, value, false);
+      return nullable(operand(call, 0, context));
     }
     return call.getOperator() instanceof Marker ? operand(call, 0, context) : null;
   }
@@ -198,6 +199,21 @@ final class ExpressionConverter {
     RexNode closed =
         correlations.close(hints.asJoinOfBlock(subquery), frame, call.getParserPosition());
     return call.getKind() == SqlKind.ALL || call.getKind() == SqlKind.NOT_IN ? not(closed) : closed;
+  }
+
+  /**
+   * The validator takes a column for nullable even below the outer join that pads it, and the types
+   * of aggregate calls follow from that.
+   */
+  RexNode asValidated(RexNode outerColumn, RelDataType validated) {
+    return validated.isNullable() && !outerColumn.getType().isNullable()
+        ? nullable(outerColumn)
+        : outerColumn;
+  }
+
+  private RexNode nullable(RexNode value) {
+    RelDataType type = rex.getTypeFactory().createTypeWithNullability(value.getType(), true);
+    return rex.makeAbstractCast(type, value, false);
   }
 
   private RexNode subquery(SqlCall call, Frame frame) {
