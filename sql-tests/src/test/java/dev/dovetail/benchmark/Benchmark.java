@@ -33,7 +33,10 @@ public final class Benchmark {
               "adapter",
               "TPC-H on an adapter's row tables, beside DuckDB and stock Calcite",
               TpchSuites::adapter),
-          new Suite("threads", "TPC-H with THREADS=1, beside THREADS=2", TpchSuites::threads),
+          new Suite(
+              "threads",
+              "TPC-H with THREADS=1, beside THREADS=2; then DuckDB likewise",
+              TpchSuites::threads),
           new Suite(
               "workload",
               "The queries of --queries on the tables of --setup, beside DuckDB",

@@ -78,7 +78,7 @@ record Engine(Connection connection) implements AutoCloseable {
     execute("ANALYZE " + table);
   }
 
-  /** Runs a query with one of Dovetail's options set, as it then stays. */
+  /** Runs a query with an option set, as it then stays. */
   Answer queryWith(String option, String sql) throws SQLException {
     execute("SET " + option);
     return query(sql);

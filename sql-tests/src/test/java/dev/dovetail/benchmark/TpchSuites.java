@@ -63,15 +63,18 @@ final class TpchSuites {
   }
 
   static void threads(Settings settings, Report report) throws Exception {
-    try (Engine duckdb = TpchData.duckdb(settings, "VIEW");
+    try (Engine duckdb = TpchData.duckdb(settings, "TABLE");
         Engine dovetail = TpchData.dovetail(settings)) {
-      report.startTable("THREADS=1 ms", "THREADS=2 ms");
-      compare(
-          settings,
-          report,
-          sql -> dovetail.queryWith("THREADS=1", sql),
-          sql -> dovetail.queryWith("THREADS=2", sql),
-          duckdb);
+      for (Engine engine : List.of(dovetail, duckdb)) {
+        report.note("%n%s", engine == dovetail ? "Dovetail" : "DuckDB");
+        report.startTable("THREADS=1 ms", "THREADS=2 ms");
+        compare(
+            settings,
+            report,
+            sql -> engine.queryWith("THREADS=1", sql),
+            sql -> engine.queryWith("THREADS=2", sql),
+            duckdb);
+      }
     }
   }
 
