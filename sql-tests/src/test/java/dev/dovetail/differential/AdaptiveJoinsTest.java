@@ -7,16 +7,14 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.stringContainsInOrder;
 
+import dev.dovetail.Rows;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AdaptiveJoinsTest {
   private static final String REVERSED = "the probe side ended first";
 
-  private static Connection dovetail;
-  private static Connection duckdb;
+  @AutoClose private static Connection dovetail;
+  @AutoClose private static Connection duckdb;
 
   @BeforeAll
   static void load() throws SQLException {
@@ -58,12 +56,6 @@ class AdaptiveJoinsTest {
     Engines.execute(duckdb, List.of("SET disabled_optimizers = 'join_filter_pushdown'"));
     Engines.execute(dovetail, setup);
     Engines.execute(duckdb, setup);
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
-    duckdb.close();
   }
 
   @ParameterizedTest
@@ -174,13 +166,6 @@ class AdaptiveJoinsTest {
   }
 
   private static String analyze(String query) throws SQLException {
-    StringJoiner plan = new StringJoiner("\n");
-    try (Statement statement = dovetail.createStatement();
-        ResultSet lines = statement.executeQuery("EXPLAIN ANALYZE " + query)) {
-      while (lines.next()) {
-        plan.add(lines.getString(1));
-      }
-    }
-    return plan.toString();
+    return Rows.plan(dovetail, "ANALYZE " + query);
   }
 }

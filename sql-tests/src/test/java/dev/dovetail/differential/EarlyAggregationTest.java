@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Joins that are many to many are aggregated early, and still give DuckDB's answers. */
 class EarlyAggregationTest {
-  private static Connection dovetail;
-  private static Connection duckdb;
+  @AutoClose private static Connection dovetail;
+  @AutoClose private static Connection duckdb;
 
   @BeforeAll
   static void load() throws SQLException {
@@ -45,12 +45,6 @@ class EarlyAggregationTest {
       Engines.execute(dovetail, setup);
       Engines.execute(duckdb, setup);
     }
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
-    duckdb.close();
   }
 
   @ParameterizedTest

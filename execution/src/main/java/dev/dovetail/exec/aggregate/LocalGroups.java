@@ -1,7 +1,7 @@
 package dev.dovetail.exec.aggregate;
 
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Sink;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Placed;
@@ -49,8 +49,8 @@ final class LocalGroups implements Sink {
   }
 
   @Override
-  public void accept(Batch batch, int executor) {
-    update(executor, table -> table.add(batch, buffers));
+  public void accept(Lane lane) {
+    update(lane.executor(), table -> table.add(lane.current(), buffers));
   }
 
   /** Adds groups that were put aside. */

@@ -2,7 +2,6 @@ package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.filter.KeyFilter;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Drain;
 import dev.dovetail.exec.flow.Lane;
@@ -61,9 +60,9 @@ final class BuildSide {
     return input.hasEnded();
   }
 
-  /** Drops the rows in memory, and those still to come, whose key fails a filter. */
-  void keepOnly(int column, KeyFilter filter) {
-    filters.add(batch -> filter.retain(batch, column));
+  /** Drops the rows in memory, and those still to come, whose key fails one of the filters. */
+  void keepOnly(List<UnaryOperator<Batch>> keyFilters) {
+    filters.addAll(keyFilters);
     List<Collector> collectors = drain.sinks();
     context.parallel(rowsSeen.get(), collectors.size(), i -> collectors.get(i).filterAgain());
   }
@@ -149,9 +148,9 @@ final class BuildSide {
     private JoinPartitions.@Nullable Writer writer;
 
     @Override
-    public void accept(Batch batch, int executor) {
-      rowsSeen.addAndGet(batch.size());
-      add(batch, executor);
+    public void accept(Lane lane) {
+      rowsSeen.addAndGet(lane.current().size());
+      add(lane.current(), lane.executor());
     }
 
     void filterAgain() {

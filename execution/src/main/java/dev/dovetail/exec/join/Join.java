@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * Joins a streaming probe side to a build side.
  *
  * <p>The build side is read first, whole, and publishes its runtime filters; only then does the
- * probe side start, unless a {@link ProbePreview} finds that the other way round is better. If it
- * fits in memory it becomes one {@link JoinTable} for each executor, or one for all if it was
- * broadcast, and a {@link Prober} runs in every lane of the probe side. If not, {@link SpilledJoin}
- * runs the same tables and probers over parts of it.
+ * probe side start, unless a {@link ProbePreview} finds that the other way round is better. If the
+ * build side fits in memory it becomes one {@link JoinTable} for each executor, or one for all if
+ * it was broadcast, and a {@link Prober} runs in every lane of the probe side. If not, {@link
+ * SpilledJoin} runs the same tables and probers over parts of it.
  *
  * <p>A nested loop is the join without keys: all build rows then share the one empty key. No hash
  * divides them, so {@link SpilledLoop} runs it if they do not fit.

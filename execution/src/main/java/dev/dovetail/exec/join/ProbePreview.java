@@ -21,6 +21,7 @@ import java.util.Queue;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,6 +125,7 @@ final class ProbePreview {
 
   private void publish(List<Join.PublishedFilter> filters, BuildSide build) {
     StringJoiner names = new StringJoiner(", ");
+    List<UnaryOperator<Batch>> keyFilters = new ArrayList<>();
     for (Join.PublishedFilter use : filters) {
       JoinSpec.Key key = join.spec().keys().get(use.key());
       ColumnType type = join.spec().probeTypes().get(key.probe());
@@ -140,10 +142,11 @@ final class ProbePreview {
           KeyFilter.of(type, keys, key.nulls() != JoinKey.Nulls.NEVER_MATCH, maxBytes / 2);
       memory.grow(filter.byteSize());
       context.publish(use.id(), filter);
-      build.keepOnly(key.build(), filter);
+      keyFilters.add(batch -> filter.retain(batch, key.build()));
       names.add(PlanOutline.filterName(use.id()));
     }
-    if (names.length() > 0) {
+    if (!keyFilters.isEmpty()) {
+      build.keepOnly(keyFilters);
       context.profile().note("the probe side ended first, and gave the build side " + names);
     }
   }
@@ -151,16 +154,8 @@ final class ProbePreview {
   /** Keeps one thread's batches. */
   private final class Keeper implements Sink {
     @Override
-    public void accept(Batch batch, int executor) {
-      keep(new Kept(batch.compact(), executor, executor));
-    }
-
-    @Override
     public void accept(Lane lane) {
-      keep(new Kept(lane.current().compact(), lane.executor(), lane.keyOwner()));
-    }
-
-    private void keep(Kept part) {
+      Kept part = new Kept(lane.current().compact(), lane.executor(), lane.keyOwner());
       memory.grow(part.bytes());
       kept.add(part);
       rows.addAndGet(part.batch.size());

@@ -73,7 +73,8 @@ public final class Spool implements Source {
   private static Contents compute(Context context, Operator input) {
     Stash stash = context.outermost().stash();
     Queue<Chunk> chunks = new ConcurrentLinkedQueue<>();
-    context.<Sink>drain(input, () -> (batch, executor) -> chunks.add(stash.keep(batch, executor)));
+    context.<Sink>drain(
+        input, () -> lane -> chunks.add(stash.keep(lane.current(), lane.executor())));
     return new Contents(stash, List.copyOf(chunks));
   }
 

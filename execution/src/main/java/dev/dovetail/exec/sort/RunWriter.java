@@ -3,6 +3,7 @@ package dev.dovetail.exec.sort;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Sink;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.spill.Chunk;
@@ -59,7 +60,8 @@ final class RunWriter implements Sink {
   }
 
   @Override
-  public void accept(Batch batch, int executor) {
+  public void accept(Lane lane) {
+    Batch batch = lane.current();
     Batch rows = cutoff == null ? batch : before(cutoff, batch);
     if (rows.size() == 0) {
       return;

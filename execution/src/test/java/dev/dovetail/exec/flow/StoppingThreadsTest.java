@@ -93,7 +93,7 @@ class StoppingThreadsTest {
         };
     AtomicInteger rows = new AtomicInteger();
     Pausable input = new Pausable(context, Flow.of(() -> new Pipeline(2, endless)));
-    Drain<Sink> drain = new Drain<>(context, () -> (batch, executor) -> rows.incrementAndGet());
+    Drain<Sink> drain = new Drain<>(context, () -> lane -> rows.incrementAndGet());
     drain.pour(input.until(() -> rows.get() >= 10));
     drain.pour(input.until(() -> rows.get() >= 20));
     assertThat(open.get(), is(2));

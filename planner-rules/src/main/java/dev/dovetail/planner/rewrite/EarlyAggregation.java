@@ -14,7 +14,6 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -155,12 +154,10 @@ public final class EarlyAggregation {
                   : Expressions.cast(
                       rex, argument, rex.getTypeFactory().decimalOf(argument.getType())));
       default -> {
-        RelDataType type = rex.getTypeFactory().createTypeWithNullability(weights.type(), true);
         RexNode present =
             Expressions.predicate(rex, SqlStdOperatorTable.IS_NOT_NULL, List.of(argument));
-        List<RexNode> branches = List.of(present, weights.orOne(null), rex.makeNullLiteral(type));
         yield new Reduced.Carried(
-            SqlStdOperatorTable.SUM, rex.makeCall(type, SqlStdOperatorTable.CASE, branches));
+            SqlStdOperatorTable.SUM, Expressions.onlyIf(rex, present, weights.orOne(null)));
       }
     };
   }
