@@ -4,8 +4,6 @@ import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.flow.Context;
-import dev.dovetail.exec.spill.Slices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,41 +47,17 @@ final class Groups {
 
   /** Adds rows that {@link #state} gave. */
   void merge(Batch states, Buffers buffers) {
-    merge(states, group(states.project(stateKeys), buffers));
+    Grouping rows = group(states.project(stateKeys), buffers);
+    int column = stateKeys.length;
+    for (Accumulator accumulator : accumulators) {
+      accumulator.merge(states, column, rows);
+      column += accumulator.stateTypes().size();
+    }
   }
 
-  /**
-   * Merges those of another table's states whose groups are here too. No group is added, so the
-   * search can run on all threads.
-   *
-   * @return the other states
-   */
-  Batch absorb(Context context, Batch states) {
-    int count = states.size();
-    int[] found = new int[count];
-    if (stateKeys.length > 0) {
-      Batch keys = states.project(stateKeys);
-      Function<Batch, int[]> finder = table.finder(keys);
-      context.subtasks(
-          count,
-          Slices.count(keys),
-          slice -> {
-            int[] groups = finder.apply(Slices.get(keys, slice));
-            System.arraycopy(groups, 0, found, slice * Batch.TARGET_ROWS, groups.length);
-          });
-    }
-    int[] shared = new int[count];
-    int[] others = new int[count];
-    int sharedCount = 0;
-    for (int i = 0; i < count; i++) {
-      int group = found[i];
-      shared[sharedCount] = states.position(i);
-      others[i - sharedCount] = states.position(i);
-      found[sharedCount] = group;
-      sharedCount += ~group >>> 31;
-    }
-    merge(states, new Grouping(shared, found, sharedCount, size(), 0));
-    return states.select(others, count - sharedCount);
+  /** As {@link GroupTable#finder}. */
+  Function<Batch, int[]> finder(Batch keys) {
+    return stateKeys.length == 0 ? slice -> new int[1] : table.finder(keys);
   }
 
   /** A row for each group, from which aggregation can go on elsewhere. */
@@ -101,14 +75,6 @@ final class Groups {
       bytes += accumulator.byteSize();
     }
     return bytes;
-  }
-
-  private void merge(Batch states, Grouping rows) {
-    int column = stateKeys.length;
-    for (Accumulator accumulator : accumulators) {
-      accumulator.merge(states, column, rows);
-      column += accumulator.stateTypes().size();
-    }
   }
 
   private Grouping group(Batch keys, Buffers buffers) {

@@ -26,6 +26,7 @@ public final class Sketch {
   private final long max;
   private final int shift;
   private final long[] words;
+  private final boolean ascends;
 
   /** Takes the lowest and highest of the values that are not NULL. */
   Sketch(long[] values, int count, long min, long max) {
@@ -34,10 +35,18 @@ public final class Sketch {
     this.max = max;
     this.shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(max - min) - CODE_BITS);
     this.words = new long[(count + Long.SIZE - 1) / Long.SIZE * Long.BYTES];
+    boolean falls = false;
     for (int row = 0; row < count; row++) {
+      falls |= row > 0 && values[row] < values[row - 1];
       words[row / Long.SIZE * Long.BYTES + row % Long.BYTES] |=
           (code(values[row]) & MAX_CODE) << (row & 0b111000);
     }
+    this.ascends = !falls;
+  }
+
+  /** Returns whether no element of the vector's array is lower than the one before it. */
+  public boolean ascends() {
+    return ascends;
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.exec.batch.WideVector;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,8 @@ import org.jspecify.annotations.Nullable;
  * joined.
  *
  * <p>Every filter knows the lowest and highest key, which rule out whole row groups. For single
- * rows, integers in a range that is small, or densely filled, have a bitmap that their low bits
- * index. It is exact within the range, needs no test of the range, and is kept empty enough that
- * few values outside pass. Other keys have a {@link BloomFilter}.
+ * rows, integers in a range that is small, or densely filled, have a {@link KeyBitmap}. Other keys
+ * have a {@link BloomFilter}.
  */
 public final class KeyFilter implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -45,8 +45,7 @@ public final class KeyFilter implements Serializable {
   private final boolean passesNull;
   private final @Nullable Vector extremes;
   private final @Nullable Vector listed;
-  private final boolean isBitmap;
-  private final long[] words;
+  private final @Nullable KeyBitmap bitmap;
   private final @Nullable BloomFilter bloom;
 
   private KeyFilter(Summary keys, boolean nullMatches, long maxBytes) {
@@ -56,18 +55,14 @@ public final class KeyFilter implements Serializable {
     long maxBits = Math.min(maxBytes, Integer.MAX_VALUE) * Byte.SIZE;
     long span = extremes instanceof LongVector longs ? longs.values()[1] - longs.values()[0] : -1;
     long wantedBits = BloomFilter.BITS_PER_KEY * keys.rows;
-    isBitmap =
-        span >= 0
-            && span
-                < Math.min(
-                    maxBits / 2, Math.max(SMALL_BITMAP_BITS, BITMAP_BITS_PER_KEY * keys.rows));
-    if (isBitmap) {
-      long bits = Math.max(span, Math.min(maxBits / 2, Math.max(MIN_BITMAP_BITS, 2 * wantedBits)));
-      words = new long[2 * (int) Long.highestOneBit(bits / Long.SIZE | 1)];
+    long maxSpan = Math.max(SMALL_BITMAP_BITS, BITMAP_BITS_PER_KEY * keys.rows);
+    if (span >= 0 && span < Math.min(maxBits / 2, maxSpan)) {
+      long bits = Math.min(maxBits / 2, Math.max(MIN_BITMAP_BITS, 2 * wantedBits));
+      bitmap = new KeyBitmap(Math.max(span, bits));
       bloom = null;
     } else {
       long bits = Math.min(maxBits, wantedBits);
-      words = new long[0];
+      bitmap = null;
       bloom = bits < MIN_BLOOM_BITS_PER_KEY * keys.rows ? null : new BloomFilter(bits);
     }
   }
@@ -100,7 +95,7 @@ public final class KeyFilter implements Serializable {
   }
 
   public long byteSize() {
-    return bloom == null ? (long) Long.BYTES * words.length : bloom.byteSize();
+    return bitmap != null ? bitmap.byteSize() : bloom != null ? bloom.byteSize() : 0;
   }
 
   /** Whether a probe row whose key is NULL can match. */
@@ -130,7 +125,7 @@ public final class KeyFilter implements Serializable {
 
   /** False if the keys were too many for the memory, so that only their range is known. */
   boolean testsRows() {
-    return isBitmap || bloom != null;
+    return bitmap != null || bloom != null;
   }
 
   /** The rows of a batch whose value in a column may match. */
@@ -162,10 +157,8 @@ public final class KeyFilter implements Serializable {
   }
 
   private int selectValues(Vector values, int @Nullable [] rows, int count, int[] out) {
-    if (isBitmap && values instanceof LongVector longs) {
-      return rows == null
-          ? selectByBitmap(words, longs.values(), count, out)
-          : selectByBitmap(words, longs.values(), rows, count, out);
+    if (bitmap != null && values instanceof LongVector longs) {
+      return bitmap.select(longs, rows, count, out);
     }
     int[] positions = Selections.orAll(rows, count);
     if (bloom == null) {
@@ -176,30 +169,6 @@ public final class KeyFilter implements Serializable {
     return values instanceof LongVector longs
         ? selectByBloom(bloom, longs.values(), positions, count, out)
         : selectByBloom(bloom, values, positions, count, out);
-  }
-
-  private static int selectByBitmap(long[] bitmap, long[] values, int count, int[] out) {
-    int mask = bitmap.length - 1;
-    int kept = 0;
-    for (int row = 0; row < count; row++) {
-      long value = values[row];
-      out[kept] = row;
-      kept += (int) (bitmap[(int) (value >>> 6) & mask] >>> value) & 1;
-    }
-    return kept;
-  }
-
-  private static int selectByBitmap(
-      long[] bitmap, long[] values, int[] rows, int count, int[] out) {
-    int mask = bitmap.length - 1;
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-      int row = rows[i];
-      long value = values[row];
-      out[kept] = row;
-      kept += (int) (bitmap[(int) (value >>> 6) & mask] >>> value) & 1;
-    }
-    return kept;
   }
 
   private static int selectByBloom(
@@ -228,16 +197,13 @@ public final class KeyFilter implements Serializable {
   private void add(Vector all, boolean repairs) {
     Vector keys = withoutNulls(all);
     int count = keys.length();
-    if (isBitmap && keys instanceof LongVector longs) {
-      long[] values = longs.values();
-      for (int i = 0; i < count; i++) {
-        setBit(values[i], repairs);
-      }
-    } else if (bloom == null) {
-      for (int i = 0; i < count; i++) {
-        setBit(WideVector.unscaled(keys, i).longValue(), repairs);
-      }
-    } else {
+    if (bitmap != null && keys instanceof LongVector longs) {
+      bitmap.add(longs.values(), count, repairs);
+    } else if (bitmap != null) {
+      long[] values = new long[count];
+      Arrays.setAll(values, i -> WideVector.unscaled(keys, i).longValue());
+      bitmap.add(values, count, repairs);
+    } else if (bloom != null) {
       long[] hashes = new long[count];
       Keys.hash(new Vector[] {keys}, null, count, hashes);
       for (long hash : hashes) {
@@ -252,10 +218,6 @@ public final class KeyFilter implements Serializable {
     }
     int[] rows = new int[keys.length()];
     return keys.gather(rows, Selections.notNull(keys, null, rows.length, rows));
-  }
-
-  private void setBit(long value, boolean repairs) {
-    SharedBits.or(words, (int) (value >>> 6) & (words.length - 1), 1L << value, repairs);
   }
 
   /** What the first pass over the keys finds. */

@@ -5,6 +5,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import dev.dovetail.exec.KeyShape;
 import dev.dovetail.exec.Rig;
 import dev.dovetail.exec.batch.Bounds;
@@ -17,10 +18,12 @@ import dev.dovetail.exec.profile.NodeProfile;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A filter may let too much through, but never too little. */
 class KeyFilterTest {
@@ -36,6 +39,26 @@ class KeyFilterTest {
     List<Object> passed = passed(filter, shape.type(), all);
     assertThat(passed.containsAll(keys), is(true));
     assertThat(passed.size(), lessThan(1100));
+  }
+
+  /** Few keys are sought among ascending values, and many are tested row by row. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 40, 700})
+  void selectsTheSameRowsOfAscendingValues(int keyCount) {
+    Random random = new Random(keyCount);
+    for (long start : new long[] {-900, 1L << 40, Long.MIN_VALUE, Long.MAX_VALUE - 1999}) {
+      for (int size : new int[] {1, 63, 1000, 4096}) {
+        long[] keys = random.longs(keyCount, 0, 2000).map(i -> start + i).toArray();
+        long[] values = random.longs(size, 0, 2000).map(i -> start + i).sorted().toArray();
+        values[0] = keys[0] = start;
+        LongVector stored = LongVector.of(values).withSketch(Bounds.of(LongVector.of(values)));
+        int[] rows = new int[size];
+        int count = of(false, Longs.asList(keys).toArray()).select(stored, null, size, rows);
+        assertThat(
+            Arrays.copyOf(rows, count),
+            is(IntStream.range(0, size).filter(i -> Longs.contains(keys, values[i])).toArray()));
+      }
+    }
   }
 
   @Test
