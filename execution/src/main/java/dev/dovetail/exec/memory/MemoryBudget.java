@@ -21,7 +21,8 @@ import java.util.function.LongSupplier;
  * <p>Tables in memory are counted beside the queries, and refused when the two together would leave
  * the host too little. What the host itself holds is known only after a collection. So one is asked
  * for when a growing table finds the heap nearly full, and the table is refused if that frees
- * little.
+ * little. A collection stops the host's threads too, so for some seconds its result stands in for
+ * another, unless it would refuse the table.
  */
 public final class MemoryBudget {
   /** The rest is for tables, batches in flight, the host and the collector's own room. */
@@ -43,6 +44,9 @@ public final class MemoryBudget {
 
   private static final double MAX_COLLECTED_FRACTION = 0.75;
 
+  /** The most for all work that waits for its turn. */
+  private static final double TURNS_FRACTION = 0.125;
+
   /** Tables grow by a hundredth of the heap between two looks at it. */
   private static final int LOOKS_PER_HEAP = 100;
 
@@ -53,19 +57,29 @@ public final class MemoryBudget {
 
   private final long heapBytes;
   private final LongSupplier longLivedBytes;
+  private final Runnable collector;
 
   // Every batch that an operator keeps reads and changes these, so no lock guards them.
   private volatile long capacity;
   private final AtomicLong used = new AtomicLong();
   private final AtomicInteger holders = new AtomicInteger();
 
+  private long turns;
   private long tables;
   private long tablesAtLastLook;
   private long nextCollectionNanos = System.nanoTime();
 
+  /** What the last collection left in the heap besides tables and the queries' reservations. */
+  private long uncounted;
+
   /** A budget within a heap, of which {@code longLivedBytes} are taken, by queries or others. */
   public MemoryBudget(long heapBytes, LongSupplier longLivedBytes) {
+    this(heapBytes, longLivedBytes, System::gc);
+  }
+
+  MemoryBudget(long heapBytes, LongSupplier longLivedBytes, Runnable collector) {
     this.heapBytes = heapBytes;
+    this.collector = collector;
     this.longLivedBytes = longLivedBytes;
   }
 
@@ -108,15 +122,44 @@ public final class MemoryBudget {
     synchronized (this) {
       double most =
           Math.min(heapBytes * MAX_HEAP_FRACTION, (heapBytes - tables) * FREE_HEAP_FRACTION);
-      if (capacity >= (long) most
-          || used.get() + bytes > most
-          || System.nanoTime() - nextCollectionNanos < 0) {
+      if (capacity >= (long) most || used.get() + bytes > most || !claimCollection()) {
         return;
       }
-      nextCollectionNanos = System.nanoTime() + COLLECTION_INTERVAL_NANOS;
     }
-    System.gc();
-    resize();
+    collect();
+  }
+
+  /** Whether enough time has passed for another collection, which the caller then asks for. */
+  private synchronized boolean claimCollection() {
+    if (System.nanoTime() - nextCollectionNanos < 0) {
+      return false;
+    }
+    nextCollectionNanos = System.nanoTime() + COLLECTION_INTERVAL_NANOS;
+    return true;
+  }
+
+  /** Collects the heap, and returns the bytes that are left in it. */
+  private long collect() {
+    collector.run();
+    synchronized (this) {
+      long live = longLivedBytes.getAsLong();
+      uncounted = Math.max(0, live - tables - used.get());
+      resize();
+      return live;
+    }
+  }
+
+  /** Admits work that waits for its turn, if there is room for it or no other such work. */
+  synchronized boolean tryTakeTurn(long bytes) {
+    if (turns > 0 && turns + bytes > heapBytes * TURNS_FRACTION) {
+      return false;
+    }
+    turns += bytes;
+    return true;
+  }
+
+  synchronized void endTurn(long bytes) {
+    turns -= bytes;
   }
 
   /** The bytes that tables in memory hold. */
@@ -126,24 +169,25 @@ public final class MemoryBudget {
 
   /** Counts more bytes of a table, or fewer if they are negative, or else refuses them. */
   public void addTableBytes(long more) {
-    boolean isTimeToLook;
+    double mostCollected = heapBytes * MAX_COLLECTED_FRACTION;
+    boolean mustCollect = false;
     synchronized (this) {
       if (more > 0 && tables + used.get() + more > heapBytes * MAX_TABLES_FRACTION) {
         throw tableRefused();
       }
       tables += more;
-      isTimeToLook = tables - tablesAtLastLook > heapBytes / LOOKS_PER_HEAP;
+      boolean isTimeToLook = tables - tablesAtLastLook > heapBytes / LOOKS_PER_HEAP;
       tablesAtLastLook = isTimeToLook ? tables : Math.min(tables, tablesAtLastLook);
       if (isTimeToLook) {
         resize();
+        mustCollect =
+            longLivedBytes.getAsLong() > heapBytes * NEARLY_FULL_FRACTION
+                && (claimCollection() || tables + used.get() + uncounted > mostCollected);
       }
     }
-    if (isTimeToLook && longLivedBytes.getAsLong() > heapBytes * NEARLY_FULL_FRACTION) {
-      System.gc();
-      if (longLivedBytes.getAsLong() > heapBytes * MAX_COLLECTED_FRACTION) {
-        addTableBytes(-more);
-        throw tableRefused();
-      }
+    if (mustCollect && collect() > mostCollected) {
+      addTableBytes(-more);
+      throw tableRefused();
     }
   }
 

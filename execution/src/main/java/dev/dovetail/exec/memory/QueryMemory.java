@@ -1,5 +1,6 @@
 package dev.dovetail.exec.memory;
 
+import dev.dovetail.exec.cancel.StopCheck;
 import java.util.function.LongConsumer;
 
 /** One query's share of the budget. Closing it returns whatever its operators still hold. */
@@ -11,6 +12,7 @@ public final class QueryMemory implements AutoCloseable {
   private final long limit;
   private long held;
   private long peak;
+  private long turn;
   private boolean closed;
 
   QueryMemory(MemoryBudget budget, long limit) {
@@ -21,6 +23,19 @@ public final class QueryMemory implements AutoCloseable {
   /** An empty reservation that reports each change of its size to {@code observer}. */
   public Reservation reserve(LongConsumer observer) {
     return new Reservation(this, observer);
+  }
+
+  /**
+   * Takes bytes, until this is closed, for brief work that can neither spill nor do with less.
+   * Where many statements have such work at once, this one waits for its turn. So the work must not
+   * itself wait for another statement, and a query takes one turn only.
+   */
+  public void awaitTurn(long bytes) {
+    StopCheck.await(() -> budget.tryTakeTurn(bytes));
+    synchronized (this) {
+      turn = bytes;
+      add(bytes);
+    }
   }
 
   public synchronized long peakBytes() {
@@ -53,6 +68,10 @@ public final class QueryMemory implements AutoCloseable {
   @Override
   public synchronized void close() {
     add(-held);
+    if (turn > 0) {
+      budget.endTurn(turn);
+      turn = 0;
+    }
     closed = true;
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnEncoder {
   private static final int MAX_ENTRIES = 1 << 17;
-  private static final int MAX_BYTES = 16 << 20;
+  private static final int MAX_BYTES = 8 << 20;
   private static final int BYTES_PER_ENTRY = 32;
 
   private @Nullable DictionaryBuilder dictionary = new DictionaryBuilder();

@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.MemoryBudget;
@@ -40,6 +41,13 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryTable extends AbstractTable
     implements ColumnarTable, ScannableTable, ExactRowCount {
   private static final Cleaner CLEANER = Cleaner.create();
+
+  /**
+   * The most text of one column in a row group, unless one value is longer. In a small heap, the G1
+   * collector gives whole regions to an array of half a megabyte or more, and never moves it. A
+   * table of such arrays takes up to twice what is counted, and leaves no gap for a large one.
+   */
+  private static final int MAX_TEXT_BYTES = 510 << 10;
 
   private static final Contents DISCARDED = new Contents(List.of(), 0, 0);
 
@@ -232,10 +240,12 @@ public final class MemoryTable extends AbstractTable
     private final int groupRows = Batch.maxRows(types.size());
     private final List<RowGroup> groups;
     private final List<Batch> pending = new ArrayList<>();
+    private final long[] pendingText = new long[types.size()];
     private int pendingRows;
     private long pendingBytes;
     private long rowCount;
     private long bytes;
+    private long dictionariesAtUpdate = dictionaryBytes();
 
     Appender(Contents before) {
       groups = new ArrayList<>(before.groups);
@@ -252,14 +262,36 @@ public final class MemoryTable extends AbstractTable
     void add(Batch batch) {
       for (int from = 0; from < batch.size(); ) {
         int to = Math.min(batch.cut(from, Batch.MAX_BYTES), from + groupRows - pendingRows);
-        Batch part = batch.slice(from, to).compact();
-        from = to;
-        pending.add(part);
-        pendingRows += part.size();
-        pendingBytes += part.flatBytes();
-        if (pendingRows == groupRows || pendingBytes >= Batch.MAX_BYTES) {
+        int fitting = fittingEnd(batch, from, to);
+        if (fitting > from) {
+          hold(batch.slice(from, fitting).compact());
+        }
+        if (fitting < to || pendingRows == groupRows || pendingBytes >= Batch.MAX_BYTES) {
           flush();
         }
+        from = fitting;
+      }
+    }
+
+    /** Returns the end of those rows whose texts fit beside the pending ones. */
+    private int fittingEnd(Batch batch, int from, int to) {
+      int end = to;
+      for (int i = 0; i < pendingText.length; i++) {
+        if (batch.column(i) instanceof TextVector) {
+          Batch text = batch.project(new int[] {i});
+          long room = MAX_TEXT_BYTES - pendingText[i];
+          end = text.flatBytes(from) > room ? from : Math.min(end, text.cut(from, room));
+        }
+      }
+      return pendingRows == 0 ? Math.max(end, from + 1) : end;
+    }
+
+    private void hold(Batch part) {
+      pending.add(part);
+      pendingRows += part.size();
+      pendingBytes += part.flatBytes();
+      for (int i = 0; i < pendingText.length; i++) {
+        pendingText[i] += part.column(i).variableBytes(null, part.size());
       }
     }
 
@@ -277,9 +309,16 @@ public final class MemoryTable extends AbstractTable
       pending.clear();
       pendingRows = 0;
       pendingBytes = 0;
+      Arrays.fill(pendingText, 0);
       groups.add(group);
       rowCount += group.rowCount();
       count(group.byteSize());
+      // Earlier groups keep alive what a dictionary has outgrown or given up, and none counts that.
+      long dictionaries = dictionaryBytes();
+      if (dictionaries > 2 * dictionariesAtUpdate || dictionaries < dictionariesAtUpdate) {
+        groups.replaceAll(this::update);
+        dictionariesAtUpdate = dictionaries;
+      }
     }
 
     /** A column that has outgrown its dictionary gets its texts back, which may be far larger. */

@@ -74,9 +74,7 @@ final class TableSampler {
                 totals.values().forEach(column -> column.add(split));
               });
       long picks = (long) layout.picks * Collections.frequency(needs.values(), ColumnNeed.VALUES);
-      query
-          .reserve(bytes -> {})
-          .grow(WORKING_BYTES * needs.size() + WORKING_BYTES_PER_PICK * picks);
+      query.awaitTurn(WORKING_BYTES * needs.size() + WORKING_BYTES_PER_PICK * picks);
       List<ColumnSampler> columns = new ArrayList<>();
       totals.forEach(
           (ordinal, known) ->

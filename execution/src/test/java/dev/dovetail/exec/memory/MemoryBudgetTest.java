@@ -3,9 +3,16 @@ package dev.dovetail.exec.memory;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.StopCheck;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +60,55 @@ class MemoryBudgetTest {
     query.close();
     late.grow(MB);
     assertThat(budget.usedBytes(), is(0L));
+  }
+
+  @Test
+  void briefWorkWaitsForItsTurnAndCanBeStoppedMeanwhile() {
+    QueryMemory first = budget.open(Long.MAX_VALUE);
+    first.awaitTurn(20 * MB);
+    QueryMemory small = budget.open(Long.MAX_VALUE);
+    small.awaitTurn(MB);
+    small.close();
+    QueryMemory second = budget.open(Long.MAX_VALUE);
+    Runnable stopped =
+        () -> {
+          throw new CancellationException();
+        };
+    Supplier<Long> takeTurn =
+        () -> {
+          second.awaitTurn(60 * MB);
+          return budget.usedBytes();
+        };
+    assertThrows(CancellationException.class, () -> StopCheck.during(stopped, takeTurn));
+    first.close();
+    assertThat(StopCheck.during(stopped, takeTurn), is(60 * MB));
+  }
+
+  @Test
+  void garbageBesideAGrowingTableIsNotCollectedAtEveryStep() {
+    AtomicLong heap = new AtomicLong();
+    AtomicLong live = new AtomicLong(50 * MB);
+    AtomicInteger collections = new AtomicInteger();
+    MemoryBudget littered =
+        new MemoryBudget(
+            250 * MB,
+            heap::get,
+            () -> {
+              collections.incrementAndGet();
+              heap.set(live.get());
+            });
+    Runnable grow =
+        () -> {
+          heap.set(240 * MB);
+          live.addAndGet(5 * MB);
+          littered.addTableBytes(5 * MB);
+        };
+    for (int step = 0; step < 27; step++) {
+      grow.run();
+    }
+    assertThat(collections.get(), lessThanOrEqualTo(2));
+    assertThrows(DataException.class, grow::run);
+    assertThat(littered.tableBytes(), is(135 * MB));
   }
 
   private static long fill(QueryMemory query) {

@@ -4,6 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.nullValue;
 import static org.hamcrest.Matchers.sameInstance;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -54,6 +55,23 @@ class MemoryTableTest {
     assertThat(texts(table).stream().anyMatch(text -> text.entries().isDictionary()), is(false));
     assertThat(
         table.scan(DataContexts.EMPTY).count(row -> row[1].equals("v" + row[0])), is(150_000));
+  }
+
+  @Test
+  void longTextsAreStoredInSmallArrays() {
+    String padding = "x".repeat(2_000);
+    MemoryTable table = Tables.memory(10_000, i -> i + padding);
+    for (TextVector text : texts(table)) {
+      assertThat(text.entries().bytes().length, lessThan(512 << 10));
+    }
+    assertThat(
+        table.scan(DataContexts.EMPTY).count(row -> row[1].equals(row[0] + padding)), is(10_000));
+  }
+
+  @Test
+  void aValueLongerThanAGroupsTextIsAGroupOfItsOwn() {
+    MemoryTable table = Tables.memory(5, i -> i == 2 ? "x".repeat(600_000) : "v");
+    assertThat(texts(table).stream().map(Vector::length).toList(), contains(2, 1, 2));
   }
 
   @Test
