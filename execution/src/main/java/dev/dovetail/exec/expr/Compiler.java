@@ -1,5 +1,7 @@
 package dev.dovetail.exec.expr;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
@@ -21,12 +23,14 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLambda;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlInternalOperators;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -176,6 +180,13 @@ final class Compiler {
       Kernel body = inner.compile(function.body());
       hasGenerated |= inner.hasGenerated;
       return new InlineCall(body, operands.stream().map(this::compile).toList());
+    } else if (call.getOperator() == SqlLibraryOperators.EXISTS) {
+      RelDataType element = requireNonNull(operands.get(0).getType().getComponentType());
+      RexNode body = AnyMatch.body((RexLambda) operands.get(1), element);
+      Compiler inner = new Compiler(rexBuilder, List.of(body));
+      Kernel condition = inner.condition(body);
+      hasGenerated |= inner.hasGenerated;
+      return new AnyMatch(compile(operands.get(0)), condition);
     } else if (call.getOperator() == SqlInternalOperators.THROW_UNLESS) {
       return new Assertion(condition(operands.get(0)), compile(operands.get(1)));
     }
