@@ -25,13 +25,13 @@ public record LocalExchanges(List<Operator> fragments) implements Exchanges {
     Flow sent = context.start(fragments.get(exchange.fragment()));
     int executors = context.query().executors();
     if (executors == 1) {
-      return sent.map(lane -> Lane.mapping(context, lane, batch -> batch));
+      return sent.map(lane -> Lane.mapping(context, lane, batch -> batch), () -> true);
     }
     return switch (exchange.kind()) {
       case HASH -> sent.map(lane -> new ShuffleLane(context, lane, exchange));
       // The executors of one process share a single copy of a broadcast.
       case BROADCAST -> sent.map(lane -> gather(context, lane, executors));
-      case UNPARTITIONED -> sent.map(lane -> gather(context, lane, 1));
+      case UNPARTITIONED -> sent.map(lane -> gather(context, lane, 1), () -> true);
     };
   }
 

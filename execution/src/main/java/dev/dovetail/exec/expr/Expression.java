@@ -72,6 +72,11 @@ public final class Expression implements Serializable {
     return kernel.dependence != Kernel.Dependence.CALL;
   }
 
+  /** Returns whether this only names a column. */
+  public boolean isColumn() {
+    return kernel instanceof Column;
+  }
+
   public ColumnType type() {
     return kernel.type;
   }

@@ -33,6 +33,11 @@ public final class Projection implements Serializable {
     return kernels.stream().map(kernel -> kernel.type).toList();
   }
 
+  /** Returns whether equal rows give equal results, throughout one query. */
+  public boolean isDeterministic() {
+    return kernels.stream().allMatch(kernel -> kernel.dependence != Kernel.Dependence.CALL);
+  }
+
   /** Returns a projector for one thread, which takes parameters from the context. */
   public Projector projector(DataContext context) {
     if (kernels.stream().allMatch(Column.class::isInstance)) {

@@ -10,7 +10,7 @@ import dev.dovetail.exec.spill.SpillFile;
 import dev.dovetail.exec.spill.Stash;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -160,9 +160,9 @@ public final class Context {
     };
   }
 
-  /** Makes something that all lanes need, in one of them, and on the threads of those that wait. */
-  public <T extends @Nullable Object> T exclusively(Lock lock, Supplier<T> work) {
-    Workers.lock(lock);
+  /** Does work that all lanes need, in one of them, and on the threads of those that wait. */
+  public <T extends @Nullable Object> T exclusively(ReentrantLock lock, Supplier<T> work) {
+    Workers.lock(scope, lock);
     try {
       return work.get();
     } finally {

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,17 @@ public interface Flow {
     return () -> {
       Pipeline pipeline = next();
       return pipeline == null ? null : pipeline.map(step);
+    };
+  }
+
+  /**
+   * As {@link #map}. If the step's output for a row depends on nothing but that row, it runs on all
+   * threads even where the rows are {@linkplain Pipeline#ordered in order}.
+   */
+  default Flow map(UnaryOperator<Lane> step, BooleanSupplier isStateless) {
+    return () -> {
+      Pipeline pipeline = next();
+      return pipeline == null ? null : pipeline.map(step, isStateless);
     };
   }
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -79,14 +79,28 @@ final class Workers {
     POOL.execute(helper);
   }
 
-  /** Takes a lock. A spare thread stands in meanwhile, since the holder may be asking for help. */
-  static void lock(Lock lock) {
-    if (!lock.tryLock()) {
-      resize(1);
-      try {
-        lock.lock();
-      } finally {
-        resize(-1);
+  /**
+   * Takes a lock. A spare thread stands in meanwhile, since the holder may be asking for help.
+   * Unless it does, the time counts as one thread's.
+   */
+  static void lock(Scope scope, ReentrantLock lock) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
+      if (lock.tryLock()) {
+        return;
+      }
+      Thread.onSpinWait();
+    }
+    boolean isFirst = !lock.hasQueuedThreads();
+    if (isFirst) {
+      scope.parallelTime().end();
+    }
+    resize(1);
+    try {
+      lock.lock();
+    } finally {
+      resize(-1);
+      if (isFirst) {
+        scope.parallelTime().begin();
       }
     }
   }

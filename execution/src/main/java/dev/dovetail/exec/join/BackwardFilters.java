@@ -12,14 +12,11 @@ import dev.dovetail.exec.flow.Pausable;
 import dev.dovetail.exec.flow.Pipeline;
 import dev.dovetail.exec.flow.PipelineDriver;
 import dev.dovetail.exec.flow.Sink;
-import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.planner.explain.PlanOutline;
 import dev.dovetail.planner.physical.JoinKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -46,32 +43,18 @@ final class BackwardFilters {
   /** A probe side that reads this many rows for each that it may give is given up too. */
   private static final int SCANNED_ROWS_PER_ROW = 64;
 
-  /** The part of the join's memory that the probe rows may take. */
-  private static final int MEMORY_DIVISOR = 4;
-
-  private static final int BYTES_PER_BATCH = 256;
-
-  private record Kept(Batch batch, int executor, int keyOwner) {
-    long bytes() {
-      return batch.byteSize() + BYTES_PER_BATCH;
-    }
-  }
-
   private final Context context;
   private final Join join;
-  private final Reservation memory;
-  private final long maxBytes;
   private final Pausable input;
-  private final PipelineDriver<Keeper> driver;
-  private final Queue<Kept> kept = new ConcurrentLinkedQueue<>();
+  private final PipelineDriver<Sink> driver;
+  private final Backlog kept;
   private final AtomicLong rows = new AtomicLong();
 
   private BackwardFilters(Context context, Join join) {
     this.context = context;
     this.join = join;
-    this.memory = context.reserve();
-    this.maxBytes = memory.allowance() / MEMORY_DIVISOR;
-    this.driver = new PipelineDriver<>(context, Keeper::new);
+    this.kept = new Backlog(context.reserve(), Long.MAX_VALUE);
+    this.driver = new PipelineDriver<>(context, () -> this::keep);
     this.input = new Pausable(context, context.start(join.probe()));
   }
 
@@ -85,7 +68,7 @@ final class BackwardFilters {
     long buildRows = backward.buildRowsExpected();
     while (!probe.readUpTo(buildRows / BUILD_ROWS_PER_PROBE_ROW)) {
       buildRows = LongMath.saturatedMultiply(buildRows, GROWTH);
-      if (!backward.pausesBuild() || probe.isFull() || build.readUpTo(buildRows)) {
+      if (!backward.pausesBuild() || probe.kept.isFull() || build.readUpTo(buildRows)) {
         return probe;
       }
     }
@@ -115,12 +98,13 @@ final class BackwardFilters {
             () ->
                 rows.get() >= wanted
                     || (scanned.get() - before) / SCANNED_ROWS_PER_ROW >= wanted
-                    || isFull()));
+                    || kept.isFull()));
     return hasEnded();
   }
 
-  private boolean isFull() {
-    return memory.bytes() >= maxBytes;
+  private void keep(Lane lane) {
+    kept.add(lane);
+    rows.addAndGet(lane.current().size());
   }
 
   private void publish(List<Join.PublishedFilter> filters, BuildSide build) {
@@ -129,8 +113,7 @@ final class BackwardFilters {
     for (Join.PublishedFilter use : filters) {
       JoinSpec.Key key = join.spec().keys().get(use.key());
       ColumnType type = join.spec().probeTypes().get(key.probe());
-      List<Vector> keys = new ArrayList<>();
-      kept.forEach(part -> keys.add(part.batch.column(key.probe())));
+      List<Vector> keys = kept.column(key.probe());
       if (key.nulls() == JoinKey.Nulls.UNKNOWN) {
         // A NULL on either side compares as UNKNOWN with every row of the other.
         if (keys.stream().anyMatch(part -> part.withoutEmptyMask().nulls() != null)) {
@@ -143,9 +126,9 @@ final class BackwardFilters {
               type,
               keys,
               key.nulls() != JoinKey.Nulls.NEVER_MATCH,
-              maxBytes / 2,
+              kept.maxBytes / 2,
               context.tasks(rows.get()));
-      memory.grow(filter.byteSize());
+      context.reserve().grow(filter.byteSize());
       context.publish(use.id(), filter);
       keyFilters.add(batch -> filter.retain(batch, key.build()));
       names.add(PlanOutline.filterName(use.id()));
@@ -153,17 +136,6 @@ final class BackwardFilters {
     if (!keyFilters.isEmpty()) {
       build.keepOnly(keyFilters);
       context.profile().note("the probe side ended first, and gave the build side " + names);
-    }
-  }
-
-  /** Keeps one thread's batches. */
-  private final class Keeper implements Sink {
-    @Override
-    public void accept(Lane lane) {
-      Kept part = new Kept(lane.current().compact(), lane.executor(), lane.keyOwner());
-      memory.grow(part.bytes());
-      kept.add(part);
-      rows.addAndGet(part.batch.size());
     }
   }
 
@@ -177,14 +149,13 @@ final class BackwardFilters {
 
     @Override
     protected @Nullable Batch produce() {
-      Kept part = kept.poll();
+      Backlog.Entry part = kept.poll();
       if (part == null) {
         return null;
       }
-      memory.shrink(part.bytes());
-      moveTo(part.executor);
-      keyOwner = part.keyOwner;
-      return part.batch;
+      moveTo(part.executor());
+      keyOwner = part.keyOwner();
+      return part.batch();
     }
 
     @Override

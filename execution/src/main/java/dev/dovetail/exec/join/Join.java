@@ -1,5 +1,6 @@
 package dev.dovetail.exec.join;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
@@ -15,10 +16,10 @@ import dev.dovetail.exec.spill.Chunk;
 import dev.dovetail.planner.physical.JoinKey;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The build side is read first, whole, and publishes its runtime filters; only then does the
  * probe side start, unless a {@link BackwardFilters} finds that the other way round is better. If
  * the build side fits in memory it becomes one {@link JoinTable} for each executor, or one for all
- * if it was broadcast, and a {@link Prober} runs in every lane of the probe side. If not, {@link
- * SpilledJoin} runs the same tables and probers over parts of it.
+ * if it was broadcast, and a {@link Prober} runs in every lane of the probe side; a small one is a
+ * {@link PendingTable}. If it does not fit, {@link SpilledJoin} runs the same tables and probers
+ * over parts of it.
  *
  * <p>In a join without keys all build rows share the one empty key. Unless its algorithm has a
  * {@link JoinIndex}, that is a nested loop, which {@link SpilledLoop} runs if they do not fit.
@@ -48,6 +50,9 @@ public record Join(
 
   /** The part of the join's memory that a runtime filter may take. */
   private static final int FILTER_MEMORY_DIVISOR = 8;
+
+  /** The part that making a table may go on holding while the probe side's own joins build. */
+  private static final int PENDING_MEMORY_DIVISOR = 8;
 
   /** A runtime filter on the key with an index. */
   public record PublishedFilter(int id, int key) implements Serializable {}
@@ -104,8 +109,20 @@ public record Join(
       return new SpilledJoin(context, spec, side.memory()).join(spilled, probeRows);
     }
     List<List<Chunk>> shares = shares(chunks, context.query().executors());
+    Reservation memory = side.memory();
+    if (shares.size() == 1
+        && context.tasks(rows).threads() == 1
+        && memory.bytes() <= memory.allowance() / PENDING_MEMORY_DIVISOR) {
+      make(context, rows, wanted.size(), publish);
+      PendingTable table =
+          new PendingTable(
+              context, spec, () -> holding(memory, JoinTable.of(context, spec, chunks)).get(0));
+      return probeRows
+          .map(table::probeLane)
+          .then(() -> BuildRows.of(context, spec, List.of(table.get())));
+    }
     JoinTable[] tables = new JoinTable[shares.size()];
-    JoinTable empty = JoinTable.of(context, spec, List.of());
+    Supplier<JoinTable> empty = Suppliers.memoize(() -> JoinTable.of(context, spec, List.of()));
     make(
         context,
         rows,
@@ -115,14 +132,22 @@ public record Join(
             publish.accept(task - tables.length);
           } else {
             List<Chunk> share = shares.get(task);
-            tables[task] = share.isEmpty() ? empty : JoinTable.of(context, spec, share);
+            tables[task] = share.isEmpty() ? empty.get() : JoinTable.of(context, spec, share);
           }
         });
-    side.memory().close();
-    side.memory().grow(Arrays.stream(tables).mapToLong(JoinTable::byteSize).sum());
+    List<JoinTable> all = holding(memory, tables);
     return probeRows
         .map(lane -> probeLane(context, spec, lane, owner -> tables[partitioned ? owner : 0]))
-        .then(() -> BuildRows.of(context, spec, List.of(tables)));
+        .then(() -> BuildRows.of(context, spec, all));
+  }
+
+  /** Reserves what some tables hold, in place of what making them took. */
+  private static List<JoinTable> holding(Reservation memory, JoinTable... tables) {
+    memory.close();
+    for (JoinTable table : tables) {
+      memory.grow(table.byteSize());
+    }
+    return List.of(tables);
   }
 
   /** Makes tables and filters: in turn if each keeps all threads busy, or else side by side. */

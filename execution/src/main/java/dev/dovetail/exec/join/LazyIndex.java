@@ -2,11 +2,14 @@ package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Tasks;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.spill.Slices;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Lock;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,7 @@ final class LazyIndex {
 
   private final JoinSpec.Indexing indexing;
   private final AtomicLong pairsSeen = new AtomicLong();
-  private final Lock building = new ReentrantLock();
+  private final ReentrantLock building = new ReentrantLock();
   private volatile @Nullable JoinIndex index;
   private volatile boolean hasFailed;
 
@@ -71,15 +74,37 @@ final class LazyIndex {
     return index;
   }
 
+  /** An index's expression for all rows of a table, a batch at a time and on all threads. */
+  static Vector evaluate(Context context, Expression expression, JoinTable table) {
+    Batch rows = table.rows;
+    Batch[] parts = new Batch[Slices.count(rows)];
+    if (parts.length <= 1 || expression.isColumn()) {
+      return evaluate(context, expression, rows);
+    }
+    Tasks tasks = context.tasks(rows.size());
+    // A task that threw would fail the query.
+    AtomicReference<@Nullable DataException> failure = new AtomicReference<>();
+    tasks.run(
+        parts.length,
+        part -> {
+          int from = part * Batch.TARGET_ROWS;
+          Batch own = rows.slice(from, Math.min(rows.size(), from + Batch.TARGET_ROWS));
+          try {
+            parts[part] = new Batch(new Vector[] {compute(context, expression, own)}, own.size());
+          } catch (DataException e) {
+            failure.set(e);
+          }
+        });
+    DataException thrown = failure.get();
+    if (thrown != null) {
+      throw thrown;
+    }
+    return Batch.concat(List.of(expression.type()), List.of(parts), tasks).column(0);
+  }
+
   /** An index's expression for some rows, each value at its row's position. */
   static Vector evaluate(Context context, Expression expression, Batch rows) {
-    Vector values;
-    try {
-      values = expression.evaluator(context.data()).evaluate(rows);
-    } catch (RuntimeException e) {
-      // A user's function may throw anything.
-      throw new DataException("A join cannot compute a value to look up", e);
-    }
+    Vector values = compute(context, expression, rows);
     if (rows.selection() == null) {
       return values;
     }
@@ -88,5 +113,15 @@ final class LazyIndex {
       indexes[rows.position(i)] = i;
     }
     return values.gather(indexes, indexes.length);
+  }
+
+  private static Vector compute(Context context, Expression expression, Batch rows) {
+    try {
+      return expression.evaluator(context.data()).evaluate(rows);
+    } catch (RuntimeException e) {
+      context.check();
+      // A user's function may throw anything.
+      throw new DataException("A join cannot compute a value to look up", e);
+    }
   }
 }

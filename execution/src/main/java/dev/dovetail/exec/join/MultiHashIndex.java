@@ -1,6 +1,5 @@
 package dev.dovetail.exec.join;
 
-import com.google.common.collect.Lists;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Vector;
@@ -50,7 +49,10 @@ public final class MultiHashIndex implements JoinIndex {
     Vector entries = hasKeys ? table.index.entries(context.tasks(count), count) : null;
     for (List<Equality> equalities : all) {
       Batch values =
-          values(context, Lists.transform(equalities, Equality::build), table.rows, entries);
+          values(
+              equalities.stream().map(e -> LazyIndex.evaluate(context, e.build, table)),
+              table.rows,
+              entries);
       List<JoinSpec.Key> keys = new ArrayList<>();
       for (int k = 0; k < values.columnCount(); k++) {
         keys.add(
@@ -61,9 +63,7 @@ public final class MultiHashIndex implements JoinIndex {
     }
   }
 
-  private static Batch values(
-      Context context, List<Expression> expressions, Batch rows, @Nullable Vector entries) {
-    Stream<Vector> values = expressions.stream().map(e -> LazyIndex.evaluate(context, e, rows));
+  private static Batch values(Stream<Vector> values, Batch rows, @Nullable Vector entries) {
     return new Batch(
         Stream.concat(values, Stream.ofNullable(entries)).toArray(Vector[]::new),
         rows.selection(),
@@ -79,7 +79,10 @@ public final class MultiHashIndex implements JoinIndex {
             .map(
                 b ->
                     values(
-                        context, Lists.transform(b.equalities, Equality::probe), asking, entries))
+                        b.equalities.stream()
+                            .map(e -> LazyIndex.evaluate(context, e.probe, asking)),
+                        asking,
+                        entries))
             .toList());
   }
 

@@ -59,7 +59,7 @@ public final class RangeIndex implements JoinIndex {
     this.needsOneMatch = !table.spec.kind().outputsBuild();
     this.matched = table.spec.kind().outputsProbe() ? null : table.matched;
     for (Limit each : inequalities) {
-      Vector values = LazyIndex.evaluate(context, each.build, table.rows);
+      Vector values = LazyIndex.evaluate(context, each.build, table);
       Thresholds own =
           new Thresholds(context, values, table.rows.size(), each.buildIsLower, each.isStrict);
       own.letNullsPass(each.nullProbePasses, each.nullBuildPasses);

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -34,7 +33,7 @@ final class UnknownMatches {
   private final int[] probeColumns;
   private final Map<ImmutableBitSet, Batch> groups;
   private final Map<IndexKey, KeyIndex> indexes = new ConcurrentHashMap<>();
-  private final Lock indexing = new ReentrantLock();
+  private final ReentrantLock indexing = new ReentrantLock();
   private final Reservation memory;
 
   UnknownMatches(Context context, JoinSpec spec, Batch build) {

@@ -19,6 +19,8 @@ public record Filter(int node, Operator input, Expression condition) implements 
   public Flow start(Context context) {
     return context
         .start(input)
-        .map(lane -> Lane.mapping(context, lane, condition.filter(context.data())::apply));
+        .map(
+            lane -> Lane.mapping(context, lane, condition.filter(context.data())::apply),
+            condition::isDeterministic);
   }
 }

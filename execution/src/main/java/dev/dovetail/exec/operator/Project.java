@@ -16,7 +16,11 @@ public record Project(
     implements Operator {
   @Override
   public Flow start(Context context) {
-    return context.start(input).map(lane -> new ProjectLane(context, lane, projections));
+    return context
+        .start(input)
+        .map(
+            lane -> new ProjectLane(context, lane, projections),
+            () -> projections.stream().allMatch(Projection::isDeterministic));
   }
 
   /** Applies the projections in turn to each batch. */

@@ -17,7 +17,7 @@ public final class ParallelTime {
     }
   }
 
-  /** Notes that of that work only one thread's is left. */
+  /** Notes that of that work only one thread's is left, or that the others wait for it. */
   public synchronized void end() {
     if (--stretches == 0) {
       nanos += System.nanoTime() - since;
@@ -25,6 +25,6 @@ public final class ParallelTime {
   }
 
   synchronized long nanos() {
-    return nanos + (stretches == 0 ? 0 : System.nanoTime() - since);
+    return nanos + (stretches <= 0 ? 0 : System.nanoTime() - since);
   }
 }

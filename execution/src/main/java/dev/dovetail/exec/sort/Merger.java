@@ -1,5 +1,7 @@
 package dev.dovetail.exec.sort;
 
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.spill.Chunk;
@@ -16,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * of each run. No unread row precedes the lowest of their last rows, so the rows up to that one are
  * the next of the result, and a {@link RangeSorter} puts them in order.
  */
-final class Merger {
+final class Merger extends AbstractIterator<Batch> {
   private final Context context;
   private final Sort sort;
   private final int depth;
   private final List<Cursor> cursors = new ArrayList<>();
-  private Iterator<Chunk> ready = Collections.emptyIterator();
+  private Iterator<Batch> ready = Collections.emptyIterator();
 
   /** Holds {@code depth} chunks of each run at a time. The caller counts the time. */
   Merger(Context context, Sort sort, List<List<Chunk>> runs, int depth) {
@@ -29,26 +31,26 @@ final class Merger {
     this.sort = sort;
     this.depth = depth;
     if (runs.size() == 1) {
-      ready = runs.get(0).iterator();
+      ready = Iterators.transform(runs.get(0).iterator(), chunk -> chunk.read().batch());
     } else {
       runs.forEach(run -> cursors.add(new Cursor(run.iterator())));
     }
   }
 
-  /** The next rows, or null at the end. */
-  @Nullable Batch next() {
+  @Override
+  protected @Nullable Batch computeNext() {
     while (!ready.hasNext()) {
       ready = Collections.emptyIterator();
       cursors.removeIf(cursor -> cursor.held.isEmpty() && !cursor.unread.hasNext());
       if (cursors.isEmpty()) {
-        return null;
+        return endOfData();
       }
-      ready = round().iterator();
+      ready = round();
     }
-    return ready.next().read().batch();
+    return ready.next();
   }
 
-  private List<Chunk> round() {
+  private Iterator<Batch> round() {
     long rows = (long) depth * cursors.size() * Batch.TARGET_ROWS;
     context.subtasks(depth == 1 ? 0 : rows, cursors.size(), i -> cursors.get(i).load());
     Batch bound = null;
@@ -62,7 +64,7 @@ final class Merger {
     for (Cursor cursor : cursors) {
       cursor.take(bound, taken);
     }
-    return RangeSorter.sort(context, sort, taken, Long.MAX_VALUE);
+    return new RangeSorter(context, sort, taken).sortAll(Long.MAX_VALUE);
   }
 
   /** Whether a row comes after the last of {@code bound}. */

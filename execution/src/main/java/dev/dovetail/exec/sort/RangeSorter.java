@@ -1,5 +1,6 @@
 package dev.dovetail.exec.sort;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
@@ -7,9 +8,9 @@ import dev.dovetail.exec.batch.Tasks;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.spill.Buckets;
-import dev.dovetail.exec.spill.Chunk;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -25,38 +26,81 @@ public final class RangeSorter {
   /** With a few ranges for each thread, one that is larger than the others delays little. */
   private static final int RANGES_PER_THREAD = 4;
 
-  private RangeSorter() {}
+  /** Shorter ranges would give the consumer its first rows sooner, but take longer to collect. */
+  private static final int ROWS_PER_RANGE = 64 * Batch.TARGET_ROWS;
 
-  /** The first {@code wanted} rows of batches without selections, or more, in order. */
-  static List<Chunk> sort(Context context, Sort sort, List<Batch> batches, long wanted) {
+  private static final int MAX_RANGES_PER_THREAD = 16;
+
+  private final Context context;
+  private final Sort sort;
+  private final List<Batch> batches;
+
+  /** Each batch's rows, by range. */
+  private final Buckets[] cuts;
+
+  private final long[] starts;
+
+  /** Finds the range of each row of some batches without selections. */
+  RangeSorter(Context context, Sort sort, List<Batch> batches) {
+    this.context = context;
+    this.sort = sort;
+    this.batches = batches;
     long rows = batches.stream().mapToLong(Batch::size).sum();
     int threads = context.threadsFor(rows);
-    int ranges = threads == 1 ? 1 : RANGES_PER_THREAD * threads;
+    long perThread = Math.min(MAX_RANGES_PER_THREAD, rows / ROWS_PER_RANGE / threads);
+    int ranges = threads == 1 ? 1 : threads * (int) Math.max(RANGES_PER_THREAD, perThread);
     Batch splitters = splitters(context, sort, batches, ranges);
-    Buckets[] cuts = new Buckets[batches.size()];
+    this.cuts = new Buckets[batches.size()];
     context.parallel(rows, cuts.length, i -> cuts[i] = cut(sort.keys(), batches.get(i), splitters));
+    this.starts = new long[ranges + 1];
+    for (Buckets cut : cuts) {
+      for (int range = 1; range <= ranges; range++) {
+        starts[range] += cut.starts()[range];
+      }
+    }
+  }
 
-    List<List<Chunk>> sorted = Stream.<List<Chunk>>generate(ArrayList::new).limit(ranges).toList();
+  int ranges() {
+    return starts.length - 1;
+  }
+
+  /** How many rows precede a range. One more than the last range starts after all rows. */
+  long start(int range) {
+    return starts[range];
+  }
+
+  /** The part of all rows that the largest range has. */
+  double largestShare() {
+    long largest = 0;
+    for (int range = 0; range < ranges(); range++) {
+      largest = Math.max(largest, starts[range + 1] - starts[range]);
+    }
+    return (double) largest / Math.max(1, starts[ranges()]);
+  }
+
+  /** The first {@code wanted} rows of a range, in order. Threads may each sort a range at once. */
+  Iterator<Batch> sort(int range, long wanted) {
+    List<Batch> own = new ArrayList<>();
+    for (int i = 0; i < cuts.length; i++) {
+      own.add(batches.get(i).select(cuts[i].rows(range), cuts[i].size(range)));
+    }
+    return RowSorter.sort(
+        context, sort.keys(), Batch.concat(sort.types(), own), wanted, Batch.TARGET_BYTES);
+  }
+
+  /** The first {@code wanted} of all rows, in order. All threads sort them now. */
+  Iterator<Batch> sortAll(long wanted) {
+    List<List<Batch>> sorted =
+        Stream.<List<Batch>>generate(ArrayList::new).limit(ranges()).toList();
     context.parallel(
-        rows,
-        ranges,
+        starts[ranges()],
+        ranges(),
         range -> {
-          if (Arrays.stream(cuts).mapToLong(cut -> cut.starts()[range]).sum() >= wanted) {
-            return;
+          if (starts[range] < wanted) {
+            sort(range, wanted - starts[range]).forEachRemaining(sorted.get(range)::add);
           }
-          List<Batch> own =
-              IntStream.range(0, cuts.length)
-                  .mapToObj(i -> batches.get(i).select(cuts[i].rows(range), cuts[i].size(range)))
-                  .toList();
-          RowSorter.sort(
-              context,
-              sort.keys(),
-              Batch.concat(sort.types(), own),
-              wanted,
-              Batch.TARGET_BYTES,
-              part -> sorted.get(range).add(Chunk.of(part, 0)));
         });
-    return sorted.stream().flatMap(List::stream).toList();
+    return Iterables.concat(sorted).iterator();
   }
 
   /** The positions of a batch without a selection, in order. It is stable. */

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.sort;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ObjectVector;
@@ -8,9 +9,10 @@ import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
 import dev.dovetail.exec.flow.Context;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the order of the rows of one batch. It is stable.
@@ -59,23 +61,26 @@ public final class RowSorter {
     return positions;
   }
 
-  /** Hands over the first {@code wanted} rows in order, in batches of about {@code maxBytes}. */
-  static void sort(
-      Context context,
-      List<SortKey> keys,
-      Batch batch,
-      long wanted,
-      long maxBytes,
-      Consumer<Batch> out) {
+  /** The first {@code wanted} rows in order, in batches of about {@code maxBytes}. */
+  static Iterator<Batch> sort(
+      Context context, List<SortKey> keys, Batch batch, long wanted, long maxBytes) {
     int size = (int) Math.min(wanted, batch.size());
     int[] order = order(context, keys, batch, size);
     Batch ordered = batch.select(order, size);
-    for (int from = 0; from < size; ) {
-      context.check();
-      int[] rows = Arrays.copyOfRange(order, from, ordered.cut(from, maxBytes));
-      from += rows.length;
-      out.accept(batch.gather(rows, rows.length));
-    }
+    return new AbstractIterator<>() {
+      private int from;
+
+      @Override
+      protected @Nullable Batch computeNext() {
+        context.check();
+        if (from == size) {
+          return endOfData();
+        }
+        int[] rows = Arrays.copyOfRange(order, from, ordered.cut(from, maxBytes));
+        from += rows.length;
+        return batch.gather(rows, rows.length);
+      }
+    };
   }
 
   /** Sorts a range of rows that tie in the keys before {@code k}. */

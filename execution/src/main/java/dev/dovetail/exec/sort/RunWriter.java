@@ -126,8 +126,8 @@ final class RunWriter implements Sink {
 
   private void sortRun(long maxBytes, Function<Batch, Chunk> store) {
     List<Chunk> run = new ArrayList<>();
-    RowSorter.sort(
-        context, sort.keys(), takePending(), wanted, maxBytes, part -> run.add(store.apply(part)));
+    RowSorter.sort(context, sort.keys(), takePending(), wanted, maxBytes)
+        .forEachRemaining(part -> run.add(store.apply(part)));
     runs.add(run);
   }
 

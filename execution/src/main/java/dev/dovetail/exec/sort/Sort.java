@@ -1,5 +1,9 @@
 package dev.dovetail.exec.sort;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterators;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.flow.Context;
@@ -15,18 +19,22 @@ import dev.dovetail.exec.spill.SpillFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts rows, and puts them out in one lane on the first executor.
+ * Sorts rows, and puts them out on the first executor.
  *
- * <p>Rows that fit in memory go to a {@link RangeSorter}. Otherwise each thread sorts what it reads
- * into runs on disk, which all threads merge, a round at a time, as the consumer pulls. If there
- * are too many to hold two chunks of each, some are merged into longer ones first. The executors of
- * one process sort together, since a gather would merge their rows next.
+ * <p>Rows that fit in memory go to a {@link RangeSorter}, whose ranges are sorted side by side, a
+ * little ahead of the consumer. Otherwise each thread sorts what it reads into runs on disk, which
+ * all threads merge, a round at a time, as the consumer pulls. If there are too many to hold two
+ * chunks of each, some are merged into longer ones first. The executors of one process sort
+ * together, since a gather would merge their rows next.
  *
  * @param range which of the sorted rows are put out
  */
@@ -90,9 +98,7 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
     long mergedChunks = (long) MERGED_CHUNKS_PER_THREAD * context.query().threads();
     if (writers.stream().allMatch(writer -> writer.runs().isEmpty())) {
       List<Batch> batches = writers.stream().flatMap(writer -> writer.pending().stream()).toList();
-      runs.add(RangeSorter.sort(context, this, batches, wanted));
-      // The room for sorting goes to the operators above.
-      memory.shrink(memory.bytes() / 2);
+      return inMemory(context, new RangeSorter(context, this, batches), memory);
     } else if (writers.stream().noneMatch(RunWriter::hasSpilled)) {
       context.parallel(Long.MAX_VALUE, writers.size(), i -> writers.get(i).holdRun());
       writers.forEach(writer -> runs.addAll(writer.runs()));
@@ -117,10 +123,30 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
       context.timed(() -> shorten(context, runs, fanIn, held, file, chunkBytes));
     }
     Merger merger = merger(context, List.copyOf(runs), mergedChunks);
-    return Flow.of(
-        () ->
-            new Pipeline(
-                1, () -> new MergeLane(context, merger, range.start(context.data()), wanted)));
+    return Flow.of(() -> new Pipeline(1, () -> new SortedLane(context, () -> merger, 0)));
+  }
+
+  private Flow inMemory(Context context, RangeSorter sorter, Reservation memory) {
+    long start = range.start(context.data());
+    long end = range.end(context.data());
+    // Half the memory is the room for sorting. What is not needed goes to the operators above.
+    double inHand = (context.query().threads() + 1) * sorter.largestShare();
+    if (inHand >= 1) {
+      Iterator<Batch> all = sorter.sortAll(end);
+      memory.shrink(memory.bytes() / 2);
+      return Flow.of(() -> new Pipeline(1, () -> new SortedLane(context, () -> all, 0)));
+    }
+    memory.shrink((long) ((1 - inHand) * memory.bytes() / 2));
+    int[] wanted =
+        IntStream.range(0, sorter.ranges())
+            .filter(r -> Math.max(start, sorter.start(r)) < Math.min(end, sorter.start(r + 1)))
+            .toArray();
+    IntFunction<Lane> lane =
+        index -> {
+          long first = sorter.start(wanted[index]);
+          return new SortedLane(context, () -> sorter.sort(wanted[index], end - first), first);
+        };
+    return Flow.of(() -> Pipeline.ordered(context, wanted.length, lane));
   }
 
   private Merger merger(Context context, List<List<Chunk>> runs, long heldChunks) {
@@ -140,7 +166,8 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
       Merger merger =
           merger(context, Stream.generate(runs::remove).limit(count).toList(), heldChunks);
       List<Chunk> merged = new ArrayList<>();
-      for (Batch batch = merger.next(); batch != null; batch = merger.next()) {
+      while (merger.hasNext()) {
+        Batch batch = requireNonNull(merger.next());
         context.check();
         for (int from = 0, to; from < batch.size(); from = to) {
           to = batch.cut(from, chunkBytes);
@@ -151,23 +178,25 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
     }
   }
 
-  /** The one lane of the output. */
-  private static final class MergeLane extends Lane {
-    private final Merger merger;
+  /** Gives those of some sorted rows that are in the range. */
+  private final class SortedLane extends Lane {
+    private final Supplier<Iterator<Batch>> rows;
     private final long start;
     private final long end;
     private long seen;
 
-    MergeLane(Context context, Merger merger, long start, long end) {
+    /** {@code first} is how many rows precede these, which are made when first read. */
+    SortedLane(Context context, Supplier<Iterator<Batch>> rows, long first) {
       super(context);
-      this.merger = merger;
-      this.start = start;
-      this.end = end;
+      this.rows = Suppliers.memoize(rows::get);
+      this.start = range.start(context.data());
+      this.end = range.end(context.data());
+      this.seen = first;
     }
 
     @Override
     protected @Nullable Batch produce() {
-      Batch batch = seen >= end ? null : merger.next();
+      Batch batch = seen >= end ? null : Iterators.getNext(rows.get(), null);
       if (batch == null) {
         return null;
       }

@@ -10,6 +10,7 @@ import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Pipeline;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ public final class Cutter implements AutoCloseable {
     Iterator<Batch> on(PagedRows cut, Context context);
   }
 
+  private final ReentrantLock turn = new ReentrantLock();
   private final int[] keys;
   private final BatchStream input;
 
@@ -39,19 +41,19 @@ public final class Cutter implements AutoCloseable {
     return outer.inOwnScope(
         context -> {
           Cutter cutter = context.scope().own(new Cutter(context, input, keys));
-          // The sort does its work now, while no lane waits for it.
+          // The sort reads its input now, while no lane waits for it.
           cutter.advance();
           int width = keys.length == 0 ? 1 : context.query().threads();
           return Flow.of(() -> new Pipeline(width, () -> new CutLane(context, cutter, work)));
         });
   }
 
-  private synchronized void advance() {
+  private void advance() {
     rest = input.moveNext() ? input.current() : Lane.EMPTY;
   }
 
   /** Adds the next cut, which has no rows at the end. */
-  private synchronized void fill(PagedRows cut) {
+  private PagedRows fill(PagedRows cut) {
     Batch previous = Lane.EMPTY;
     while (rest.size() > 0) {
       int end = rest.size() - 1;
@@ -61,12 +63,13 @@ public final class Cutter implements AutoCloseable {
       if (end > 0 || (cut.size() > 0 && !samePartition(previous, previous.size() - 1, rest, 0))) {
         cut.append(rest.slice(0, end));
         rest = rest.slice(end, rest.size());
-        return;
+        break;
       }
       cut.append(rest);
       previous = rest;
       advance();
     }
+    return cut;
   }
 
   private boolean samePartition(Batch left, int i, Batch right, int j) {
@@ -79,8 +82,13 @@ public final class Cutter implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    input.close();
+  public void close() {
+    turn.lock();
+    try {
+      input.close();
+    } finally {
+      turn.unlock();
+    }
   }
 
   /** Puts out one cut after another, a batch at a time. */
@@ -107,8 +115,7 @@ public final class Cutter implements AutoCloseable {
       }
       Context own = context.nested();
       current = own;
-      PagedRows cut = new PagedRows(own);
-      cutter.fill(cut);
+      PagedRows cut = context.exclusively(cutter.turn, () -> cutter.fill(new PagedRows(own)));
       if (cut.size() == 0) {
         return null;
       }

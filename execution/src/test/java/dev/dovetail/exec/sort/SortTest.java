@@ -4,19 +4,30 @@ import static dev.dovetail.exec.Rig.row;
 import static dev.dovetail.exec.Rig.rows;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.google.common.collect.Lists;
 import dev.dovetail.exec.KeyShape;
 import dev.dovetail.exec.Rig;
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.expr.Expression;
+import dev.dovetail.exec.expr.Projection;
 import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.operator.Limit;
+import dev.dovetail.exec.operator.Project;
 import dev.dovetail.exec.operator.RowRange;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -82,6 +93,33 @@ class SortTest {
           rig.run(new Sort(rig.nextNode(), source, keys, range(1000, fetch))),
           is(sorted.subList(1000, 1000 + fetch)));
     }
+  }
+
+  /** The division fails in the last row alone, which helpers reach long before the consumer. */
+  @Test
+  void keepsTheOrderThroughAProjectionOnManyThreads() {
+    int size = 200_000;
+    List<List<Object>> input = rows(size, i -> row(i * 7919L % size));
+    RexNode key = new RexInputRef(0, Rig.REX.getTypeFactory().createSqlType(SqlTypeName.BIGINT));
+    RexNode last = Rig.REX.makeBigintLiteral(BigDecimal.valueOf(size - 1));
+    RexNode distance = Rig.REX.makeCall(SqlStdOperatorTable.MINUS, last, key);
+    Projection projection =
+        Projection.of(
+            List.of(key, Rig.REX.makeCall(SqlStdOperatorTable.DIVIDE, last, distance)), Rig.REX);
+    IntFunction<List<List<Object>>> firstRows =
+        fetch -> {
+          Rig rig = new Rig(1, 8, Rig.UNLIMITED);
+          Operator source = rig.source(List.of(ColumnType.BIGINT), input, 4000);
+          List<SortKey> keys = List.of(new SortKey(0, false, false));
+          Sort sort = new Sort(rig.nextNode(), source, keys, new RowRange(null, null));
+          Project project =
+              new Project(rig.nextNode(), sort, List.of(projection), projection.types());
+          return rig.run(new Limit(rig.nextNode(), project, range(0, fetch)));
+        };
+    int fetch = size - Batch.TARGET_ROWS;
+    assertThat(
+        firstRows.apply(fetch), is(rows(fetch, i -> row((long) i, (size - 1L) / (size - 1 - i)))));
+    assertThrows(DataException.class, () -> firstRows.apply(size));
   }
 
   @Test

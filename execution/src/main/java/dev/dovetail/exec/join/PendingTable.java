@@ -1,0 +1,97 @@
+package dev.dovetail.exec.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Lane;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that is too small for threads to share its making, and so is made while the probe side
+ * runs. The first lane to arrive makes it. The others read ahead meanwhile, which in a chain of
+ * joins begins with making the tables below, so those are made side by side.
+ */
+final class PendingTable {
+  private static final long MAX_BACKLOG_BYTES_PER_THREAD = 4 << 20;
+
+  private final Context context;
+  private final JoinSpec spec;
+  private final Backlog backlog;
+  private final ReentrantLock making = new ReentrantLock();
+
+  /** Null once it has run, since it holds a copy of the rows. */
+  private @Nullable Supplier<JoinTable> make;
+
+  private volatile @Nullable JoinTable table;
+
+  PendingTable(Context context, JoinSpec spec, Supplier<JoinTable> make) {
+    this.context = context;
+    this.spec = spec;
+    this.make = make;
+    this.backlog =
+        new Backlog(context.reserve(), MAX_BACKLOG_BYTES_PER_THREAD * context.query().threads());
+  }
+
+  /** Waits for the table, or makes it. */
+  JoinTable get() {
+    JoinTable made = table;
+    return made != null ? made : context.exclusively(making, this::makeOnce);
+  }
+
+  /** As {@link #get}, but null while another thread is making it. */
+  private @Nullable JoinTable poll() {
+    if (table == null && making.tryLock()) {
+      try {
+        return makeOnce();
+      } finally {
+        making.unlock();
+      }
+    }
+    return table;
+  }
+
+  private JoinTable makeOnce() {
+    if (make != null) {
+      table = make.get();
+      make = null;
+    }
+    return requireNonNull(table);
+  }
+
+  Lane probeLane(Lane input) {
+    return new ProbeLane(context, spec, input) {
+      private boolean inputEnded;
+
+      @Override
+      boolean advance() {
+        if (poll() == null && !inputEnded && !backlog.isFull()) {
+          if (pullRows() != null) {
+            backlog.add(input);
+          }
+          return true;
+        }
+        JoinTable ready = get();
+        Backlog.Entry early = backlog.poll();
+        if (early != null) {
+          moveTo(early.executor());
+          prober.start(ready, early.batch());
+          return true;
+        }
+        Batch batch = inputEnded ? null : pullRows();
+        if (batch != null) {
+          prober.start(ready, batch);
+        }
+        return !inputEnded;
+      }
+
+      private @Nullable Batch pullRows() {
+        Batch batch = pull();
+        inputEnded = batch == null;
+        return batch == null || batch.size() == 0 ? null : batch;
+      }
+    };
+  }
+}
