@@ -42,4 +42,14 @@ public interface CostModel {
         + BYTES_PER_INSERT * buildRows
         + BYTES_PER_OUTPUT_ROW * outputRows;
   }
+
+  /**
+   * This model, with the wait for the network added, as Dovetail's joins wait on Spark. The option
+   * {@code NETWORK_SPEED} does the same.
+   *
+   * @param bytesPerSecond the speed of an executor's link, divided by its cores
+   */
+  default CostModel onNetwork(double bytesPerSecond) {
+    return new NetworkCostModel(this, bytesPerSecond);
+  }
 }

@@ -1,8 +1,10 @@
 package dev.dovetail.cost;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.closeTo;
 import static org.hamcrest.Matchers.is;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The default model's arithmetic. */
@@ -31,6 +33,40 @@ class CostModelTest {
     JoinSizes sizes = new JoinSizes(2048, 40, 1, false, false);
     assertThat(MODEL.broadcast(sizes), is(new DistributionCost(0, 40, 40)));
     assertThat(MODEL.partitioned(sizes), is(MODEL.broadcast(sizes)));
+  }
+
+  @Test
+  void aShuffleWaitsForOneLinksShareOfTheRowsThatMove() {
+    // Each of 4 links carries 3/16 of 960 MB compressed, which takes 18 s.
+    DistributionCost cost = MODEL.onNetwork(10e6).partitioned(sizes(1500e6, 100e6));
+    assertThat(cost.waitBytes(), closeTo(18 * 4 * 200e6, 1));
+    assertThat(cost.total(), closeTo(1700e6 + cost.waitBytes(), 1));
+  }
+
+  @Test
+  void aBroadcastWaitsForTheDriversLink() {
+    CostModel slow = MODEL.onNetwork(0.6e6);
+    // One piece goes in once and out 4 times, a second each.
+    assertThat(slow.broadcast(sizes(0, 1e6)).waitBytes(), closeTo(5 * 4 * 200e6, 1));
+    // Executors pass most of a large side among themselves.
+    double seconds = slow.broadcast(sizes(0, 1000e6)).waitBytes() / (4 * 200e6);
+    assertThat(seconds, closeTo(1000 * (1 + Math.log(5)), 20));
+  }
+
+  @Test
+  void nobodyWaitsForRowsThatAreInPlace() {
+    CostModel slow = MODEL.onNetwork(1);
+    for (JoinSizes sizes :
+        List.of(
+            new JoinSizes(2048, 40, 1, false, false),
+            new JoinSizes(2048, 40, 20, true, true, true))) {
+      assertThat(slow.broadcast(sizes), is(MODEL.broadcast(sizes)));
+      assertThat(slow.partitioned(sizes), is(MODEL.partitioned(sizes)));
+    }
+  }
+
+  private static JoinSizes sizes(double probeBytes, double buildBytes) {
+    return new JoinSizes(probeBytes, buildBytes, 4, false, false);
   }
 
   @Test

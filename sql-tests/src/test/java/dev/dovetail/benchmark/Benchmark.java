@@ -91,16 +91,24 @@ public final class Benchmark {
               FlinkSuite::run),
           new Suite(
               "spark-answers",
-              "TPC-H under each distribution, and generated queries, on two Spark executors",
+              "TPC-H under each distribution, and generated queries, on Spark",
               SparkSuites::answers),
           new Suite(
-              "spark-network",
-              "The bytes that joins send on two Spark executors, beside the estimates",
-              SparkSuites::network),
-          new Suite(
               "spark-sql",
-              "TPC-H from Parquet files on two Spark executors, beside Spark SQL",
-              SparkSuites::besideSparkSql));
+              "TPC-H from Parquet files on a cluster, beside Spark SQL",
+              SparkSuites::besideSparkSql),
+          new Suite(
+              "spark-crossover",
+              "Broadcast beside shuffle on a cluster, over sizes and link speeds, and what cost chooses",
+              CrossoverSuite::run),
+          new Suite(
+              "spark-failures",
+              "A worker killed, and a link cut, in the middle of a shuffle on a cluster",
+              FailureSuite::run),
+          new Suite(
+              "spark-costs",
+              "What a task, a block, a shuffle and a broadcast cost on a cluster",
+              SparkCostsSuite::run));
 
   private Benchmark() {}
 
@@ -113,7 +121,7 @@ public final class Benchmark {
       settings = new Settings(List.of(words).subList(1, words.length));
     } catch (IllegalArgumentException e) {
       System.err.printf("%s%n%nUsage: benchmark SUITE [options]%n%n", e.getMessage());
-      SUITES.forEach(each -> System.err.printf("  %-14s %s%n", each.name, each.description));
+      SUITES.forEach(each -> System.err.printf("  %-15s %s%n", each.name, each.description));
       System.err.printf("%n%s", Settings.USAGE);
       System.exit(2);
       return;

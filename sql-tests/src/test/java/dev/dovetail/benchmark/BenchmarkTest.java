@@ -2,6 +2,7 @@ package dev.dovetail.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.closeTo;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
@@ -32,6 +33,15 @@ class BenchmarkTest {
     report.row("a cent off", List.of(new Timing(1, answer("a", 1234567890.13)), right), expected);
     assertThat(report.allRight(), is(false));
     assertThat(printed.toString(UTF_8), containsString("WRONG"));
+  }
+
+  @Test
+  void theCrossoverLiesBetweenTheLastWinAndTheFirstLoss() {
+    GridPoint wins = new GridPoint("1gbit", 1000, 16, 100, 200, true, true);
+    GridPoint loses = new GridPoint("1gbit", 1000, 4, 400, 200, true, false);
+    assertThat(GridPoint.crossover(List.of(wins, loses)).orElseThrow(), closeTo(8, 1e-9));
+    assertThat(GridPoint.crossover(List.of(wins, wins)).isPresent(), is(false));
+    assertThat(List.of(loses.loss(true), loses.loss(false)), contains(2.0, 1.0));
   }
 
   @Test

@@ -53,7 +53,10 @@ final class Settings {
   Path recording = Path.of("benchmark.jfr");
   final List<String> options = new ArrayList<>();
 
+  private final List<String> words;
+
   Settings(List<String> words) {
+    this.words = words;
     for (int i = 0; i < words.size(); i += 2) {
       checkArgument(i + 1 < words.size(), "%s needs a value.", words.get(i));
       String value = words.get(i + 1);
@@ -79,6 +82,12 @@ final class Settings {
       }
     }
     checkArgument(scale > 0 && runs > 0, "The scale and the number of runs must be positive.");
+  }
+
+  Settings atScale(double other) {
+    Settings copy = new Settings(words);
+    copy.scale = other;
+    return copy;
   }
 
   /** The cases that {@code --only} names, in order. */

@@ -2,7 +2,6 @@ package dev.dovetail.benchmark;
 
 import com.google.common.math.Quantiles;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -18,9 +17,15 @@ record Timing(double millis, ResultRows answer) {
    * once beforehand.
    */
   static List<Timing> inTurns(int runs, Trial... trials) throws SQLException {
-    double[][] millis = new double[trials.length][runs + 1];
+    alreadyWarm(1, trials);
+    return alreadyWarm(runs, trials);
+  }
+
+  /** The same without the run beforehand, for long trials whose code has run before. */
+  static List<Timing> alreadyWarm(int runs, Trial... trials) throws SQLException {
+    double[][] millis = new double[trials.length][runs];
     ResultRows[] answers = new ResultRows[trials.length];
-    for (int run = 0; run <= runs; run++) {
+    for (int run = 0; run < runs; run++) {
       for (int i = 0; i < trials.length; i++) {
         long start = System.nanoTime();
         answers[i] = trials[i].run();
@@ -28,11 +33,7 @@ record Timing(double millis, ResultRows answer) {
       }
     }
     return IntStream.range(0, trials.length)
-        .mapToObj(
-            i ->
-                new Timing(
-                    Quantiles.median().compute(Arrays.copyOfRange(millis[i], 1, runs + 1)),
-                    answers[i]))
+        .mapToObj(i -> new Timing(Quantiles.median().compute(millis[i]), answers[i]))
         .toList();
   }
 }

@@ -12,6 +12,7 @@ import dev.dovetail.planner.physical.JoinDecision;
 import dev.dovetail.planner.physical.JoinDistribution;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,8 @@ public final class JoinDecider {
       JoinCapabilities capabilities,
       Predicate<JoinAlgorithm> engineHas) {
     this.options = options;
-    this.costModel = costModel;
+    OptionalDouble speed = options.networkSpeed();
+    this.costModel = speed.isPresent() ? costModel.onNetwork(speed.getAsDouble()) : costModel;
     this.capabilities = capabilities;
     this.algorithms = new AlgorithmDecider(options.joinIndexMode(), costModel, engineHas);
     this.executors = options.executors();

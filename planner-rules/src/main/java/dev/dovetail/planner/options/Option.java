@@ -35,7 +35,9 @@ public enum Option {
   MEM_LIMIT("Memory for one query in one process; 0 leaves only the budget that all queries share"),
   SCRATCH_LIMIT("Disk for one query's spill; -1 is no limit, 0 forbids spilling"),
   RUNTIME_FILTER_MODE("GLOBAL, LOCAL (no filter crosses an exchange) or OFF"),
-  EXPLAIN_LEVEL("MINIMAL, STANDARD, EXTENDED or VERBOSE, or 0 to 3");
+  EXPLAIN_LEVEL("MINIMAL, STANDARD, EXTENDED or VERBOSE, or 0 to 3"),
+  NETWORK_SPEED(
+      "An executor's link divided by its cores, such as 1gbit, for cost to count the wait; 0 counts bytes alone");
 
   private static final String TRINO_BROADCAST_LIMIT = "JOIN_MAX_BROADCAST_TABLE_SIZE";
   private static final String TRINO_OPTIMIZER_PREFIX = "OPTIMIZER.";
@@ -107,6 +109,7 @@ public enum Option {
       case SCRATCH_LIMIT -> value.isMinusOne() ? OptionalLong.empty() : value.size();
       case RUNTIME_FILTER_MODE -> value.choiceOrNumber(RuntimeFilterMode.values());
       case EXPLAIN_LEVEL -> value.choiceOrNumber(ExplainLevel.values());
+      case NETWORK_SPEED -> value.speed();
     };
   }
 
@@ -127,6 +130,7 @@ public enum Option {
       case MEM_LIMIT, SCRATCH_LIMIT -> OptionalLong.empty();
       case RUNTIME_FILTER_MODE -> RuntimeFilterMode.GLOBAL;
       case EXPLAIN_LEVEL -> ExplainLevel.STANDARD;
+      case NETWORK_SPEED -> LinkSpeed.UNSET;
     };
   }
 
@@ -171,6 +175,11 @@ public enum Option {
         throw invalid("a size in bytes, or with a unit of K, M, G or T, such as 512MB");
       }
       return size;
+    }
+
+    LinkSpeed speed() {
+      return LinkSpeed.parse(text)
+          .orElseThrow(() -> invalid("0, or a speed in kbit, mbit or gbit, such as 2.5gbit"));
     }
 
     OptionalLong sizeUnless(long unlimited) {

@@ -3,6 +3,7 @@ package dev.dovetail.planner.options;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -145,6 +146,11 @@ public final class Options {
   /** The largest input to broadcast, in bytes: empty is no limit, and 0 is never. */
   public OptionalLong broadcastBytesLimit() {
     return (OptionalLong) get(Option.BROADCAST_BYTES_LIMIT);
+  }
+
+  /** The speed of an executor's link for each of its cores, in bytes a second; empty if not set. */
+  public OptionalDouble networkSpeed() {
+    return ((LinkSpeed) get(Option.NETWORK_SPEED)).bytesPerSecond();
   }
 
   public ReorderingStrategy joinReorderingStrategy() {

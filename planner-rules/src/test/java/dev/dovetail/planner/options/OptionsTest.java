@@ -5,6 +5,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +23,9 @@ class OptionsTest {
     "MEM_LIMIT, 0, unset",
     "SCRATCH_LIMIT, -1, no limit",
     "SCRATCH_LIMIT, 0, 0B",
+    "NETWORK_SPEED, 2500 Mbit, 2.5gbit",
+    "network_speed, 0.1gbit, 100mbit",
+    "NETWORK_SPEED, 0, unset",
     "EXPLAIN_LEVEL, 3, VERBOSE",
     "RUNTIME_FILTER_MODE, 0, OFF",
     "DEFAULT_JOIN_DISTRIBUTION_MODE, 1, SHUFFLE"
@@ -38,6 +42,14 @@ class OptionsTest {
     assertThat(
         Options.DEFAULT.with("join_max_broadcast_table_size", "0").broadcastBytesLimit(),
         is(OptionalLong.of(0)));
+  }
+
+  @Test
+  void aSpeedIsGivenInBitsAndReadInBytes() {
+    assertThat(Options.DEFAULT.networkSpeed(), is(OptionalDouble.empty()));
+    assertThat(
+        Options.DEFAULT.with("NETWORK_SPEED", "1gbit").networkSpeed(),
+        is(OptionalDouble.of(125e6)));
   }
 
   @Test
@@ -61,6 +73,8 @@ class OptionsTest {
     "MEM_LIMIT, -5, a size in bytes",
     "MEM_LIMIT, 0.1, a size in bytes",
     "MEM_LIMIT, 99999999999T, a size in bytes",
+    "NETWORK_SPEED, 100, 'a speed in kbit, mbit or gbit'",
+    "NETWORK_SPEED, 1GB, 'a speed in kbit, mbit or gbit'",
     "EXPLAIN_LEVEL, 4, 'MINIMAL, STANDARD, EXTENDED, VERBOSE'"
   })
   void refusesWithTheWayOut(String name, String value, String message) {
