@@ -54,6 +54,8 @@ SELECT substr('abc', -4), substr('abc', 2, -1), substr('abc', -2, 5), substr('ab
 = ||bc|||abc|NULL
 SELECT concat_ws('-', NULL, 'a', NULL, '', 'b', NULL), concat_ws(NULL, 'a'), concat('a'), 'a' || 'b' || 'c';
 = a--b|NULL|a|abc
+SELECT COUNT(*) FROM (VALUES ('a')) t (s) WHERE concat_ws('-', s, NULL) = 'a';
+= 1
 SELECT regexp_extract('abcd', 'ab|abc', 0), regexp_extract('ab', '(a)', 2), regexp_replace('abc', 'b*', '-'), 'a_b' LIKE 'a\_b', 'axb' LIKE 'a\_b';
 = abc||-a-c-|true|false
 SELECT parse_url('ftp://u:p@h:21/a/b?ab=1&b=2#c', 'HOST'), parse_url('ftp://h/a?ab=1&b=2#c', 'QUERY', 'b'), parse_url('http://h', 'PATH'), parse_url('h/a', 'HOST');

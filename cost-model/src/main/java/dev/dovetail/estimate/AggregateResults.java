@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Frequencies.Moments;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
@@ -35,9 +36,7 @@ final class AggregateResults {
     double mean = input.rows() / Math.max(1, groups);
     Frequencies key = keys.size() == 1 ? Frequencies.of(keys.get(0).values().statistics()) : null;
     boolean counted =
-        input.known()
-            && !keys.isEmpty()
-            && keys.stream().noneMatch(column -> column.values().guessed());
+        input.known() && !keys.isEmpty() && Each.none(keys, column -> column.values().guessed());
     groupSize =
         new Moments(
             counted ? mean : 0, Math.max(mean, key == null ? 0 : mean * mean * (key.skew() - 1)));

@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.ColumnNeed;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -70,7 +71,7 @@ final class ColumnNeeds {
     } else if (rel instanceof Join join) {
       need(read(join.getCondition(), input), ColumnNeed.VALUES);
     } else if (rel instanceof Project project) {
-      return project.getProjects().stream().map(value -> read(value, input)).toList();
+      return Each.map(project.getProjects(), value -> read(value, input));
     } else if (rel instanceof Aggregate aggregate) {
       return aggregate(aggregate, input);
     } else if (rel instanceof SetOp operation) {

@@ -2,10 +2,8 @@ package dev.dovetail.estimate;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.Datum;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +15,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUnknownAs;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.calcite.util.RangeSets;
 import org.apache.calcite.util.Sarg;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +24,10 @@ import org.jspecify.annotations.Nullable;
  * own afterwards.
  *
  * @param column the column's index in the input
- * @param values the non-NULL values that pass; not to be changed
+ * @param values the non-NULL values that pass
  * @param nullAs the predicate's result for NULL
  */
-record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
-  static final RangeSet<Datum> ALL = ImmutableRangeSet.of(Range.all());
+record ColumnTest(int column, ValueSet values, RexUnknownAs nullAs) {
 
   /** The test that a predicate amounts to, or null if it is of another form. */
   static @Nullable ColumnTest of(RexNode predicate) {
@@ -46,9 +42,9 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
     return switch (call.getKind()) {
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           comparison(call);
-      case IS_NULL ->
-          column < 0 ? null : new ColumnTest(column, ImmutableRangeSet.of(), RexUnknownAs.TRUE);
-      case IS_NOT_NULL -> column < 0 ? null : new ColumnTest(column, ALL, RexUnknownAs.FALSE);
+      case IS_NULL -> column < 0 ? null : new ColumnTest(column, ValueSet.NONE, RexUnknownAs.TRUE);
+      case IS_NOT_NULL ->
+          column < 0 ? null : new ColumnTest(column, ValueSet.ALL, RexUnknownAs.FALSE);
       case SEARCH -> column < 0 ? null : search(column, (RexLiteral) call.operands.get(1));
       case AND, OR -> combine(call);
       case NOT, IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->
@@ -78,41 +74,26 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
 
   /** Whether the test lists single values, to keep or to drop. */
   boolean isList() {
-    return isPoints(values) || isPoints(values.complement());
-  }
-
-  static boolean isPoints(RangeSet<Datum> ranges) {
-    return ranges.asRanges().stream().allMatch(RangeSets::isPoint);
+    return values.isPoints() || values.complement().isPoints();
   }
 
   /** The AND of tests on one column: the negated OR of negations, so that it takes one pass. */
   static ColumnTest allOf(List<ColumnTest> tests) {
-    return tests.size() == 1
-        ? tests.get(0)
-        : anyOf(tests.stream().map(ColumnTest::negate).toList()).negate();
+    return tests.size() == 1 ? tests.get(0) : anyOf(Each.map(tests, ColumnTest::negate)).negate();
   }
 
   private static ColumnTest anyOf(List<ColumnTest> tests) {
-    RangeSet<Datum> values = TreeRangeSet.create();
     RexUnknownAs nullAs = RexUnknownAs.FALSE;
     for (ColumnTest test : tests) {
-      values.addAll(test.values);
+
       nullAs = nullAs.or(test.nullAs);
     }
-    return new ColumnTest(tests.get(0).column, values, nullAs);
+    return new ColumnTest(
+        tests.get(0).column, ValueSet.union(Each.map(tests, ColumnTest::values)), nullAs);
   }
 
   ColumnTest negate() {
     return new ColumnTest(column, values.complement(), nullAs.negate());
-  }
-
-  static RangeSet<Datum> intersection(RangeSet<Datum> left, RangeSet<Datum> right) {
-    if (left.encloses(Range.all())) {
-      return right;
-    }
-    RangeSet<Datum> both = TreeRangeSet.create(left);
-    both.removeAll(right.complement());
-    return both;
   }
 
   private static @Nullable ColumnTest comparison(RexCall call) {
@@ -152,13 +133,13 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
           case GREATER_THAN_OR_EQUAL -> Range.atLeast(value);
           default -> Range.singleton(value);
         };
-    ColumnTest test = new ColumnTest(column, ImmutableRangeSet.of(range), RexUnknownAs.UNKNOWN);
+    ColumnTest test = new ColumnTest(column, ValueSet.of(range), RexUnknownAs.UNKNOWN);
     return kind == SqlKind.NOT_EQUALS ? test.negate() : test;
   }
 
   static ColumnTest search(int column, RexLiteral argument) {
     Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));
-    RangeSet<Datum> values = TreeRangeSet.create();
+    List<ValueSet> values = new ArrayList<>();
     for (Range<?> range : sarg.rangeSet.asRanges()) {
       Range<Datum> converted = Range.all();
       if (range.hasLowerBound()) {
@@ -173,9 +154,9 @@ record ColumnTest(int column, RangeSet<Datum> values, RexUnknownAs nullAs) {
         }
         converted = converted.intersection(upper);
       }
-      values.add(converted);
+      values.add(ValueSet.of(converted));
     }
-    return new ColumnTest(column, values, sarg.nullAs);
+    return new ColumnTest(column, ValueSet.union(values), sarg.nullAs);
   }
 
   private static @Nullable ColumnTest combine(RexCall call) {

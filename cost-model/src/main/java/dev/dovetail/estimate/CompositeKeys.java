@@ -2,6 +2,7 @@ package dev.dovetail.estimate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SampleJoin;
 import java.util.ArrayList;
@@ -111,8 +112,8 @@ final class CompositeKeys {
   }
 
   private static double logCorrection(List<Shared> shared) {
-    List<Member> first = shared.stream().map(key -> Member.of(key.keyClass, key.first)).toList();
-    List<Member> second = shared.stream().map(key -> Member.of(key.keyClass, key.second)).toList();
+    List<Member> first = Each.map(shared, key -> Member.of(key.keyClass, key.first));
+    List<Member> second = Each.map(shared, key -> Member.of(key.keyClass, key.second));
     double independent = 0;
     double strongest = 0;
     for (int i = 0; i < shared.size(); i++) {
@@ -135,11 +136,11 @@ final class CompositeKeys {
 
   private static boolean isSampledTogether(List<Member> side) {
     Origin origin = side.get(0).column.origin();
-    return side.stream()
-        .allMatch(
-            member ->
-                member.column.origin() == origin
-                    && member.column.ordinal() != ColumnEstimate.UNSAMPLED);
+    return Each.all(
+        side,
+        member ->
+            member.column.origin() == origin
+                && member.column.ordinal() != ColumnEstimate.UNSAMPLED);
   }
 
   /** The log selectivity of joining the two unfiltered tables on these columns. */
@@ -159,13 +160,12 @@ final class CompositeKeys {
   }
 
   private static List<Member> unfiltered(List<Member> side) {
-    return side.stream()
-        .map(
-            member ->
-                new Member(
-                    member.column,
-                    member.column.values().statistics().distinctValues().orElse(member.domain)))
-        .toList();
+    return Each.map(
+        side,
+        member ->
+            new Member(
+                member.column,
+                member.column.values().statistics().distinctValues().orElse(member.domain)));
   }
 
   private static RowSample sample(List<Member> side) {
@@ -173,7 +173,7 @@ final class CompositeKeys {
   }
 
   private static List<Integer> ordinals(List<Member> side) {
-    return side.stream().map(member -> member.column.ordinal()).toList();
+    return Each.map(side, member -> member.column.ordinal());
   }
 
   /** How many combinations of keys the two sides draw on. */
@@ -227,8 +227,8 @@ final class CompositeKeys {
   private static boolean isKey(List<Member> side) {
     Origin origin = side.get(0).column.origin();
     return origin != null
-        && side.stream().allMatch(member -> member.column.origin() == origin)
-        && origin.isKey(side.stream().map(member -> member.column.tableColumn()).toList());
+        && Each.all(side, member -> member.column.origin() == origin)
+        && origin.isKey(Each.map(side, member -> member.column.tableColumn()));
   }
 
   /** Columns that meet only in a join refer to nothing together, unless equal to some that do. */

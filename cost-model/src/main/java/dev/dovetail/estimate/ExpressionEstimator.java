@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.Datum;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -39,9 +40,7 @@ final class ExpressionEstimator {
     return new Estimate(
         input.known(),
         input.rows(),
-        expressions.stream()
-            .map(expression -> estimate(expression, input.columns(), input.rows()))
-            .toList());
+        Each.map(expressions, expression -> estimate(expression, input.columns(), input.rows())));
   }
 
   static ColumnEstimate estimate(RexNode expression, List<ColumnEstimate> columns, double rows) {
@@ -110,7 +109,7 @@ final class ExpressionEstimator {
     } else if (!over.isA(SqlKind.ROW_NUMBER)) {
       List<ColumnEstimate> order = new ArrayList<>();
       over.getWindow().orderKeys.forEach(key -> order.add(estimate(key.getKey(), columns, rows)));
-      if (order.stream().noneMatch(column -> column.values().guessed())) {
+      if (Each.none(order, column -> column.values().guessed())) {
         distinct = Math.max(1, Math.rint(GroupEstimator.count(order, highest)));
       }
     }

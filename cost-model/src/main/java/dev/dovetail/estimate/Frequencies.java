@@ -5,10 +5,12 @@ import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.BoundType;
 import com.google.common.collect.Range;
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.CommonValue;
 import dev.dovetail.stats.Datum;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -67,15 +69,19 @@ final class Frequencies {
   private final double unlistedFraction;
 
   private final double unplacedFraction;
+  private final boolean isIntegral;
+  private final double skew;
 
   private Frequencies(ColumnStatistics statistics) {
-    List<CommonValue> sorted =
-        statistics.commonValues().stream()
-            .sorted(Comparator.comparing(value -> Datum.of(value.value())))
-            .toList();
-    common = sorted.stream().map(value -> Datum.of(value.value())).toArray(Datum[]::new);
-    commonFractions = sorted.stream().mapToDouble(CommonValue::fraction).toArray();
-    double rest = Math.max(0, 1 - Arrays.stream(commonFractions).sum());
+    List<CommonValue> sorted = new ArrayList<>(statistics.commonValues());
+    sorted.sort(Comparator.comparing(value -> Datum.of(value.value())));
+    common = new Datum[sorted.size()];
+    commonFractions = new double[common.length];
+    for (int i = 0; i < common.length; i++) {
+      common[i] = Datum.of(sorted.get(i).value());
+      commonFractions[i] = sorted.get(i).fraction();
+    }
+    double rest = common.length == 0 ? 1 : Math.max(0, 1 - Arrays.stream(commonFractions).sum());
     double restDistinct = Math.max(1, statistics.distinctValues().orElse(0) - common.length);
     List<Bucket> buckets = statistics.histogram();
     unlistedFraction = buckets.isEmpty() ? rest / restDistinct : 0;
@@ -84,22 +90,26 @@ final class Frequencies {
     }
     unplacedFraction = buckets.isEmpty() && rest > 1e-9 ? rest : 0;
     spans =
-        buckets.stream()
-            .map(
-                bucket ->
-                    new Span(
-                        Datum.of(bucket.low()),
-                        Datum.of(bucket.high()),
-                        bucket.fraction(),
-                        Math.max(1, bucket.distinctValues()),
-                        bucket.skew()))
-            .toList();
+        Each.map(
+            buckets,
+            bucket ->
+                new Span(
+                    Datum.of(bucket.low()),
+                    Datum.of(bucket.high()),
+                    bucket.fraction(),
+                    Math.max(1, bucket.distinctValues()),
+                    bucket.skew()));
+    isIntegral = Each.all(spans, Span::isIntegral);
+    skew = measureSkew();
   }
 
   /** Null if the statistics say nothing about where the values lie. */
   static @Nullable Frequencies of(ColumnStatistics statistics) {
     boolean bounded = statistics.low() != null && statistics.high() != null;
-    return bounded || statistics.hasFrequencies() ? INDEXES.getUnchecked(statistics) : null;
+    if (statistics.commonValues().size() + statistics.histogram().size() > 1) {
+      return INDEXES.getUnchecked(statistics);
+    }
+    return bounded || statistics.hasFrequencies() ? new Frequencies(statistics) : null;
   }
 
   int commonCount() {
@@ -145,7 +155,19 @@ final class Frequencies {
 
   /** As {@link Bucket#skew}, for the whole column. */
   double skew() {
-    double squares = Arrays.stream(commonFractions).map(fraction -> fraction * fraction).sum();
+    return skew;
+  }
+
+  /** Whether all buckets end in whole numbers. */
+  boolean isIntegral() {
+    return isIntegral;
+  }
+
+  private double measureSkew() {
+    double squares = 0;
+    for (double fraction : commonFractions) {
+      squares += fraction * fraction;
+    }
     double distinct = common.length;
     for (Span span : spans) {
       squares += span.fraction * span.fraction / span.distinct * span.skew;

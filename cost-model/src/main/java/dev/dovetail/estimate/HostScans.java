@@ -12,6 +12,7 @@ import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableIntList;
 
 /** Reads scans into which a host has pushed filters or projections. */
 public final class HostScans {
@@ -21,6 +22,9 @@ public final class HostScans {
    * The place in its table of each column of a scan, which may have taken over a projection, or -1.
    */
   public static List<Integer> ordinals(TableScan scan) {
+    if (scan.getRowType() == scan.getTable().getRowType()) {
+      return ImmutableIntList.identity(scan.getRowType().getFieldCount());
+    }
     List<String> names = scan.getTable().getRowType().getFieldNames();
     List<Integer> ordinals = new ArrayList<>();
     for (String name : scan.getRowType().getFieldNames()) {

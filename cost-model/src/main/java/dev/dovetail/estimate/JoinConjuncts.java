@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,6 +45,7 @@ final class JoinConjuncts {
   private final Map<RexNode, RexNode> parents = new LinkedHashMap<>();
   private final Set<RexNode> droppingNulls = new HashSet<>();
   private final Map<ImmutableBitSet, List<RexNode>> residuals = new LinkedHashMap<>();
+  private final List<List<JoinKey>> classes;
 
   JoinConjuncts(List<Estimate> inputs, List<RexNode> conjuncts) {
     this.inputs = inputs;
@@ -53,6 +55,7 @@ final class JoinConjuncts {
       inputOfField.addAll(Collections.nCopies(inputs.get(input).columns().size(), input));
     }
     conjuncts.forEach(this::add);
+    classes = findClasses();
   }
 
   List<Estimate> inputs() {
@@ -70,17 +73,21 @@ final class JoinConjuncts {
 
   /** The classes of equal keys, each with one key for each of its inputs, in the inputs' order. */
   List<List<JoinKey>> classes() {
-    Map<RexNode, Map<Integer, JoinKey>> classes = new LinkedHashMap<>();
+    return classes;
+  }
+
+  private List<List<JoinKey>> findClasses() {
+    Map<RexNode, Map<Integer, JoinKey>> byRoot = new LinkedHashMap<>();
     for (RexNode expression : List.copyOf(parents.keySet())) {
       JoinKey key = key(expression);
-      classes
+      byRoot
           .computeIfAbsent(root(expression), unused -> new TreeMap<>())
           .merge(
               key.input,
               key,
               (first, second) -> NARROWEST.compare(first, second) <= 0 ? first : second);
     }
-    return classes.values().stream().map(keys -> List.copyOf(keys.values())).toList();
+    return Each.map(byRoot.values(), keys -> List.copyOf(keys.values()));
   }
 
   private JoinKey key(RexNode expression) {
@@ -100,7 +107,7 @@ final class JoinConjuncts {
     for (RexNode conjunct : conjuncts) {
       if (conjunct instanceof RexCall call
           && call.isA(SqlKind.EQUALS)
-          && call.operands.stream().allMatch(operand -> ColumnTest.columnOf(operand) >= 0)) {
+          && Each.all(call.operands, operand -> ColumnTest.columnOf(operand) >= 0)) {
         JoinKey left = key(call.operands.get(0));
         JoinKey right = key(call.operands.get(1));
         if ((left.input == input) != (right.input == input)) {
@@ -116,11 +123,11 @@ final class JoinConjuncts {
     Map<Origin, Origin> own = new HashMap<>();
     for (ColumnEstimate column : added) {
       Origin origin = column.origin();
-      Origin unique =
-          origin == null
-              ? null
-              : own.computeIfAbsent(
-                  origin, scan -> seen.add(scan) ? scan : scan.select(scan.selected()));
+      Origin unique = origin == null ? null : own.get(origin);
+      if (origin != null && unique == null) {
+        unique = seen.add(origin) ? origin : origin.select(origin.selected());
+        own.put(origin, unique);
+      }
       columns.add(unique == null || unique == origin ? column : column.withOrigin(unique));
     }
   }

@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -43,7 +44,7 @@ public final class JoinEstimator {
 
   JoinEstimator(JoinConjuncts graph, List<List<JoinConjuncts.JoinKey>> semiJoins, Filters filters) {
     int size = graph.inputs().size();
-    classes = graph.classes().stream().map(KeyClass::new).toArray(KeyClass[]::new);
+    classes = Each.map(graph.classes(), KeyClass::new).toArray(new KeyClass[0]);
     touched = new int[classes.length];
     memberships = new int[size][0];
     for (int index = 0; index < classes.length; index++) {
@@ -57,8 +58,7 @@ public final class JoinEstimator {
       }
     }
     compositeKeys = new CompositeKeys(classes, memberships);
-    transferredFilters =
-        new TransferredFilters(Arrays.stream(classes).map(KeyClass::keys).toList(), semiJoins);
+    transferredFilters = new TransferredFilters(graph.classes(), semiJoins);
     residuals = new Residual[size][0];
     for (Map.Entry<ImmutableBitSet, List<RexNode>> group : graph.residuals().entrySet()) {
       int first = group.getKey().nth(0);

@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.JoinConjuncts.JoinKey;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -106,8 +107,7 @@ final class Joins {
       return Math.min(1, rows * onKeys * others);
     }
     double keys =
-        GroupEstimator.count(
-            classes.stream().map(members -> members.get(side).column()).toList(), rows);
+        GroupEstimator.count(Each.map(classes, members -> members.get(side).column()), rows);
     double present = 1;
     for (List<JoinKey> members : classes) {
       JoinKey key = members.get(1 - side);
@@ -123,7 +123,7 @@ final class Joins {
   }
 
   private boolean isGuessed(int side) {
-    return classes.stream().anyMatch(members -> members.get(side).column().values().guessed());
+    return Each.any(classes, members -> members.get(side).column().values().guessed());
   }
 
   /** Both inputs' columns, given the share of output rows in which each is padded with NULLs. */

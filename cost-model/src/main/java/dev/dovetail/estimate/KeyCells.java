@@ -1,7 +1,6 @@
 package dev.dovetail.estimate;
 
 import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
 import dev.dovetail.estimate.Frequencies.Span;
 import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.SortedColumn;
@@ -27,7 +26,7 @@ final class KeyCells {
     for (Frequencies member : members) {
       merged = union(merged, member);
       spans += member.spans().size();
-      integral &= member.spans().stream().allMatch(Span::isIntegral);
+      integral &= member.isIntegral();
     }
     points = merged;
     double[] cuts = new double[integral ? spans + members.size() : 0];
@@ -98,7 +97,7 @@ final class KeyCells {
   }
 
   /** The share of a cell's values that lie in {@code allowed}; 1 if that cannot be told. */
-  double shareWithin(int cell, RangeSet<Datum> allowed) {
+  double shareWithin(int cell, ValueSet allowed) {
     if (cell < points.length || edges.length == 0) {
       return cell >= points.length || allowed.contains(points[cell]) ? 1 : 0;
     }
@@ -106,7 +105,7 @@ final class KeyCells {
     Span span = new Span(Datum.of(edges[range]), Datum.of(edges[range + 1] - 1), 1, 1, 1);
     double share = 0;
     for (Range<Datum> part :
-        allowed.subRangeSet(Range.closed(span.low(), span.high())).asRanges()) {
+        allowed.intersection(ValueSet.of(Range.closed(span.low(), span.high()))).ranges()) {
       share += span.shareWithin(part);
     }
     return share;

@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.JoinConjuncts.JoinKey;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,7 +55,7 @@ final class KeyClass {
     // Cells are too coarse to see that two members are cut down to the same few keys.
     boolean fitsGrid =
         keys.size() <= MAX_GRID_MEMBERS
-            && keys.stream().filter(key -> key.column().values().isNarrowed()).count() < 2;
+            && Each.filter(keys, key -> key.column().values().isNarrowed()).size() < 2;
     List<ColumnEstimate> onGrid = new ArrayList<>();
     for (int member = 0; member < keys.size(); member++) {
       ColumnEstimate column = keys.get(member).column();

@@ -2,8 +2,10 @@ package dev.dovetail.estimate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 
 /**
@@ -39,17 +41,21 @@ final class KeyGrid {
 
   /** The members must all be {@linkplain #accepts acceptable}. */
   KeyGrid(List<ColumnEstimate> members) {
-    List<List<ColumnEstimate>> columns = members.stream().map(KeyGrid::withPeers).toList();
-    cells = new KeyCells(columns.stream().flatMap(List::stream).map(KeyGrid::frequencies).toList());
-    List<List<KeyProfile>> profiles =
-        columns.stream()
-            .map(
-                parts ->
-                    parts.stream()
-                        .map(part -> new KeyProfile(part, frequencies(part), cells))
-                        .toList())
-            .toList();
-    List<KeyProfile> all = profiles.stream().flatMap(List::stream).toList();
+    List<List<ColumnEstimate>> columns = Each.map(members, KeyGrid::withPeers);
+    List<Frequencies> frequencies = new ArrayList<>();
+    unplaced = new double[members.size()];
+    for (int member = 0; member < unplaced.length; member++) {
+      int own = frequencies.size();
+      frequencies.addAll(Each.map(columns.get(member), KeyGrid::frequencies));
+      unplaced[member] = frequencies.get(own).unplacedFraction();
+    }
+    cells = new KeyCells(frequencies);
+    List<KeyProfile> all = new ArrayList<>();
+    for (List<ColumnEstimate> parts : columns) {
+      for (ColumnEstimate part : parts) {
+        all.add(new KeyProfile(part, frequencies.get(all.size()), cells));
+      }
+    }
     keys = new double[cells.size()];
     Arrays.fill(keys, 0, cells.points(), 1);
     for (KeyProfile profile : all) {
@@ -58,15 +64,15 @@ final class KeyGrid {
       }
     }
     product = new double[keys.length];
-    unplaced =
-        members.stream().mapToDouble(member -> frequencies(member).unplacedFraction()).toArray();
+
     shares = new double[members.size()][];
     spreads = new double[members.size()];
     lifts = new double[members.size()][members.size()];
     maxLifts = new double[members.size()];
+    Iterator<KeyProfile> profiles = all.iterator();
     for (int member = 0; member < shares.length; member++) {
       List<KeyProfile.Fitted> parts =
-          profiles.get(member).stream().map(profile -> profile.fit(keys, all)).toList();
+          Each.map(columns.get(member), part -> profiles.next().fit(keys, all));
       combine(member, parts);
       KeyProfile.Fitted own = parts.get(0);
       maxLifts[member] = own.correlation().maxLift();
@@ -166,7 +172,7 @@ final class KeyGrid {
 
   private static List<ColumnEstimate> withPeers(ColumnEstimate member) {
     List<ColumnEstimate> columns = new ArrayList<>(List.of(member));
-    member.peers().stream().filter(KeyGrid::accepts).forEach(columns::add);
+    columns.addAll(Each.filter(member.peers(), KeyGrid::accepts));
     return columns;
   }
 

@@ -61,7 +61,10 @@ final class KeyProfile {
    * @param keys how many different keys the class has in each cell
    */
   Fitted fit(double[] keys, List<KeyProfile> all) {
-    double largest = all.stream().mapToDouble(KeyProfile::domain).max().orElse(1);
+    double largest = 0;
+    for (KeyProfile member : all) {
+      largest = Math.max(largest, member.domain());
+    }
     Origin origin = column.origin();
     boolean referenced =
         domain()
@@ -117,7 +120,7 @@ final class KeyProfile {
   private double relatedness(List<KeyProfile> all) {
     double most = MIN_RELATEDNESS;
     for (KeyProfile other : all) {
-      if (other != this && other.frequencies == frequencies) {
+      if (other != this && other.column.values().statistics() == column.values().statistics()) {
         return 1;
       }
       int possible = Math.min(frequencies.commonCount(), other.frequencies.commonCount());

@@ -1,6 +1,5 @@
 package dev.dovetail.estimate;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
@@ -120,7 +119,7 @@ final class KeyStretch {
     return new ColumnEstimate(
         column.width(),
         new ValueDistribution(
-            column.values().nullFraction(), distinct, false, statistics, ColumnTest.ALL),
+            column.values().nullFraction(), distinct, false, statistics, ValueSet.ALL),
         column.population() * share,
         Math.min(1, column.kept() / share),
         column.origin(),
@@ -137,6 +136,6 @@ final class KeyStretch {
 
   private static ColumnTest between(double low, double high) {
     return new ColumnTest(
-        0, ImmutableRangeSet.of(Range.closed(Datum.of(low), Datum.of(high))), RexUnknownAs.UNKNOWN);
+        0, ValueSet.of(Range.closed(Datum.of(low), Datum.of(high))), RexUnknownAs.UNKNOWN);
   }
 }

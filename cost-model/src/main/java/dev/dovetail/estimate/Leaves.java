@@ -4,6 +4,7 @@ import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rel.type.RelDataType;
@@ -22,6 +23,8 @@ final class Leaves {
     double rows = statistics.rowCount().orElse(GUESSED_ROWS);
     Origin origin = new Origin(tableType, statistics, rows);
     List<Integer> ordinals = HostScans.ordinals(scan);
+    Set<Integer> sampledColumns =
+        statistics.sample().size() > 0 ? statistics.sample().columns() : Set.of();
     List<ColumnEstimate> columns = new ArrayList<>();
     for (RelDataTypeField field : scan.getRowType().getFieldList()) {
       int ordinal = ordinals.get(field.getIndex());
@@ -32,10 +35,7 @@ final class Leaves {
         column = column.withDistinctValues(rows);
       }
       // Declared figures displace the histogram, and must displace the sample too.
-      boolean sampled =
-          column.hasFrequencies()
-              && statistics.sample().size() > 0
-              && statistics.sample().columns().contains(ordinal);
+      boolean sampled = column.hasFrequencies() && sampledColumns.contains(ordinal);
       columns.add(
           new ColumnEstimate(
               Widths.of(field.getType(), column),

@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.util.BitSets;
 
 /**
  * One scan of a table, and the sample rows that the filters so far let through. Columns come from
@@ -22,10 +23,10 @@ final class Origin {
   private final TableStatistics statistics;
   private final double tableRows;
   private final BitSet selected;
+  private final boolean isFiltered;
 
   Origin(RelDataType rowType, TableStatistics statistics, double tableRows) {
-    this(rowType, statistics, tableRows, new BitSet());
-    selected.set(0, statistics.sample().size());
+    this(rowType, statistics, tableRows, BitSets.range(statistics.sample().size()));
   }
 
   private Origin(
@@ -34,6 +35,7 @@ final class Origin {
     this.statistics = statistics;
     this.tableRows = tableRows;
     this.selected = selected;
+    isFiltered = selected.cardinality() < statistics.sample().size();
   }
 
   /** The rows that a window has ranked. They have no sample, and only that one column. */
@@ -68,7 +70,7 @@ final class Origin {
   }
 
   boolean isFiltered() {
-    return selected.cardinality() < sample().size();
+    return isFiltered;
   }
 
   /** Whether the sample is the whole table. */

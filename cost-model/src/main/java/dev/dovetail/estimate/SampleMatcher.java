@@ -73,7 +73,7 @@ final class SampleMatcher {
       return new BitSet();
     }
     double codes = (double) rows * column.distinctValues() / origin.sample().size();
-    return matches(test, (int) Math.ceil(codes / 2 / Math.max(1, test.values().asRanges().size())));
+    return matches(test, (int) Math.ceil(codes / 2 / Math.max(1, test.values().ranges().size())));
   }
 
   /** Widens each range of the test by {@code margin} dictionary entries at both ends. */
@@ -81,7 +81,7 @@ final class SampleMatcher {
     SortedColumn column = sample(test.column());
     byte[] passes = new byte[column.distinctValues() + 1];
     passes[0] = (byte) (test.passesNull() ? 1 : 0);
-    for (Range<Datum> range : test.values().asRanges()) {
+    for (Range<Datum> range : test.values().ranges()) {
       int from =
           range.hasLowerBound()
               ? column.rank(range.lowerEndpoint(), range.lowerBoundType() == BoundType.OPEN)

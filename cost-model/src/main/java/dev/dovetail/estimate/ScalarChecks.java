@@ -1,6 +1,5 @@
 package dev.dovetail.estimate;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import dev.dovetail.stats.Datum;
 import java.util.List;
@@ -36,7 +35,7 @@ final class ScalarChecks {
     ColumnTest test = ColumnTest.of(disjunct);
     return test != null
         && columns.get(test.column()).origin() == null
-        && test.values().equals(ImmutableRangeSet.of(Range.greaterThan(Datum.of(1))));
+        && test.values().ranges().equals(List.of(Range.greaterThan(Datum.of(1))));
   }
 
   /** The comparison in the early copy; any other conjunct as it is. */

@@ -1,7 +1,10 @@
 package dev.dovetail.estimate;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ForwardingMap;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.ColumnNeed;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.RowSample;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptSchema;
 import org.apache.calcite.plan.RelOptTable;
@@ -43,14 +47,14 @@ final class Scans {
   /** By table name, the columns that foreign keys refer to. */
   private final SetMultimap<List<String>, ImmutableBitSet> referenced = LinkedHashMultimap.create();
 
-  private Map<List<String>, Map<Integer, ColumnNeed>> needs = Map.of();
+  private Supplier<Map<List<String>, Map<Integer, ColumnNeed>>> needs = Map::of;
 
   Scans(StatisticsSource source) {
     this.source = source;
   }
 
   void noteNeeds(RelNode plan) {
-    needs = ColumnNeeds.of(plan);
+    needs = Suppliers.memoize(() -> ColumnNeeds.of(plan));
   }
 
   /** Notes that the columns which a table's foreign keys refer to are keys of their tables. */
@@ -68,7 +72,17 @@ final class Scans {
   private TableStatistics statistics(RelOptTable table) {
     return tables.computeIfAbsent(
         Pair.of(table, table.getQualifiedName()),
-        key -> source.statistics(table, needs.getOrDefault(key.right, Map.of())));
+        key -> source.statistics(table, needsOf(key.right)));
+  }
+
+  /** They are worked out only if a source reads them, which one with full statistics does not. */
+  private Map<Integer, ColumnNeed> needsOf(List<String> table) {
+    return new ForwardingMap<>() {
+      @Override
+      protected Map<Integer, ColumnNeed> delegate() {
+        return needs.get().getOrDefault(table, Map.of());
+      }
+    };
   }
 
   Estimate estimate(TableScan scan) {
@@ -133,7 +147,9 @@ final class Scans {
       }
     }
     Set<ImmutableBitSet> keys = referenced.get(table.getQualifiedName());
-    return result.withKeys(Stream.concat(result.keys().stream(), keys.stream()).toList());
+    return keys.isEmpty()
+        ? result
+        : result.withKeys(Stream.concat(result.keys().stream(), keys.stream()).toList());
   }
 
   /**
@@ -141,12 +157,12 @@ final class Scans {
    * frequencies or a sample of its own to go by.
    */
   OptionalDouble selectivity(TableScan scan, Estimate rows, RexNode predicate) {
-    boolean knowsBetter =
-        rows.columns(RelOptUtil.InputFinder.bits(predicate)).stream()
-            .allMatch(column -> column.values().statistics().hasFrequencies());
-    return source.usesMetadata() && !knowsBetter
-        ? new HostMetadata(scan).selectivity(predicate)
-        : OptionalDouble.empty();
+    return !source.usesMetadata()
+            || Each.all(
+                rows.columns(RelOptUtil.InputFinder.bits(predicate)),
+                column -> column.values().statistics().hasFrequencies())
+        ? OptionalDouble.empty()
+        : new HostMetadata(scan).selectivity(predicate);
   }
 
   /** The rows of a leaf that is no scan, such as a table function, if the host knows them. */

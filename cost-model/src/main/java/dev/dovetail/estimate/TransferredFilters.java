@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.JoinConjuncts.JoinKey;
 import dev.dovetail.stats.SortedColumn;
 import java.util.ArrayList;
@@ -98,9 +99,9 @@ final class TransferredFilters {
           continue;
         }
         List<JoinKey> uneven =
-            members.stream()
-                .filter(other -> !path.get(other.input()) && isUneven(other.column(), key.column()))
-                .toList();
+            Each.filter(
+                members,
+                other -> !path.get(other.input()) && isUneven(other.column(), key.column()));
         // A table's own filter is transferred by itself, and would count twice.
         boolean passesOn = origin.isComplete() && !origin.isFiltered();
         if (uneven.isEmpty() && !passesOn) {
@@ -171,14 +172,17 @@ final class TransferredFilters {
       rows = KeyStretch.rowsWithin(key, KeyStretch.narrow(source));
     } else {
       BitSet codes = new BitSet();
-      from.selected().stream()
-          .map(partners::code)
-          .filter(code -> code != SortedColumn.NULL)
-          .forEach(codes::set);
-      rows = new BitSet();
-      for (SortedColumn.Match match : keys.matchesIn(partners)) {
-        rows.set(match.row(), codes.get(match.code()));
+      BitSet selected = from.selected();
+      for (int row = selected.nextSetBit(0); row >= 0; row = selected.nextSetBit(row + 1)) {
+        if (partners.code(row) != SortedColumn.NULL) {
+          codes.set(partners.code(row));
+        }
       }
+      long[] words = new long[origin.sample().size() / Long.SIZE + 1];
+      for (SortedColumn.Match match : keys.matchesIn(partners)) {
+        words[match.row() / Long.SIZE] |= codes.get(match.code()) ? 1L << match.row() : 0;
+      }
+      rows = BitSet.valueOf(words);
       rows.and(origin.selected());
     }
     return rows.cardinality() >= origin.minSelectedRows()

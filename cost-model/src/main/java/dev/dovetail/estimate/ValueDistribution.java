@@ -1,7 +1,6 @@
 package dev.dovetail.estimate;
 
 import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
 import dev.dovetail.estimate.Frequencies.Portion;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
@@ -27,7 +26,7 @@ record ValueDistribution(
     double distinct,
     boolean guessed,
     ColumnStatistics statistics,
-    RangeSet<Datum> allowed) {
+    ValueSet allowed) {
 
   private static final double NARROW_SHARE = 0.05;
 
@@ -40,7 +39,7 @@ record ValueDistribution(
     }
     double distinct = Math.min(most, statistics.distinctValues().orElse(most));
     return new ValueDistribution(
-        nulls, distinct, statistics.distinctValues().isEmpty(), statistics, ColumnTest.ALL);
+        nulls, distinct, statistics.distinctValues().isEmpty(), statistics, ValueSet.ALL);
   }
 
   static ValueDistribution guess(RelDataType type, double rows) {
@@ -51,7 +50,7 @@ record ValueDistribution(
   static ValueDistribution uniform(double nullFraction, double distinct, boolean guessed) {
     ColumnStatistics statistics =
         guessed ? ColumnStatistics.UNKNOWN : ColumnStatistics.UNKNOWN.withDistinctValues(distinct);
-    return new ValueDistribution(nullFraction, distinct, guessed, statistics, ColumnTest.ALL);
+    return new ValueDistribution(nullFraction, distinct, guessed, statistics, ValueSet.ALL);
   }
 
   ValueDistribution withNullFraction(double fraction) {
@@ -98,14 +97,13 @@ record ValueDistribution(
   }
 
   boolean isRestricted() {
-    return !allowed.encloses(Range.all());
+    return !allowed.isAll();
   }
 
   /** Whether tests left single values, or only a few buckets' worth. */
   boolean isNarrowed() {
     return isRestricted()
-        && (ColumnTest.isPoints(allowed)
-            || distinct <= NARROW_SHARE * statistics.distinctValues().orElse(0));
+        && (allowed.isPoints() || distinct <= NARROW_SHARE * statistics.distinctValues().orElse(0));
   }
 
   /** The share of rows that pass a test. */
@@ -114,12 +112,12 @@ record ValueDistribution(
     if (statistics.nulls().isEmpty() && test.values().isEmpty() && guessed) {
       nulls = Math.max(nulls, Guesses.IS_NULL);
     }
-    return (1 - nulls) * ratio(ColumnTest.intersection(allowed, test.values())).fraction()
+    return (1 - nulls) * ratio(allowed.intersection(test.values())).fraction()
         + (test.passesNull() ? nulls : 0);
   }
 
   ValueDistribution restrict(ColumnTest test) {
-    RangeSet<Datum> remaining = ColumnTest.intersection(allowed, test.values());
+    ValueSet remaining = allowed.intersection(test.values());
     Portion ratio = ratio(remaining);
     double nulls = test.passesNull() ? nullFraction : 0;
     double passing = nulls + (1 - nullFraction) * ratio.fraction();
@@ -132,7 +130,7 @@ record ValueDistribution(
   }
 
   /** Some of the allowed values, as a share of their rows and as a share of their number. */
-  private Portion ratio(RangeSet<Datum> values) {
+  private Portion ratio(ValueSet values) {
     Portion part = portion(values);
     Portion whole = portion(allowed);
     return new Portion(
@@ -143,25 +141,25 @@ record ValueDistribution(
     return part < whole ? part / whole : 1;
   }
 
-  private Portion portion(RangeSet<Datum> values) {
+  private Portion portion(ValueSet values) {
     if (values.isEmpty()) {
       return new Portion(0, 0);
-    } else if (values.encloses(Range.all())) {
+    } else if (values.isAll()) {
       return new Portion(1, 1);
-    } else if (ColumnTest.isPoints(values.complement())) {
+    } else if (values.complement().isPoints()) {
       Portion dropped = portion(values.complement());
       return new Portion(Math.max(0, 1 - dropped.fraction()), Math.max(0, 1 - dropped.distinct()));
     }
     Frequencies frequencies = Frequencies.of(statistics);
-    boolean points = ColumnTest.isPoints(values);
+    boolean points = values.isPoints();
     if (points && guessed) {
-      double share = 1 - StrictMath.pow(1 - Guesses.EQUALS, values.asRanges().size());
+      double share = 1 - StrictMath.pow(1 - Guesses.EQUALS, values.ranges().size());
       return new Portion(share, share);
     }
     double all = Math.max(1, statistics.distinctValues().orElse(distinct));
     double fraction = 0;
     double count = 0;
-    for (Range<Datum> range : values.asRanges()) {
+    for (Range<Datum> range : values.ranges()) {
       Portion part = frequencies == null ? guess(range, all) : frequencies.within(range);
       fraction += part.fraction();
       count += part.distinct();

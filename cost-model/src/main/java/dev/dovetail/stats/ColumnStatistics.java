@@ -116,6 +116,10 @@ public record ColumnStatistics(
    * histogram are taken only if these figures say nothing about which values there are.
    */
   public ColumnStatistics orElse(ColumnStatistics fallback) {
+    if (this == UNKNOWN || fallback == UNKNOWN) {
+      // The same object keeps the index that estimates have made of it.
+      return this == UNKNOWN ? fallback : this;
+    }
     ColumnStatistics frequencies = describesValues() ? this : fallback;
     return new ColumnStatistics(
         firstKnown(distinctValues, fallback.distinctValues),

@@ -14,7 +14,9 @@ final class Counts {
   }
 
   static void check(String name, OptionalDouble count) {
-    count.ifPresent(value -> check(name, value));
+    if (count.isPresent()) {
+      check(name, count.getAsDouble());
+    }
   }
 
   static OptionalDouble firstKnown(OptionalDouble first, OptionalDouble second) {

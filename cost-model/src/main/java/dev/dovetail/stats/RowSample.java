@@ -103,7 +103,10 @@ public final class RowSample {
 
   /** One of {@link #columns()}, encoded on first use. */
   public SortedColumn sorted(int ordinal) {
-    return sorted.computeIfAbsent(ordinal, unused -> new SortedColumn(column(ordinal)));
+    SortedColumn known = sorted.get(ordinal);
+    return known != null
+        ? known
+        : sorted.computeIfAbsent(ordinal, unused -> new SortedColumn(column(ordinal)));
   }
 
   /** A hash of some columns for each row that has no NULL in them, ascending. Not to be changed. */
@@ -118,7 +121,9 @@ public final class RowSample {
 
   /** The summed weights of some rows. */
   public double weight(BitSet rows) {
-    if (rows.cardinality() <= size() / 2) {
+    if (isUniform) {
+      return rows.cardinality();
+    } else if (rows.cardinality() <= size() / 2) {
       return sumOfWeights(rows);
     }
     BitSet others = (BitSet) rows.clone();

@@ -93,8 +93,11 @@ public record TableStatistics(
 
   /** These statistics, with whatever they lack taken from {@code fallback}. */
   public TableStatistics orElse(TableStatistics fallback) {
-    Map<Integer, ColumnStatistics> merged = fallback.columns;
-    if (!columns.isEmpty()) {
+    if (this == UNKNOWN || fallback == UNKNOWN) {
+      return this == UNKNOWN ? fallback : this;
+    }
+    Map<Integer, ColumnStatistics> merged = fallback.columns.isEmpty() ? columns : fallback.columns;
+    if (!columns.isEmpty() && !fallback.columns.isEmpty()) {
       merged = new TreeMap<>(merged);
       for (Map.Entry<Integer, ColumnStatistics> column : columns.entrySet()) {
         merged.merge(column.getKey(), column.getValue(), (theirs, ours) -> ours.orElse(theirs));

@@ -1,5 +1,6 @@
 package dev.dovetail.exec;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.flow.Exchange;
 import dev.dovetail.exec.flow.Operator;
@@ -61,18 +62,18 @@ final class JoinCompiler {
             kind,
             probe.types(),
             build.types(),
-            join.condition().keys().stream()
-                .map(key -> new JoinSpec.Key(key.probe(), key.build(), key.nulls()))
-                .toList(),
+            Each.map(
+                join.condition().keys(),
+                key -> new JoinSpec.Key(key.probe(), key.build(), key.nulls())),
             pairTest(join.condition().residual()),
             pairTest(join.condition().comparison()),
             new IndexCompiler(rexBuilder, probeWidth).compile(join.spec().decision()),
             within(outputs, 0, firstBuild),
             within(outputs, firstBuild, end));
     List<Join.PublishedFilter> filters =
-        join.spec().runtimeFilters().stream()
-            .map(filter -> new Join.PublishedFilter(filter.id(), filter.key()))
-            .toList();
+        Each.map(
+            join.spec().runtimeFilters(),
+            filter -> new Join.PublishedFilter(filter.id(), filter.key()));
     return new Join(number, probe, build, spec, isPartitioned(), filters, backward);
   }
 
@@ -93,10 +94,9 @@ final class JoinCompiler {
       return Exchange.Skew.NONE;
     }
     List<Integer> strictKeys =
-        join.condition().keys().stream()
-            .filter(key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH)
-            .map(column::applyAsInt)
-            .toList();
+        Each.map(
+            Each.filter(join.condition().keys(), key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH),
+            column::applyAsInt);
     Exchange.NullKeys kept =
         join.spec().placementUsed() ? Exchange.NullKeys.HASH : Exchange.NullKeys.SPREAD;
     return new Exchange.Skew(

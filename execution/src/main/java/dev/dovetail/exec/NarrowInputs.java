@@ -1,6 +1,7 @@
 package dev.dovetail.exec;
 
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.planner.logical.Effects;
@@ -80,13 +81,13 @@ final class NarrowInputs {
             || (node instanceof PhysicalProject project && areHarmless(project.expressions()))
             || (node instanceof PhysicalFilter filter && areHarmless(List.of(filter.condition())))
             || (node instanceof PhysicalAggregate aggregate
-                && aggregate.calls().stream()
-                    .allMatch(call -> HARMLESS_CALLS.contains(call.getAggregation().getKind())));
+                && Each.all(
+                    aggregate.calls(),
+                    call -> HARMLESS_CALLS.contains(call.getAggregation().getKind())));
     return isHarmless && isNarrow(node.input(0));
   }
 
   private static boolean areHarmless(List<RexNode> expressions) {
-    return expressions.stream()
-        .allMatch(each -> Expressions.isMovable(each) && Effects.cannotFail(each));
+    return Each.all(expressions, each -> Expressions.isMovable(each) && Effects.cannotFail(each));
   }
 }

@@ -2,6 +2,7 @@ package dev.dovetail.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.adapter.CalciteOperator;
 import dev.dovetail.exec.aggregate.Aggregate;
 import dev.dovetail.exec.aggregate.AggregateSpec;
@@ -298,8 +299,7 @@ final class PlanCompiler {
       StopCheck.current().run();
       projections.add(
           Projection.of(
-              list.stream().map(each -> JoinCompiler.renumber(each, input.columns())).toList(),
-              rexBuilder));
+              Each.map(list, each -> JoinCompiler.renumber(each, input.columns())), rexBuilder));
     }
     return new Project(numberOf(node), input.operator(), projections, types);
   }
@@ -314,7 +314,7 @@ final class PlanCompiler {
       calls.add(
           new AggregateSpec.Call(
               call.getAggregation().getKind(),
-              call.getArgList().stream().map(columns::indexOf).toList(),
+              Each.map(call.getArgList(), columns::indexOf),
               types.get(node.keys().size() + calls.size())));
     }
     int[] keys = node.keys().stream().mapToInt(columns::indexOf).toArray();
@@ -327,8 +327,7 @@ final class PlanCompiler {
   private Operator sort(PhysicalSort node) {
     Operator input = operator(node.input(0));
     RowRange range = new RowRange(count(node.offset()), count(node.fetch()));
-    List<SortKey> keys =
-        node.collation().getFieldCollations().stream().map(PlanCompiler::sortKey).toList();
+    List<SortKey> keys = Each.map(node.collation().getFieldCollations(), PlanCompiler::sortKey);
     return keys.isEmpty()
         ? new Limit(numberOf(node), input, range)
         : new Sort(numberOf(node), input, keys, range);

@@ -172,6 +172,20 @@ public class PlanReuseTest {
   }
 
   @Test
+  void currentSchemaFollowsUse() throws SQLException {
+    db.run("CREATE SCHEMA s", "CREATE VIEW here AS SELECT CURRENT_SCHEMA AS name");
+    assertThat(db.query("SELECT CURRENT_SCHEMA = ''"), is("true"));
+    PreparedStatement statement =
+        db.connection.prepareStatement("SELECT name FROM here WHERE ? = 0");
+    for (int i = 0; i < 5; i++) {
+      assertThat(run(statement, 0), is(""));
+    }
+    db.run("USE s");
+    assertThat(db.query("SELECT CURRENT_SCHEMA, UPPER(current_schema)"), is("s,S"));
+    assertThat(run(statement, 0), is("s"));
+  }
+
+  @Test
   void namesAreLookedUpAgain() throws SQLException {
     db.run(
         "CREATE VIEW low AS SELECT g FROM u WHERE g < 5",

@@ -189,6 +189,16 @@ class StatementsTest {
   }
 
   @Test
+  void adviceComparesTheOrderOfStatementThatWasClosed() throws SQLException {
+    db.run(
+        "CREATE TABLE digits AS SELECT * FROM (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) v (d)",
+        "CREATE TABLE many AS SELECT a.d + 10 * b.d + 100 * c.d AS id, a.d / 5 AS d FROM digits a, digits b, digits c");
+    db.query(
+        "SELECT STRAIGHT_JOIN COUNT(*) FROM many x JOIN many y ON x.d = y.d JOIN digits z ON y.id = z.d WHERE x.id <> y.id");
+    assertThat(db.query("ADVISE"), containsString("Do without STRAIGHT_JOIN"));
+  }
+
+  @Test
   void warningsBelongToOneExecution() throws SQLException {
     try (Statement statement = db.connection.createStatement()) {
       String plan = Database.text(statement.executeQuery("EXPLAIN SELECT /*+ NOPE */ * FROM t"));

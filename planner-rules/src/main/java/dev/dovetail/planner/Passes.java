@@ -1,7 +1,5 @@
 package dev.dovetail.planner;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dovetail.planner.decide.AsofJoins;
 import dev.dovetail.planner.decide.InequalityJoins;
 import dev.dovetail.planner.decide.Placements;
@@ -27,7 +25,6 @@ import dev.dovetail.planner.subquery.Subqueries;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.RelNode;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The passes up to join order, for one query. It is public for the executor's rules, and no part of
@@ -49,7 +46,6 @@ public final class Passes {
   private final Placements placements;
   private final JoinOrderer orderer;
   private List<String> warnings = List.of();
-  private @Nullable RelNode unordered;
 
   /** Plans for the features that the context names, or else for those of its nodes. */
   public Passes(PlannerContext context) {
@@ -79,16 +75,20 @@ public final class Passes {
   public RelNode order(RelNode logical) {
     boolean physical = target == Target.PHYSICAL;
     boolean shares = physical && placements.has(EngineFeature.SHARED_SUBPLANS);
-    orderer.readHints(logical);
-    RelNode plan = LostVariables.declare(logical);
-    plan = shares ? SharedResults.share(plan) : plan;
-    if (physical && context.nodeFactory() == NodeFactory.PHYSICAL) {
-      plan = AsofJoins.adopt(plan);
+    Constructs constructs = Constructs.of(logical);
+    boolean hints = constructs.mayHaveHints();
+    boolean subqueries = constructs.mayHaveSubqueries();
+    boolean adopts =
+        physical && context.nodeFactory() == NodeFactory.PHYSICAL && constructs.hasUnusualNodes();
+    if (hints) {
+      orderer.readHints(logical);
     }
-    plan = TableHints.toJoins(Subqueries.toJoins(plan));
-    if (physical && context.nodeFactory() == NodeFactory.PHYSICAL) {
-      plan = PlainNodes.of(plan);
-    }
+    RelNode plan = subqueries ? LostVariables.declare(logical) : logical;
+    plan = shares && hints ? SharedResults.share(plan) : plan;
+    plan = adopts ? AsofJoins.adopt(plan) : plan;
+    plan = subqueries ? Subqueries.toJoins(plan) : plan;
+    plan = hints ? TableHints.toJoins(plan) : plan;
+    plan = adopts ? PlainNodes.of(plan) : plan;
     placements.estimator().readForeignKeys(plan);
     plan = PredicatePushDown.pushDown(Normalizer.normalize(plan));
     placements.estimator().readColumnNeeds(plan);
@@ -109,16 +109,16 @@ public final class Passes {
       plan = RepeatedSubplans.mark(plan, placements.estimator());
     }
     plan = ColumnTrimmer.trim(plan);
-    RelNode ordered = shares ? orderer.orderWithSpools(plan) : orderer.order(plan);
-    warnings = context.report(Warnings.of(logical, ordered, placements, orderer.warnings()));
-    unordered = plan;
+    RelNode ordered = orderer.orderAll(plan, shares);
+    warnings =
+        context.report(
+            Warnings.of(hints ? logical : null, ordered, placements, orderer.warnings()));
+
     return ordered;
   }
 
   PlannedQuery plan(RelNode logical) {
-    RelNode ordered = order(logical);
-    orderer.compareWithCheapest(requireNonNull(unordered));
-    return implement(ordered);
+    return implement(order(logical));
   }
 
   PlannedQuery implement(RelNode ordered) {

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.TableScan;
+import org.jspecify.annotations.Nullable;
 
 /** Compares an ordered plan with its query, so that no hint is lost in silence. */
 final class Warnings {
@@ -31,11 +32,14 @@ final class Warnings {
     this.placements = placements;
   }
 
+  /** {@code logical} is the query as it was given, or null if it has no hints. */
   static List<String> of(
-      RelNode logical, RelNode ordered, Placements placements, List<String> ofOrdering) {
+      @Nullable RelNode logical, RelNode ordered, Placements placements, List<String> ofOrdering) {
     Warnings found = new Warnings(placements);
     found.warnings.addAll(ofOrdering);
-    Nodes.forEachWithSubqueries(logical, found::collectHints);
+    if (logical != null) {
+      Nodes.forEachWithSubqueries(logical, found::collectHints);
+    }
     found.inspect(ordered, false);
     for (JoinHint hint : found.unused) {
       found.warnings.add(
@@ -71,7 +75,9 @@ final class Warnings {
         && !placements.estimator().estimate(scan).known()) {
       unknownTables.add(String.join(".", scan.getTable().getQualifiedName()));
     }
-    node.getInputs().forEach(input -> inspect(input, joined || ordered));
+    for (RelNode input : node.getInputs()) {
+      inspect(input, joined || ordered);
+    }
   }
 
   private void check(JoinHint hint, JoinDecision decision) {

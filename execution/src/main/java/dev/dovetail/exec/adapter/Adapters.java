@@ -1,5 +1,6 @@
 package dev.dovetail.exec.adapter;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.database.JdbcPushDown;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.logical.NativeTable;
@@ -57,7 +58,7 @@ public final class Adapters {
   }
 
   private static boolean hasSource(RelNode node) {
-    return isSource(node) || node.getInputs().stream().anyMatch(Adapters::hasSource);
+    return isSource(node) || Each.any(node.getInputs(), Adapters::hasSource);
   }
 
   private static boolean isSource(RelNode node) {
@@ -75,7 +76,7 @@ public final class Adapters {
         || (inOneEngine(node) && AdapterPlanner.canRun(node))) {
       return new SourceQuery(node, null);
     }
-    List<RelNode> inputs = node.getInputs().stream().map(Adapters::pushToAdapters).toList();
+    List<RelNode> inputs = Each.map(node.getInputs(), Adapters::pushToAdapters);
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
   }
 

@@ -1,6 +1,8 @@
 package dev.dovetail.exec.table;
 
 import com.google.common.collect.Maps;
+import dev.dovetail.collect.Each;
+import dev.dovetail.estimate.Widths;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.cancel.StopCheck;
@@ -12,10 +14,12 @@ import dev.dovetail.stats.StatisticsSource;
 import dev.dovetail.stats.TableStatistics;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.plan.RelOptTable;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.schema.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -72,8 +76,11 @@ public final class AutomaticStatistics implements StatisticsSource {
     boolean hasChanged =
         known.computedRowCount().orElse(rows) != rows && declared.apply(table).rowCount().isEmpty();
     boolean isEnough =
-        needs.entrySet().stream()
-            .allMatch(need -> !hasChanged && meets(known.column(need.getKey()), need.getValue()));
+        hasChanged
+            ? needs.isEmpty()
+            : isComplete(known, table)
+                || Each.all(
+                    needs.entrySet(), need -> meets(known.column(need.getKey()), need.getValue()));
     if (rows == 0 || isEnough || !samples(table)) {
       return known;
     }
@@ -81,26 +88,29 @@ public final class AutomaticStatistics implements StatisticsSource {
     Map<Integer, ColumnNeed> wanted =
         Maps.filterEntries(needs, need -> !meets(given.column(need.getKey()), need.getValue()));
     TableStatistics sampled = resized(sample(table, wanted), known);
-    TableStatistics result = known;
+    Map<Integer, ColumnStatistics> columns = new TreeMap<>(known.columns());
     for (Map.Entry<Integer, ColumnStatistics> column : sampled.columns().entrySet()) {
       ColumnStatistics old = known.column(column.getKey());
       ColumnStatistics fresh = column.getValue();
       boolean isOutdated = hasChanged && (!old.hasFrequencies() || isBeyond(fresh, old));
-      result =
-          result.withColumn(
-              column.getKey(),
-              isOutdated
-                  ? given.column(column.getKey()).orElse(fresh).orElse(old)
-                  : old.orElse(fresh));
+      columns.put(
+          column.getKey(),
+          isOutdated ? given.column(column.getKey()).orElse(fresh).orElse(old) : old.orElse(fresh));
     }
-    return sampled.sample().size() == 0
-        ? result
-        : new TableStatistics(
-            result.rowCount(),
-            result.columns(),
-            result.keys(),
-            sampled.sample(),
-            sampled.computedRowCount());
+    TableStatistics withRows = sampled.sample().size() == 0 ? known : sampled;
+    return new TableStatistics(
+        known.rowCount(), columns, known.keys(), withRows.sample(), withRows.computedRowCount());
+  }
+
+  private static boolean isComplete(TableStatistics known, RelOptTable table) {
+    for (RelDataTypeField field : table.getRowType().getFieldList()) {
+      ColumnStatistics column = known.column(field.getIndex());
+      if (!meets(column, ColumnNeed.VALUES)
+          || !(meets(column, ColumnNeed.WIDTH) || Widths.fixed(field.getType()).isPresent())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean meets(ColumnStatistics column, ColumnNeed need) {

@@ -17,6 +17,10 @@ public final class Commands {
     if (words.atEnd()) {
       throw new IllegalArgumentException("The statement is empty.");
     }
+    if (words.at("SELECT") || words.at("WITH")) {
+      return QueryCommand.of(words.statement());
+    }
+    execution.mayChangeSchemas();
     boolean onStatistics =
         words.at("COMPUTE")
             || words.at("ANALYZE")

@@ -46,7 +46,10 @@ final class NamedTables {
 
   private NamedTables() {}
 
-  /** Empty if the query calls a host's function, or reads a table that may stand for anything. */
+  /**
+   * Empty if the query calls a host's function or CURRENT_SCHEMA, or reads a table that may stand
+   * for anything.
+   */
   static Optional<NamedTables> of(SqlNode query, Execution execution) {
     NamedTables tables = new NamedTables();
     tables.find(query, null, execution);
@@ -66,6 +69,7 @@ final class NamedTables {
         new SqlBasicVisitor<@Nullable Void>() {
           @Override
           public @Nullable Void visit(SqlIdentifier identifier) {
+            hasOpaqueName |= identifier.names.get(0).equalsIgnoreCase("CURRENT_SCHEMA");
             Name name = new Name(viewSchema, identifier.names);
             State state = lookUp(name, reader, execution);
             if (state == null || states.put(name, state) != null) {

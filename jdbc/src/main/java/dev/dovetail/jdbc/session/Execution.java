@@ -1,5 +1,6 @@
 package dev.dovetail.jdbc.session;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.Executor;
 import dev.dovetail.exec.QueryRun;
 import dev.dovetail.exec.cancel.StopCheck;
@@ -56,6 +57,7 @@ public final class Execution implements AutoCloseable {
   private final Set<String> warnings;
   private final Queue<QueryRun> runs;
   private boolean plansOnly;
+  private volatile CalcitePrepare.@Nullable Context snapshot;
 
   Execution(Session session, @Nullable List<SqlNode> parameters, StopSignal stop) {
     this.session = session;
@@ -86,13 +88,25 @@ public final class Execution implements AutoCloseable {
     // Adapters and view macros look for this on their thread.
     CalcitePrepare.Context context = session.calcite().createPrepareContext();
     CalcitePrepare.Dummy.push(context);
+    snapshot = context;
     try {
       return StopCheck.during(stop::check, work);
     } catch (RuntimeException e) {
       throw explain(e);
     } finally {
+      snapshot = null;
       CalcitePrepare.Dummy.pop(context);
     }
+  }
+
+  /** Says that the statement may change the schemas, and so must look at them anew each time. */
+  public void mayChangeSchemas() {
+    snapshot = null;
+  }
+
+  private CalcitePrepare.Context prepareContext() {
+    CalcitePrepare.Context known = snapshot;
+    return known == null ? session.calcite().createPrepareContext() : known;
   }
 
   public Session session() {
@@ -122,7 +136,7 @@ public final class Execution implements AutoCloseable {
   }
 
   private CalciteSchema currentSchema() {
-    CalcitePrepare.Context context = session.calcite().createPrepareContext();
+    CalcitePrepare.Context context = prepareContext();
     CalciteSchema schema =
         SqlValidatorUtil.getSchema(
             context.getRootSchema(),
@@ -143,14 +157,16 @@ public final class Execution implements AutoCloseable {
     plansOnly = true;
   }
 
-  /**
-   * A translator that sees the schemas as they are now. Its plans may outlive this execution, so it
-   * is stopped by whichever the thread is running.
-   */
+  /** Plans may outlive their execution, so work on them is stopped by whichever the thread runs. */
+  private static void checkThread() {
+    StopCheck.current().run();
+  }
+
+  /** A translator that sees the schemas as they are now. */
   public SqlTranslator newTranslator() {
     SqlTranslator translator =
         new SqlTranslator(
-            currentSchema().plus(), typeFactory(), sqlSettings(), () -> StopCheck.current().run());
+            currentSchema().plus(), typeFactory(), sqlSettings(), Execution::checkThread);
     if (plansOnly) {
       translator.allowUnknownFunctions();
       translator.keepWrittenCalls();
@@ -177,7 +193,7 @@ public final class Execution implements AutoCloseable {
     return PlannerContext.of(options)
         .withStatistics(statistics)
         .withEvaluator(new KernelSampleEvaluator(logical.getCluster().getRexBuilder()))
-        .withCancelCheck(stop::check);
+        .withCancelCheck(Execution::checkThread);
   }
 
   /** The statistics that this statement plans with. */
@@ -206,7 +222,7 @@ public final class Execution implements AutoCloseable {
     return rel.getInputs().size() > 1
         || (rel instanceof Filter filter && RexUtil.SubQueryFinder.containsSubQuery(filter))
         || (rel instanceof Project project && RexUtil.SubQueryFinder.containsSubQuery(project))
-        || rel.getInputs().stream().anyMatch(Execution::mayJoin);
+        || Each.any(rel.getInputs(), Execution::mayJoin);
   }
 
   /** Plans a query. The plan has all of the statement's warnings so far. */
@@ -255,7 +271,7 @@ public final class Execution implements AutoCloseable {
   /** What tables and functions may ask of the statement, as under {@code jdbc:calcite:}. */
   public DataContext dataContext() {
     Transaction transaction = session.changes().transaction();
-    DataContext stock = session.calcite().createPrepareContext().getDataContext();
+    DataContext stock = prepareContext().getDataContext();
     return new DataContext() {
       @Override
       public @Nullable Object get(String name) {

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.decide;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Kinds;
 import dev.dovetail.planner.algorithm.Inequality;
 import dev.dovetail.planner.logical.Expressions;
@@ -40,7 +41,7 @@ public final class AsofJoins {
   private AsofJoins() {}
 
   public static RelNode adopt(RelNode node) {
-    List<RelNode> inputs = node.getInputs().stream().map(AsofJoins::adopt).toList();
+    List<RelNode> inputs = Each.map(node.getInputs(), AsofJoins::adopt);
     RelNode copy = inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     if (copy instanceof Join join
         && Kinds.isAsof(join.getJoinType())
@@ -73,8 +74,8 @@ public final class AsofJoins {
     conjuncts.add(match);
     boolean standsAlone =
         Opaque.isIndependent(Nodes.joinLike(join, join.getLeft(), join.getRight(), conjuncts))
-            && conjuncts.stream()
-                .noneMatch(term -> Expressions.contains(term, RexSubQuery.class::isInstance));
+            && Each.none(
+                conjuncts, term -> Expressions.contains(term, RexSubQuery.class::isInstance));
     if (nearest == null || !standsAlone) {
       return lateral(join, conjuncts);
     }
@@ -139,9 +140,7 @@ public final class AsofJoins {
         withColumn(
             Nodes.filter(
                 join.getRight(),
-                conjuncts.stream()
-                    .map(term -> Expressions.substitute(rex, term, columns))
-                    .toList()),
+                Each.map(conjuncts, term -> Expressions.substitute(rex, term, columns))),
             Expressions.substitute(rex, Expressions.operand(match, ofRight), columns));
     List<RelFieldCollation> order = new ArrayList<>();
     order.add(

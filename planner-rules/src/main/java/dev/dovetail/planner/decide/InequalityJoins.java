@@ -1,5 +1,6 @@
 package dev.dovetail.planner.decide;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.Kinds;
@@ -48,6 +49,9 @@ public final class InequalityJoins {
 
   private static final int PAIRS_PER_SORTED_ROW = 32;
 
+  private static final boolean HAS_ASOF_JOINS =
+      Arrays.stream(JoinRelType.values()).anyMatch(Kinds::isAsof);
+
   private final Estimator estimator;
   private final RexBuilder rex;
 
@@ -61,7 +65,7 @@ public final class InequalityJoins {
 
   /** Rewrites a plan for Dovetail's executor. Its predicates should be as low as they can go. */
   public static RelNode rewrite(RelNode plan, Estimator estimator) {
-    return Arrays.stream(JoinRelType.values()).anyMatch(Kinds::isAsof)
+    return HAS_ASOF_JOINS
         ? new InequalityJoins(estimator, plan.getCluster().getRexBuilder()).visit(plan)
         : plan;
   }
@@ -86,9 +90,9 @@ public final class InequalityJoins {
       return null;
     }
     List<RexFieldCollation> order =
-        window.orderKeys.stream()
-            .map(key -> new RexFieldCollation(inline(key.left, joined.columns), key.right))
-            .toList();
+        Each.map(
+            window.orderKeys,
+            key -> new RexFieldCollation(inline(key.left, joined.columns), key.right));
     RelNode first =
         new OrderedPairs(joined.join).first(limit.rank().getAggOperator(), order, limit.rows());
     return first == null
@@ -100,7 +104,7 @@ public final class InequalityJoins {
     List<AggregateCall> calls = aggregate.getAggCallList();
     if (calls.isEmpty()
         || aggregate.getGroupSets().size() > 1
-        || !calls.stream().allMatch(call -> canRollUp(call, aggregate))) {
+        || !Each.all(calls, call -> canRollUp(call, aggregate))) {
       return null;
     }
     List<Integer> keys = aggregate.getGroupSet().asList();
@@ -178,16 +182,15 @@ public final class InequalityJoins {
     RelNode node = input;
     List<RexNode> columns = Nodes.columns(input);
     while (node instanceof Project project
-        && project.getProjects().stream().allMatch(Expressions::isMovable)
-        && columns.stream().allMatch(e -> Expressions.canInline(e, project.getProjects()::get))) {
+        && Each.all(project.getProjects(), Expressions::isMovable)
+        && Each.all(columns, e -> Expressions.canInline(e, project.getProjects()::get))) {
       columns.replaceAll(column -> inline(column, project.getProjects()));
       node = project.getInput();
     }
     if (!(node instanceof Join join) || Opaque.is(join) || !join.getHints().isEmpty()) {
       return null;
     }
-    ImmutableBitSet read =
-        Expressions.columns(keys.stream().map(key -> inline(key, columns)).toList());
+    ImmutableBitSet read = Expressions.columns(Each.map(keys, key -> inline(key, columns)));
     int leftWidth = Nodes.width(join.getLeft());
     boolean isInner = join.getJoinType() == JoinRelType.INNER;
     Joined joined;
@@ -201,11 +204,21 @@ public final class InequalityJoins {
       return null;
     }
     // The estimate comes last, since it costs the most.
-    return new OrderedPairs(joined.join).hasInequality()
+    return !isOneRow(joined.join.getRight())
+            && new OrderedPairs(joined.join).hasInequality()
             && Opaque.isIndependent(join)
             && hasManyPairs(joined.join)
         ? joined
         : null;
+  }
+
+  /** A scalar subquery's value gives each outer row one pair, and so nothing to save. */
+  private static boolean isOneRow(RelNode node) {
+    return (node instanceof Project || node instanceof Filter)
+        ? isOneRow(node.getInput(0))
+        : node instanceof Aggregate total
+            && total.getGroupSet().isEmpty()
+            && total.getGroupSets().size() == 1;
   }
 
   private static Joined swap(Join join, List<RexNode> columns) {
@@ -219,7 +232,7 @@ public final class InequalityJoins {
             join.getRight(),
             join.getLeft(),
             Expressions.conjuncts(move.apply(join.getCondition()))),
-        columns.stream().map(move).toList());
+        Each.map(columns, move));
   }
 
   /** A few outer rows find their pairs sooner than a large inner side is sorted. */

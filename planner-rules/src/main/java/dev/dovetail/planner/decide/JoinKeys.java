@@ -1,6 +1,7 @@
 package dev.dovetail.planner.decide;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.algorithm.KeyTypes;
 import dev.dovetail.planner.logical.CancelCheck;
 import dev.dovetail.planner.logical.Effects;
@@ -29,7 +30,7 @@ public final class JoinKeys {
 
   /** Whether a join needs no such change. */
   public static boolean areColumns(Join join) {
-    return JoinPredicates.of(join).equalities().stream().allMatch(JoinPredicates.Equality::isKey);
+    return Each.all(JoinPredicates.of(join).equalities(), JoinPredicates.Equality::isKey);
   }
 
   /** Returns the join itself, or a projection of a new join that has the same columns. */
@@ -86,10 +87,11 @@ public final class JoinKeys {
   /** The conjuncts that read one input alone, and so rule out any match for some of its rows. */
   private static List<RexNode> guards(JoinPredicates predicates, int offset, int width) {
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + width);
-    return predicates.residual().stream()
-        .filter(term -> own.contains(Expressions.columns(term)) && Expressions.isMovable(term))
-        .map(term -> Expressions.shift(term, -offset))
-        .toList();
+    return Each.map(
+        Each.filter(
+            predicates.residual(),
+            term -> own.contains(Expressions.columns(term)) && Expressions.isMovable(term)),
+        term -> Expressions.shift(term, -offset));
   }
 
   /** In {@code LEFT JOIN u ON t.x <> 0 AND 10 / t.x = u.k}, a row with 0 must not get a key. */

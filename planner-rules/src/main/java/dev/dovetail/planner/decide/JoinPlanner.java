@@ -2,6 +2,7 @@ package dev.dovetail.planner.decide;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dovetail.cost.JoinSizes;
 import dev.dovetail.estimate.Estimate;
@@ -152,10 +153,7 @@ final class JoinPlanner {
         new JoinAlgorithm.RowCounts(rows(probe), rows(build), rows(join)),
         buildKnown && placements.estimator().estimate(probe).known(),
         buildKnown,
-        JoinHint.of(join).stream()
-            .filter(hint -> hint.side() == buildSide)
-            .findFirst()
-            .orElse(null));
+        Iterables.find(JoinHint.of(join), hint -> hint.side() == buildSide, null));
   }
 
   private JoinPlan partitioned(PhysicalJoin.Spec spec, Shuffle shuffle, double cost) {

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.decide;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.algorithm.KeyTypes;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -47,9 +48,9 @@ public record JoinPredicates(
     boolean mark = type == JoinKind.LEFT_MARK;
     boolean keysAllowed =
         !mark
-            || conjuncts.stream()
-                .allMatch(
-                    term -> !term.getType().isNullable() || equality(term, type, isLeft) != null);
+            || Each.all(
+                conjuncts,
+                term -> !term.getType().isNullable() || equality(term, type, isLeft) != null);
     for (RexNode conjunct : conjuncts) {
       boolean threeValued = mark && conjunct.getType().isNullable();
       Equality equality = equality(conjunct, type, isLeft);
@@ -64,7 +65,7 @@ public record JoinPredicates(
 
   /** Whether a NULL key on the build side can concern any probe row. */
   public boolean isNullAware() {
-    return equalities.stream().anyMatch(equality -> equality.nulls == JoinKey.Nulls.UNKNOWN);
+    return Each.any(equalities, equality -> equality.nulls == JoinKey.Nulls.UNKNOWN);
   }
 
   private static @Nullable Equality equality(RexNode term, JoinKind type, IntPredicate isLeft) {
@@ -97,6 +98,6 @@ public record JoinPredicates(
       return side.test(column.getIndex());
     }
     ImmutableBitSet columns = Expressions.columns(node);
-    return !columns.isEmpty() && columns.asList().stream().allMatch(side::test);
+    return !columns.isEmpty() && Each.all(columns.asList(), side::test);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.decide;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Opaque;
 import java.util.List;
 import org.apache.calcite.rel.core.Aggregate;
@@ -24,19 +25,17 @@ public final class NativeAggregates {
     }
     List<AggregateCall> calls = aggregate.getAggCallList();
     // DISTINCT takes two stages.
-    if (calls.stream().anyMatch(AggregateCall::isDistinct)
-        && calls.stream().anyMatch(call -> needsWholeGroups(call.getAggregation()))) {
+    if (Each.any(calls, AggregateCall::isDistinct)
+        && Each.any(calls, call -> needsWholeGroups(call.getAggregation()))) {
       return false;
     }
     List<RelDataTypeField> fields = aggregate.getInput().getRowType().getFieldList();
-    return calls.stream()
-        .allMatch(
-            call ->
-                call.distinctKeys == null
-                    && (call.rexList.isEmpty() || isLiteral(call))
-                    && canRun(
-                        call,
-                        call.getArgList().stream().map(i -> fields.get(i).getType()).toList()));
+    return Each.all(
+        calls,
+        call ->
+            call.distinctKeys == null
+                && (call.rexList.isEmpty() || isLiteral(call))
+                && canRun(call, Each.map(call.getArgList(), i -> fields.get(i).getType())));
   }
 
   private static boolean isLiteral(AggregateCall call) {
@@ -82,8 +81,7 @@ public final class NativeAggregates {
           COVAR_SAMP,
           REGR_SXX,
           REGR_SYY ->
-          arguments.stream()
-              .allMatch(type -> SqlTypeName.NUMERIC_TYPES.contains(type.getSqlTypeName()));
+          Each.all(arguments, type -> SqlTypeName.NUMERIC_TYPES.contains(type.getSqlTypeName()));
       default -> false;
     };
   }

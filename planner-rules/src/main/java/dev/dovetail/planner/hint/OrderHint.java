@@ -3,6 +3,7 @@ package dev.dovetail.planner.hint;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import dev.dovetail.collect.Each;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Set;
@@ -42,7 +43,7 @@ public record OrderHint(String text, List<Set<Integer>> steps, OptionalDouble ro
   /** The hints that one node carries. */
   public static List<OrderHint> of(RelNode node) {
     return node instanceof Hintable hintable
-        ? hintable.getHints().stream().filter(OrderHint::is).map(OrderHint::read).toList()
+        ? Each.map(Each.filter(hintable.getHints(), OrderHint::is), OrderHint::read)
         : List.of();
   }
 

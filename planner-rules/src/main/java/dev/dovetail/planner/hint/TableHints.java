@@ -1,5 +1,6 @@
 package dev.dovetail.planner.hint;
 
+import dev.dovetail.collect.Each;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
@@ -20,10 +21,9 @@ public final class TableHints {
 
   private static RelNode spread(RelNode node, List<RelHint> above) {
     List<RelHint> hints = Hints.union(above, on(node));
-    List<RelNode> inputs = node.getInputs().stream().map(input -> spread(input, hints)).toList();
+    List<RelNode> inputs = Each.map(node.getInputs(), input -> spread(input, hints));
     RelNode copy = inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
-    List<RelHint> own =
-        above.stream().filter(hint -> !JoinHint.forTables(hint, node).isEmpty()).toList();
+    List<RelHint> own = Each.filter(above, hint -> !JoinHint.forTables(hint, node).isEmpty());
     return copy instanceof Join join && !own.isEmpty()
         ? join.withHints(Hints.union(join.getHints(), own))
         : copy;
@@ -40,8 +40,6 @@ public final class TableHints {
 
   /** A node's hints that name tables. */
   public static List<RelHint> on(RelNode node) {
-    return Hints.ofHost(node).stream()
-        .filter(hint -> JoinHint.Kind.named(hint.hintName).isPresent())
-        .toList();
+    return Each.filter(Hints.ofHost(node), hint -> JoinHint.Kind.named(hint.hintName).isPresent());
   }
 }

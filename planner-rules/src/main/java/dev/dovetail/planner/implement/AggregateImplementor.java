@@ -2,6 +2,7 @@ package dev.dovetail.planner.implement;
 
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.decide.Placement;
 import dev.dovetail.planner.decide.Placements;
 import dev.dovetail.planner.logical.Nodes;
@@ -88,7 +89,7 @@ final class AggregateImplementor {
     int keyCount = aggregate.getGroupCount();
     Rows rows = input;
     List<Measure> next = measures;
-    if (measures.stream().allMatch(Measure::canMerge)) {
+    if (Each.all(measures, Measure::canMerge)) {
       rows = stage(rows, PhysicalAggregate.Phase.PARTIAL, keyCount, measures, size.rows());
       next = merging(measures, keyCount);
     }
@@ -103,7 +104,7 @@ final class AggregateImplementor {
     rows = withGrandTotal(expand(rows, copies, 0), keyCount);
     List<Measure> shifted = new ArrayList<>();
     for (Measure measure : next) {
-      List<Integer> arguments = measure.arguments().stream().map(i -> i + 1).toList();
+      List<Integer> arguments = Each.map(measure.arguments(), i -> i + 1);
       shifted.add(new Measure(measure.function(), arguments, measure.distinct(), measure.type()));
     }
     return distinctAndGroup(rows, keyCount + 1, shifted);
@@ -182,7 +183,7 @@ final class AggregateImplementor {
   }
 
   private Rows select(Rows rows, List<Integer> sources) {
-    List<RexNode> values = sources.stream().<RexNode>map(i -> Nodes.column(rows.node, i)).toList();
+    List<RexNode> values = Each.map(sources, i -> Nodes.column(rows.node, i));
     return new Rows(
         project(rows.node, values, Nodes.rowType(rows.node, values), size(rows.count)),
         rows.placement.select(values),
@@ -222,7 +223,7 @@ final class AggregateImplementor {
         keyCount == 0
             || groups.isEmpty()
             || groups.getAsDouble() <= WORTHWHILE_SHARE * input.count.orElse(Double.MAX_VALUE);
-    if (!shrinks || !measures.stream().allMatch(Measure::canMerge)) {
+    if (!shrinks || !Each.all(measures, Measure::canMerge)) {
       return stage(
           exchange(input, keyCount), PhysicalAggregate.Phase.COMPLETE, keyCount, measures, groups);
     }
@@ -269,7 +270,7 @@ final class AggregateImplementor {
             input.node,
             phase,
             Util.range(keyCount),
-            measures.stream().map(Measure::toCall).toList(),
+            Each.map(measures, Measure::toCall),
             Nodes.rowType(input.node, columns),
             size(groups)),
         input.placement.select(keys),

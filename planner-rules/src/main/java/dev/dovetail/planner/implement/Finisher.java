@@ -23,8 +23,8 @@ public final class Finisher {
 
   private static PhysicalNode markPlacementUse(PhysicalNode node, boolean used) {
     List<RelNode> inputs = new ArrayList<>();
-    for (int i = 0; i < node.getInputs().size(); i++) {
-      inputs.add(markPlacementUse(node.input(i), usesPlacement(node, used)));
+    for (RelNode input : node.getInputs()) {
+      inputs.add(markPlacementUse((PhysicalNode) input, usesPlacement(node, used)));
     }
     return node instanceof PhysicalJoin join
         ? PhysicalJoin.of(inputs.get(0), inputs.get(1), join.spec().withPlacementUsed(used))

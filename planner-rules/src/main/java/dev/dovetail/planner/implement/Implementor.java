@@ -2,6 +2,7 @@ package dev.dovetail.planner.implement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.decide.NativeAggregates;
 import dev.dovetail.planner.decide.Placements;
@@ -11,6 +12,7 @@ import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.RankLimit;
 import dev.dovetail.planner.logical.Repeated;
+import dev.dovetail.planner.physical.Bucketing;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalFilter;
 import dev.dovetail.planner.physical.PhysicalNode;
@@ -26,6 +28,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
@@ -76,7 +79,7 @@ public final class Implementor {
           Delegation.INSTALLED.plan(window, List.of(rows), List.of(first), placements.size(window));
       return implement(node, List.of(ranked));
     }
-    return implement(node, inputsOf(node).stream().map(this::implementTree).toList());
+    return implement(node, Each.map(inputsOf(node), this::implementTree));
   }
 
   /** The logical nodes that must be implemented before this one. A scan takes in its filter. */
@@ -150,6 +153,10 @@ public final class Implementor {
         top instanceof Project project ? project.getProjects() : Nodes.columns(top);
     ImmutableBitSet columns = Expressions.columns(values);
     Estimate estimate = placements.estimator().estimate(rows);
+    double width = 0;
+    for (int column : columns) {
+      width += estimate.width(column);
+    }
     PhysicalScan physical =
         new PhysicalScan(
             scan,
@@ -158,15 +165,13 @@ public final class Implementor {
                 ? Expressions.conjuncts(filter.getCondition())
                 : List.of(),
             List.of(),
-            new Size(size.rows(), columns.asList().stream().mapToDouble(estimate::width).sum()));
-    physical =
-        placements
-            .bucketing(scan)
-            .filter(by -> !placements.of(top).keys().isEmpty())
-            .map(physical::withBucketing)
-            .orElse(physical);
+            new Size(size.rows(), width));
+    Optional<Bucketing> bucketing = placements.bucketing(scan);
+    if (bucketing.isPresent() && !placements.of(top).keys().isEmpty()) {
+      physical = physical.withBucketing(bucketing.get());
+    }
     IntUnaryOperator positions = Expressions.positionsIn(columns);
-    List<RexNode> moved = values.stream().map(e -> Expressions.renumber(e, positions)).toList();
+    List<RexNode> moved = Each.map(values, e -> Expressions.renumber(e, positions));
     return physical.getRowType().equals(top.getRowType()) && Nodes.isIdentity(physical, moved)
         ? physical
         : new PhysicalProject(physical, moved, top.getRowType(), size);

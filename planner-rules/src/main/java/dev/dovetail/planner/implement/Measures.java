@@ -1,5 +1,6 @@
 package dev.dovetail.planner.implement;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.decide.NativeAggregates;
 import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.CancelCheck;
@@ -127,8 +128,7 @@ final class Measures {
   private boolean addsRows() {
     List<AggregateCall> calls = aggregate.getAggCallList();
     return calls.stream().filter(AggregateCall::isDistinct).count() > (hasSets ? 0 : 1)
-        || (hasSets
-            && calls.stream().anyMatch(c -> NativeAggregates.needsWholeGroups(c.getAggregation())));
+        || (hasSets && Each.any(calls, c -> NativeAggregates.needsWholeGroups(c.getAggregation())));
   }
 
   private RexNode average(RexNode value, AggregateCall call) {
@@ -171,7 +171,7 @@ final class Measures {
     Measure measure =
         new Measure(
             function,
-            arguments.stream().map(this::argument).toList(),
+            Each.map(arguments, this::argument),
             distinct,
             types.createTypeWithNullability(type, !neverNull));
     if (!measures.contains(measure)) {

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.logical;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Kinds;
 import java.util.List;
 import java.util.Set;
@@ -109,7 +110,7 @@ public final class Effects {
     return node instanceof RexCall call
         ? !(call instanceof RexSubQuery)
             && !(call instanceof RexOver)
-            && call.getOperands().stream().allMatch(Effects::isConstant)
+            && Each.all(call.getOperands(), Effects::isConstant)
         : node instanceof RexLiteral || node instanceof RexDynamicParam;
   }
 
@@ -213,7 +214,7 @@ public final class Effects {
       default ->
           neverIf(
               TOTAL_TEXT_FUNCTIONS.contains(name)
-                  && operands.stream().allMatch(text -> SqlTypeUtil.isCharacter(text.getType())));
+                  && Each.all(operands, text -> SqlTypeUtil.isCharacter(text.getType())));
     };
   }
 
@@ -233,7 +234,7 @@ public final class Effects {
   }
 
   private static boolean hasText(RexCall call) {
-    return call.getOperands().stream().anyMatch(value -> SqlTypeUtil.isCharacter(value.getType()));
+    return Each.any(call.getOperands(), value -> SqlTypeUtil.isCharacter(value.getType()));
   }
 
   private static boolean needNoParsing(RelDataType a, RelDataType b) {
@@ -308,8 +309,8 @@ public final class Effects {
   public static boolean isRandom(RelNode rel) {
     return !(rel instanceof Repeated)
         && (rel instanceof Sample
-            || Nodes.expressions(rel).stream().anyMatch(Effects::hasRandom)
-            || rel.getInputs().stream().anyMatch(Effects::isRandom));
+            || Each.any(Nodes.expressions(rel), Effects::hasRandom)
+            || Each.any(rel.getInputs(), Effects::isRandom));
   }
 
   private static boolean hasRandom(RexNode expression) {
@@ -327,7 +328,7 @@ public final class Effects {
   public static boolean isRepeatable(RelNode rel, ImmutableBitSet columns) {
     if (rel instanceof Project project) {
       List<RexNode> values = Util.select(project.getProjects(), columns.asList());
-      return values.stream().allMatch(Effects::isRepeatable)
+      return Each.all(values, Effects::isRepeatable)
           && isRepeatable(project.getInput(), Expressions.columns(values));
     } else if (rel instanceof Filter filter) {
       return isRepeatable(filter.getCondition())
@@ -335,12 +336,10 @@ public final class Effects {
               filter.getInput(), columns.union(Expressions.columns(filter.getCondition())));
     } else if (rel instanceof Aggregate aggregate && !Opaque.is(aggregate)) {
       List<AggregateCall> calls =
-          columns.asList().stream()
-              .filter(column -> column >= aggregate.getGroupCount())
-              .map(column -> aggregate.getAggCallList().get(column - aggregate.getGroupCount()))
-              .toList();
-      return calls.stream()
-              .allMatch(call -> isOrderFree(call.getAggregation(), arguments(aggregate, call)))
+          Each.map(
+              Each.filter(columns.asList(), column -> column >= aggregate.getGroupCount()),
+              column -> aggregate.getAggCallList().get(column - aggregate.getGroupCount()));
+      return Each.all(calls, call -> isOrderFree(call.getAggregation(), arguments(aggregate, call)))
           && isRepeatable(
               aggregate.getInput(),
               ImmutableBitSet.of(RelOptUtil.getAllFields2(aggregate.getGroupSet(), calls)));
@@ -348,7 +347,7 @@ public final class Effects {
       return isRepeatableJoin(join, columns);
     }
     return rel instanceof Repeated
-        || (isRepeatableAlone(rel) && rel.getInputs().stream().allMatch(Effects::isRepeatable));
+        || (isRepeatableAlone(rel) && Each.all(rel.getInputs(), Effects::isRepeatable));
   }
 
   /** Which of an ASOF join's equally near rows wins depends on the columns that a copy keeps. */

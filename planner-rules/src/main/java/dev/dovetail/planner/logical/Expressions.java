@@ -2,6 +2,7 @@ package dev.dovetail.planner.logical;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -68,7 +69,9 @@ public final class Expressions {
 
   private static void flatten(RexNode node, SqlKind kind, List<RexNode> terms) {
     if (node.getKind() == kind) {
-      ((RexCall) node).getOperands().forEach(operand -> flatten(operand, kind, terms));
+      for (RexNode operand : ((RexCall) node).getOperands()) {
+        flatten(operand, kind, terms);
+      }
     } else {
       terms.add(node);
     }
@@ -84,7 +87,9 @@ public final class Expressions {
 
   private static RexNode combine(RexBuilder rex, SqlOperator operator, Collection<RexNode> terms) {
     List<RexNode> flat = new ArrayList<>();
-    terms.forEach(term -> flatten(term, operator.getKind(), flat));
+    for (RexNode term : terms) {
+      flatten(term, operator.getKind(), flat);
+    }
     return switch (flat.size()) {
       case 0 -> rex.makeLiteral(operator.getKind() == SqlKind.AND);
       case 1 -> flat.get(0);
@@ -113,8 +118,7 @@ public final class Expressions {
 
   public static boolean hasParameter(RexNode node) {
     return node instanceof RexDynamicParam
-        || contains(
-            node, call -> call.getOperands().stream().anyMatch(RexDynamicParam.class::isInstance));
+        || contains(node, call -> Each.any(call.getOperands(), RexDynamicParam.class::isInstance));
   }
 
   public static RexNode operand(RexNode call, int index) {
@@ -123,7 +127,9 @@ public final class Expressions {
 
   /** The input columns that an expression reads. */
   public static ImmutableBitSet columns(RexNode node) {
-    return RelOptUtil.InputFinder.bits(node);
+    return node instanceof RexInputRef column
+        ? ImmutableBitSet.of(column.getIndex())
+        : RelOptUtil.InputFinder.bits(node);
   }
 
   public static ImmutableBitSet columns(List<RexNode> nodes) {
@@ -143,7 +149,7 @@ public final class Expressions {
   /** Renumbers the columns that an expression reads. */
   public static RexNode renumber(RexNode node, IntUnaryOperator mapping) {
     return node.accept(
-        new RexShuttle() {
+        new Rewriter() {
           @Override
           public RexNode visitInputRef(RexInputRef column) {
             int index = mapping.applyAsInt(column.getIndex());
@@ -158,11 +164,13 @@ public final class Expressions {
    */
   public static RexNode substitute(RexBuilder rex, RexNode node, IntFunction<RexNode> columns) {
     return node.accept(
-        new RexShuttle() {
+        new Rewriter() {
           @Override
           public RexNode visitInputRef(RexInputRef column) {
             RexNode replacement = columns.apply(column.getIndex());
-            return replacement.equals(column) && replacement.getType().equals(column.getType())
+            return replacement instanceof RexInputRef same
+                    && same.equals(column)
+                    && same.getType().equals(column.getType())
                 ? column
                 : replacement;
           }

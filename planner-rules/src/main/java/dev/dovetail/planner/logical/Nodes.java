@@ -2,6 +2,7 @@ package dev.dovetail.planner.logical;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Kinds;
 import dev.dovetail.planner.hint.Hints;
 import java.util.ArrayList;
@@ -9,7 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollations;
@@ -32,7 +32,9 @@ import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexLocalRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
@@ -65,8 +67,8 @@ public final class Nodes {
   public static List<RexNode> columns(RelNode node) {
     CancelCheck.run(node);
     List<RexNode> columns = new ArrayList<>();
-    for (int i = 0; i < width(node); i++) {
-      columns.add(column(node, i));
+    for (RelDataTypeField field : node.getRowType().getFieldList()) {
+      columns.add(new RexInputRef(columns.size(), field.getType()));
     }
     return columns;
   }
@@ -99,14 +101,16 @@ public final class Nodes {
       all.addAll(Expressions.conjuncts(filter.getCondition()));
     }
     all.addAll(conjuncts);
-    Set<RexNode> seen = new HashSet<>();
-    all.removeIf(term -> !seen.add(term) && !Expressions.contains(term, Effects::isRandom));
+    if (all.size() > 1) {
+      Set<RexNode> seen = new HashSet<>();
+      all.removeIf(term -> !seen.add(term) && !Expressions.contains(term, Effects::isRandom));
+    }
     return new LogicalFilter(
         input.getCluster(),
         traits(input),
         List.of(),
         below,
-        retype(input, Expressions.and(rex, all)),
+        retype(input, List.of(Expressions.and(rex, all))).get(0),
         ImmutableSet.of());
   }
 
@@ -115,7 +119,7 @@ public final class Nodes {
     if (isIdentity(input, expressions)) {
       return input;
     }
-    List<RexNode> typed = expressions.stream().map(e -> retype(input, e)).toList();
+    List<RexNode> typed = retype(input, expressions);
     return project(input, typed, rowType(input, typed));
   }
 
@@ -273,23 +277,19 @@ public final class Nodes {
 
   private static RexNode condition(RelNode left, RelNode right, List<RexNode> conjuncts) {
     RexBuilder rex = left.getCluster().getRexBuilder();
-    int leftWidth = width(left);
-    IntFunction<RexNode> columns =
-        i ->
-            i < leftWidth
-                ? column(left, i)
-                : new RexInputRef(i, column(right, i - leftWidth).getType());
-    return Expressions.and(
-        rex, conjuncts.stream().map(term -> Expressions.substitute(rex, term, columns)).toList());
+    List<RelDataTypeField> fields = new ArrayList<>(left.getRowType().getFieldList());
+    fields.addAll(right.getRowType().getFieldList());
+    return Expressions.and(rex, retype(rex, fields, conjuncts));
   }
 
   /** Aggregates a node, inferring each call's type again. */
   public static Aggregate aggregate(
       RelNode input, ImmutableBitSet keys, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
     // Calcite wants a FILTER that cannot be NULL, and a rewrite may have lost the proof.
-    List<RexNode> columns = columns(input);
-    int[] filters = calls.stream().mapToInt(call -> call.filterArg).toArray();
+    List<RexNode> columns = Each.any(calls, AggregateCall::hasFilter) ? columns(input) : List.of();
+    int[] filters = new int[calls.size()];
     for (int i = 0; i < filters.length; i++) {
+      filters[i] = calls.get(i).filterArg;
       if (filters[i] >= 0 && columns.get(filters[i]).getType().isNullable()) {
         RexBuilder rex = input.getCluster().getRexBuilder();
         columns.add(
@@ -298,7 +298,7 @@ public final class Nodes {
         filters[i] = columns.size() - 1;
       }
     }
-    RelNode rows = project(input, columns);
+    RelNode rows = columns.isEmpty() ? input : project(input, columns);
     // Whether an empty grouping set makes a result nullable depends on Calcite's version.
     Aggregate groups =
         new LogicalAggregate(
@@ -357,7 +357,7 @@ public final class Nodes {
   /** The same node over inputs that have the same columns, nullability apart. */
   public static RelNode withInputs(RelNode node, List<RelNode> inputs) {
     CancelCheck.run(node);
-    if (node.getInputs().equals(inputs)) {
+    if (inputs.equals(node.getInputs())) {
       return node;
     } else if (node instanceof Project project) {
       return withHintsOf(node, project(inputs.get(0), project.getProjects()));
@@ -375,9 +375,37 @@ public final class Nodes {
     return node.copy(node.getTraitSet(), inputs);
   }
 
-  private static RexNode retype(RelNode input, RexNode expression) {
-    return Expressions.substitute(
-        input.getCluster().getRexBuilder(), expression, i -> column(input, i));
+  private static List<RexNode> retype(RelNode input, List<RexNode> expressions) {
+    return retype(
+        input.getCluster().getRexBuilder(), input.getRowType().getFieldList(), expressions);
+  }
+
+  private static List<RexNode> retype(
+      RexBuilder rex, List<RelDataTypeField> fields, List<RexNode> expressions) {
+    List<RexNode> typed = new ArrayList<>(expressions.size());
+    for (RexNode expression : expressions) {
+      typed.add(
+          isTyped(expression, fields)
+              ? expression
+              : Expressions.substitute(
+                  rex, expression, i -> new RexInputRef(i, fields.get(i).getType())));
+    }
+    return typed;
+  }
+
+  /** Whether an expression is plainly right as it is, which most are. */
+  private static boolean isTyped(RexNode node, List<RelDataTypeField> fields) {
+    if (node.getClass() == RexInputRef.class) {
+      return node.getType() == fields.get(((RexInputRef) node).getIndex()).getType();
+    } else if (node.getClass() != RexCall.class) {
+      return node instanceof RexLiteral;
+    }
+    for (RexNode operand : ((RexCall) node).operands) {
+      if (!isTyped(operand, fields)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static RelTraitSet traits(RelNode node) {

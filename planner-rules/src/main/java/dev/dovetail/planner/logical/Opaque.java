@@ -1,6 +1,7 @@
 package dev.dovetail.planner.logical;
 
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Kinds;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +71,7 @@ public final class Opaque {
   public static RelNode mapInputs(RelNode node, UnaryOperator<RelNode> pass) {
     return is(node) && !isOwnJoin(node)
         ? mapIndependent(node, pass)
-        : Nodes.withInputs(node, node.getInputs().stream().map(pass).toList());
+        : Nodes.withInputs(node, Each.map(node.getInputs(), pass));
   }
 
   private static RelNode mapIndependent(RelNode node, UnaryOperator<RelNode> pass) {
@@ -100,6 +101,6 @@ public final class Opaque {
         node instanceof RepeatUnion loop && loop.getTransientTable() != null
             ? Sets.union(own, Set.of(loop.getTransientTable().getQualifiedName()))
             : own;
-    return node.getInputs().stream().anyMatch(input -> usesOuterTransientTable(input, inScope));
+    return Each.any(node.getInputs(), input -> usesOuterTransientTable(input, inScope));
   }
 }

@@ -20,8 +20,11 @@ public final class Repeated extends SingleRel implements StandIn {
 
   /** The lowest id that is above all those in a plan. */
   public static int nextId(RelNode plan) {
-    int below = plan.getInputs().stream().mapToInt(Repeated::nextId).max().orElse(0);
-    return plan instanceof Repeated repeated ? Math.max(below, repeated.spoolId + 1) : below;
+    int next = plan instanceof Repeated repeated ? repeated.spoolId + 1 : 0;
+    for (RelNode input : plan.getInputs()) {
+      next = Math.max(next, nextId(input));
+    }
+    return next;
   }
 
   public int spoolId() {

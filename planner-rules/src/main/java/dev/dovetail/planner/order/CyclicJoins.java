@@ -1,5 +1,6 @@
 package dev.dovetail.planner.order;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.decide.JoinKeys;
@@ -71,7 +72,7 @@ final class CyclicJoins {
     while (pairs instanceof Project project && !project.containsOver()) {
       columns.replaceAll(each -> Expressions.substitute(rex, each, project.getProjects()::get));
       pairs = project.getInput();
-      if (!project.getProjects().stream().allMatch(CyclicJoins::isHarmless)) {
+      if (!Each.all(project.getProjects(), CyclicJoins::isHarmless)) {
         return last;
       }
     }
@@ -96,11 +97,9 @@ final class CyclicJoins {
 
   private boolean makesManyPairs(OrderedJoin first, RelNode third) {
     List<Estimate> inputs =
-        List.of(first.getLeft(), first.getRight(), third).stream()
-            .map(estimator::estimate)
-            .toList();
+        Each.map(List.of(first.getLeft(), first.getRight(), third), estimator::estimate);
     double rows = inputs.stream().mapToDouble(Estimate::rows).sum();
-    return inputs.stream().allMatch(Estimate::known)
+    return Each.all(inputs, Estimate::known)
         && pairs(first) >= Math.max(MIN_PAIRS, MIN_PAIRS_PER_ROW * rows);
   }
 
@@ -157,13 +156,12 @@ final class CyclicJoins {
       List<Edge> xz = edges(ofX, ofZ);
       List<Edge> yz = edges(ofY, ofZ);
       boolean isCycle =
-          xz.stream().anyMatch(edge -> xy.stream().noneMatch(key -> key.from.equals(edge.from)))
-              && yz.stream()
-                  .anyMatch(edge -> xy.stream().noneMatch(key -> key.to.equals(edge.from)));
+          Each.any(xz, edge -> Each.none(xy, key -> key.from.equals(edge.from)))
+              && Each.any(yz, edge -> Each.none(xy, key -> key.to.equals(edge.from)));
       if (!isCycle
           || xy.isEmpty()
           || pairs(first) < MIN_SKEW * evenPairs(xy)
-          || !conjuncts.stream().allMatch(Expressions::isMovable)
+          || !Each.all(conjuncts, Expressions::isMovable)
           || (isSemi && !areOnlyKeys(xz, yz))) {
         return null;
       }
@@ -230,8 +228,7 @@ final class CyclicJoins {
 
     /** Appends to each row its number of partners in an input, and drops those that have none. */
     private RelNode withCount(RelNode rows, RelNode input, List<Edge> edges, ImmutableBitSet own) {
-      ImmutableBitSet keys =
-          Expressions.columns(edges.stream().map(Edge::to).toList()).shift(-own.nth(0));
+      ImmutableBitSet keys = Expressions.columns(Each.map(edges, Edge::to)).shift(-own.nth(0));
       RelNode counts = Nodes.aggregate(input, keys, List.of(keys), List.of(Nodes.count(input)));
       int width = Nodes.width(rows);
       List<RexNode> equalities = new ArrayList<>();
@@ -270,7 +267,7 @@ final class CyclicJoins {
       RelNode rows = Nodes.project(x, Nodes.columns(x).subList(0, width));
       return Nodes.project(
           join(join(rows, second, early, pairs), third, late, resultRows / 2),
-          outputs.stream().map(output -> Expressions.renumber(output, position)).toList());
+          Each.map(outputs, output -> Expressions.renumber(output, position)));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.order;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.decide.JoinPredicates;
 import dev.dovetail.planner.logical.ColumnClasses;
 import dev.dovetail.planner.logical.Expressions;
@@ -83,7 +84,7 @@ final class Edges {
     ImmutableBitSet leaves = graph.leavesToTest(predicate);
     int[] pair = Expressions.equalColumns(predicate);
     JoinPredicates.Equality equality = equality(predicate);
-    if (pair != null && equality != null && leaves.asList().stream().allMatch(graph::isInner)) {
+    if (pair != null && equality != null && Each.all(leaves.asList(), graph::isInner)) {
       classes.merge(pair[0], pair[1]);
       written.add(pair);
       return;

@@ -41,21 +41,23 @@ final class ExactSearch implements ConnectedPairs.Visitor {
    * Whether the search would try no more than so many pairs. Counting is far cheaper than trying.
    */
   boolean fits(int maxPairs) {
-    return ConnectedPairs.visit(
-        edges,
-        new ConnectedPairs.Visitor() {
-          private int pairs;
+    // Even a clique of n has fewer pairs than three to the power of n.
+    return Math.pow(3, edges.length) <= maxPairs
+        || ConnectedPairs.visit(
+            edges,
+            new ConnectedPairs.Visitor() {
+              private int pairs;
 
-          @Override
-          public boolean wants(long set) {
-            return true;
-          }
+              @Override
+              public boolean wants(long set) {
+                return true;
+              }
 
-          @Override
-          public boolean pair(long first, long second) {
-            return ++pairs <= maxPairs;
-          }
-        });
+              @Override
+              public boolean pair(long first, long second) {
+                return ++pairs <= maxPairs;
+              }
+            });
   }
 
   /**

@@ -2,7 +2,10 @@ package dev.dovetail.planner.order;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.decide.JoinFacts;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.hint.JoinHint;
@@ -13,6 +16,7 @@ import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -74,7 +78,7 @@ final class GraphBuilder {
         builder.predicates,
         output,
         builder.columns,
-        builder.leafOfColumn.stream().mapToInt(Integer::intValue).toArray(),
+        Ints.toArray(builder.leafOfColumn),
         builder.joinHints,
         builder.outputHints);
   }
@@ -93,13 +97,13 @@ final class GraphBuilder {
     boolean movable =
         (node instanceof Filter filter && Expressions.isMovable(filter.getCondition()))
             || (node instanceof Project project
-                && project.getProjects().stream().allMatch(Expressions::isMovable));
+                && Each.all(project.getProjects(), Expressions::isMovable));
     return movable ? joinBelow(node.getInput(0), projections + (computes(node) ? 1 : 0)) : null;
   }
 
   private static boolean computes(RelNode node) {
     return node instanceof Project project
-        && !project.getProjects().stream().allMatch(RexInputRef.class::isInstance);
+        && !Each.all(project.getProjects(), RexInputRef.class::isInstance);
   }
 
   /** Whether a join keeps its two inputs, whatever the joins around it do. */
@@ -176,8 +180,7 @@ final class GraphBuilder {
 
   private List<RexNode> input(Join join, JoinHint.Side side, boolean whole, int projections) {
     RelNode input = side == JoinHint.Side.LEFT ? join.getLeft() : join.getRight();
-    JoinHint hint =
-        JoinHint.of(join).stream().filter(h -> h.side() == side).findFirst().orElse(null);
+    JoinHint hint = Iterables.find(JoinHint.of(join), h -> h.side() == side, null);
     Join below =
         whole || hint != null || staysWhole.test(input) ? null : joinBelow(input, projections);
     if (below != null && !isFixed(below)) {
@@ -247,13 +250,16 @@ final class GraphBuilder {
    * the same, so that the search can try both.
    */
   private static @Nullable RelNode regroupLeftJoins(Join outer) {
+    if (outer.getJoinType() != JoinRelType.LEFT) {
+      return null;
+    }
     RelNode right = outer.getRight();
     List<RexNode> view =
         right instanceof Project project ? project.getProjects() : Nodes.columns(right);
     if (!((right instanceof Project ? right.getInput(0) : right) instanceof Join inner)
         || !isPlainLeftJoin(outer)
         || !isPlainLeftJoin(inner)
-        || !view.stream().allMatch(RexInputRef.class::isInstance)) {
+        || !Each.all(view, RexInputRef.class::isInstance)) {
       return null;
     }
     int widthA = Nodes.width(outer.getLeft());
@@ -269,8 +275,7 @@ final class GraphBuilder {
     RelNode upper =
         leftJoin(lower, inner.getRight(), Expressions.shift(inner.getCondition(), widthA), inner);
     return Nodes.project(
-        upper,
-        Nodes.columns(outer).stream().map(column -> Expressions.renumber(column, flat)).toList());
+        upper, Each.map(Nodes.columns(outer), column -> Expressions.renumber(column, flat)));
   }
 
   private static boolean isPlainLeftJoin(Join join) {
@@ -285,6 +290,7 @@ final class GraphBuilder {
   }
 
   private List<RexNode> inline(List<RexNode> expressions, List<RexNode> input) {
-    return expressions.stream().map(e -> Expressions.substitute(rex, e, input::get)).toList();
+    IntFunction<RexNode> values = input::get;
+    return Each.map(expressions, e -> Expressions.substitute(rex, e, values));
   }
 }

@@ -3,6 +3,7 @@ package dev.dovetail.planner.order;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.cost.JoinSizes;
 import dev.dovetail.planner.algorithm.JoinAlgorithms;
 import dev.dovetail.planner.decide.JoinDecider;
@@ -241,15 +242,12 @@ final class JoinCosts {
     List<RexNode> conjuncts =
         link.attached >= 0
             ? requireNonNull(edges.attachments.get(link.attached)).residual()
-            : edges.others.stream()
-                .filter(edge -> spans(edge, link.left, link.right))
-                .map(Edges.Edge::predicate)
-                .toList();
+            : Each.map(
+                Each.filter(edges.others, edge -> spans(edge, link.left, link.right)),
+                Edges.Edge::predicate);
     IntPredicate isProbe = column -> probe.leaves.get(graph.leafOfColumn()[column]);
     return algorithms.computeIfAbsent(
-        List.of(
-            conjuncts,
-            Expressions.columns(conjuncts).asList().stream().filter(isProbe::test).toList()),
+        List.of(conjuncts, Each.filter(Expressions.columns(conjuncts).asList(), isProbe::test)),
         key ->
             JoinAlgorithms.allowedBy(
                 graph.leaves().get(0).node().getCluster().getRexBuilder(), conjuncts, isProbe));

@@ -18,6 +18,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Orders the joins of a logical plan, and makes each one's right input its build side.
@@ -38,6 +39,7 @@ public final class JoinOrderer {
   private final Set<String> forcedBy = new LinkedHashSet<>();
   private final List<String> orders = new ArrayList<>();
   private final Steering steering;
+  private @Nullable RelNode unordered;
   private boolean comparing;
   private double cost;
   private boolean costKnown = true;
@@ -70,9 +72,10 @@ public final class JoinOrderer {
     return steering.warnings();
   }
 
-  /** As {@link #order}, for a whole plan whose engine has the spools that a cycle may need. */
-  public RelNode orderWithSpools(RelNode root) {
-    if (options.joinReorderingStrategy() == Options.ReorderingStrategy.AUTOMATIC) {
+  /** As {@link #order}, for a whole plan. A cycle may need spools, if the engine has them. */
+  public RelNode orderAll(RelNode root, boolean hasSpools) {
+    unordered = root;
+    if (hasSpools && options.joinReorderingStrategy() == Options.ReorderingStrategy.AUTOMATIC) {
       cycles = new CyclicJoins(placements.estimator(), Repeated.nextId(root))::apply;
     }
     return order(root);
@@ -149,40 +152,13 @@ public final class JoinOrderer {
         .toTree(plan, straight);
   }
 
-  /**
-   * Orders a plan again, with nothing to force it, and adds the comparison to the choices. An
-   * option may be there to spare the search, so the order that one forces is compared only at
-   * VERBOSE.
-   */
-  public void compareWithCheapest(RelNode unordered) {
-    if (!costKnown
-        || forcedBy.isEmpty()
-        || (options.joinReorderingStrategy() != Options.ReorderingStrategy.AUTOMATIC
-            && options.explainLevel() != Options.ExplainLevel.VERBOSE)) {
-      return;
-    }
-    JoinOrderer free =
-        new JoinOrderer(
-            placements,
-            options.with(STRATEGY, "AUTOMATIC"),
-            cancelCheck,
-            steering.withoutLeading());
-    free.comparing = true;
-    free.order(withoutStraightJoins(unordered));
-    choices.add(
-        new OrderChoice(
-            new OrderChoice.Order(String.join(" and ", forcedBy), cost),
-            List.of(new OrderChoice.Order(String.join(" ", free.orders), free.cost))));
-  }
-
-  private static RelNode withoutStraightJoins(RelNode original) {
-    RelNode node = Opaque.mapInputs(original, JoinOrderer::withoutStraightJoins);
-    return node instanceof Join join && Hints.isStraight(join)
-        ? join.withHints(
-            join.getHints().stream()
-                .filter(hint -> !hint.hintName.equalsIgnoreCase(Hints.STRAIGHT_JOIN.hintName))
-                .toList())
-        : node;
+  /** Orders a plan for a comparison, and returns the hints that would ask for its order. */
+  OrderChoice.Order cheapest(RelNode unordered) {
+    comparing = true;
+    cost = 0;
+    orders.clear();
+    order(unordered);
+    return new OrderChoice.Order(String.join(" ", orders), cost);
   }
 
   private boolean isBroadcastOnCluster(Join join) {
@@ -190,8 +166,27 @@ public final class JoinOrderer {
         && placements.plan(join).spec().decision().distribution() == JoinDistribution.BROADCAST;
   }
 
-  /** What was chosen so far, innermost first. Choices by cost are kept only at VERBOSE. */
+  /**
+   * What was chosen for the plan of {@link #orderAll}, innermost first. Choices by cost are kept
+   * only at VERBOSE. An option may be there to spare the search, so the order that one forces is
+   * compared only then.
+   */
   public List<OrderChoice> choices() {
-    return List.copyOf(choices);
+    if (unordered == null
+        || !costKnown
+        || forcedBy.isEmpty()
+        || (options.joinReorderingStrategy() != Options.ReorderingStrategy.AUTOMATIC
+            && options.explainLevel() != Options.ExplainLevel.VERBOSE)) {
+      return List.copyOf(choices);
+    }
+    return new OrderChoices(
+        List.copyOf(choices),
+        new OrderChoice.Order(String.join(" and ", forcedBy), cost),
+        new JoinOrderer(
+            placements,
+            options.with(STRATEGY, "AUTOMATIC"),
+            cancelCheck,
+            steering.withoutLeading()),
+        unordered);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.order;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.decide.Placement;
 import dev.dovetail.planner.decide.Placements;
@@ -12,6 +13,7 @@ import java.util.stream.IntStream;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.BitSets;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link LeafSet}s of a graph, and knows which columns each must still carry. */
@@ -38,7 +40,8 @@ final class LeafSets {
     this.placements = placements;
     output = Expressions.columns(graph.output());
     widths = new double[graph.columns().size()];
-    classOf = IntStream.range(0, widths.length).map(edges.classes::classOf).toArray();
+    classOf = new int[widths.length];
+    Arrays.setAll(classOf, edges.classes::classOf);
     outputWidths = new double[graph.leaves().size()];
     readColumns = new int[graph.leaves().size()][];
     for (int i = 0; i < graph.leaves().size(); i++) {
@@ -46,19 +49,18 @@ final class LeafSets {
       Estimate estimate = placements.estimator().estimate(leaf.node());
       unknown.set(i, !estimate.known());
       int end = leaf.end() + (leaf.hasMark() ? 1 : 0);
+      BitSet read = new BitSet();
       for (int column = leaf.offset(); column < end; column++) {
+        read.set(column, edges.isInClass(column) || !edges.readers[column].isEmpty());
         widths[column] = column == leaf.end() ? 1 : estimate.width(column - leaf.offset());
         outputWidths[i] += output.get(column) ? widths[column] : 0;
       }
-      readColumns[i] =
-          IntStream.range(leaf.offset(), end)
-              .filter(column -> edges.isInClass(column) || !edges.readers[column].isEmpty())
-              .toArray();
+      readColumns[i] = BitSets.toArray(read);
     }
   }
 
   List<LeafSet> singles() {
-    return IntStream.range(0, graph.leaves().size()).mapToObj(this::single).toList();
+    return Each.map(Util.range(graph.leaves().size()), this::single);
   }
 
   private LeafSet single(int index) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -71,8 +72,8 @@ final class OrderSearch {
 
   /** The cheapest order of the leaves of known size, then the others as written. */
   Subplan byCost(List<LeafSet> units) {
-    List<LeafSet> pieces = connect(units.stream().filter(set -> set.known).toList());
-    List<LeafSet> unknown = units.stream().filter(set -> !set.known).toList();
+    List<LeafSet> pieces = connect(Each.filter(units, set -> set.known));
+    List<LeafSet> unknown = Each.filter(units, set -> !set.known);
     if (!unknown.isEmpty()) {
       List<LeafSet> sequence = new ArrayList<>(pieces);
       sequence.sort(Comparator.comparingDouble(set -> -set.bytes));
@@ -116,8 +117,7 @@ final class OrderSearch {
   private List<LeafSet> connect(List<LeafSet> units) {
     List<LeafSet> pieces = new ArrayList<>();
     for (LeafSet greedy : GreedySearch.connect(costs, units, cancelCheck)) {
-      List<LeafSet> parts =
-          units.stream().filter(unit -> unit.leaves.intersects(greedy.leaves)).toList();
+      List<LeafSet> parts = Each.filter(units, unit -> unit.leaves.intersects(greedy.leaves));
       ExactSearch search =
           parts.size() <= ConnectedPairs.MAX_VERTICES ? new ExactSearch(costs, parts) : null;
       if (search != null && search.fits(MAX_PAIRS)) {

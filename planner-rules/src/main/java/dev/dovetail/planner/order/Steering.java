@@ -1,6 +1,7 @@
 package dev.dovetail.planner.order;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.hint.OrderHint;
 import dev.dovetail.planner.logical.AliasedScan;
@@ -69,9 +70,11 @@ final class Steering {
 
   /** Whether a LEADING hint names a table below this node. */
   boolean leads(RelNode node) {
-    return pending.keySet().stream()
-        .filter(hint -> hint.rows().isEmpty())
-        .anyMatch(hint -> !Collections.disjoint(scans(hint), AliasedScan.idsBelow(node)));
+    return Each.any(
+        pending.keySet(),
+        hint ->
+            hint.rows().isEmpty()
+                && !Collections.disjoint(scans(hint), AliasedScan.idsBelow(node)));
   }
 
   List<String> warnings() {
@@ -109,9 +112,9 @@ final class Steering {
 
   /** Whether a hint declares the rows of this input alone, which must then stay one leaf. */
   boolean isDeclared(RelNode input) {
-    return pendingRows().stream()
-        .anyMatch(
-            hint -> hint.steps().size() == 1 && isPartOf(AliasedScan.idsBelow(input), scans(hint)));
+    return Each.any(
+        pendingRows(),
+        hint -> hint.steps().size() == 1 && isPartOf(AliasedScan.idsBelow(input), scans(hint)));
   }
 
   /** Corrects the rows of the joins that hints declare, the smaller sets first. */
@@ -122,7 +125,7 @@ final class Steering {
       BitSet leaves = leavesWithin(graph, scans(hint));
       if (leaves.cardinality() < 2
           || leaves.stream().noneMatch(graph::isInner)
-          || hint.steps().stream().anyMatch(input -> leavesOf(graph, input).isEmpty())) {
+          || Each.any(hint.steps(), input -> leavesOf(graph, input).isEmpty())) {
         continue;
       }
       if (leaves.stream().allMatch(i -> estimator.estimate(graph.leaves().get(i).node()).known())) {
@@ -173,8 +176,7 @@ final class Steering {
   }
 
   private static @Nullable LeafSet unit(List<LeafSet> units, BitSet leaves, OrderSearch search) {
-    LeafSet joined =
-        search.together(units.stream().filter(unit -> unit.leaves.intersects(leaves)).toList());
+    LeafSet joined = search.together(Each.filter(units, unit -> unit.leaves.intersects(leaves)));
     return joined != null && joined.leaves.equals(leaves) ? joined : null;
   }
 
@@ -216,10 +218,13 @@ final class Steering {
   }
 
   private List<OrderHint> pendingRows() {
-    return pending.entrySet().stream()
-        .filter(entry -> entry.getKey().rows().isPresent() && !entry.getValue().isEmpty())
-        .map(Map.Entry::getKey)
-        .toList();
+    List<OrderHint> hints = new ArrayList<>();
+    for (Map.Entry<OrderHint, BitSet> entry : pending.entrySet()) {
+      if (entry.getKey().rows().isPresent() && !entry.getValue().isEmpty()) {
+        hints.add(entry.getKey());
+      }
+    }
+    return hints;
   }
 
   private static int largestInput(OrderHint hint) {

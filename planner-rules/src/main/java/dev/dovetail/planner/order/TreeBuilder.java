@@ -1,6 +1,7 @@
 package dev.dovetail.planner.order;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.decide.JoinKeys;
 import dev.dovetail.planner.hint.Hints;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.hint.RelHint;
@@ -99,9 +101,10 @@ final class TreeBuilder {
     List<RexNode> conjuncts = new ArrayList<>();
     List<RexNode> afterwards = new ArrayList<>();
     double rows = set.rows;
+    boolean isOnClasses = false;
     if (join.attached() < 0) {
       conjuncts.addAll(classEqualities(left, right));
-      conjuncts.addAll(takePredicates(set));
+      isOnClasses = !conjuncts.addAll(takePredicates(set));
     } else {
       conjuncts.addAll(graph.attachment(join.attached()).conjuncts());
       afterwards.addAll(takePredicates(set));
@@ -115,7 +118,9 @@ final class TreeBuilder {
     }
     Join joined =
         JoinGraph.join(join.kind(), left.node, right.node, renumber(conjuncts, both), hints);
-    RelNode node = JoinKeys.toColumns(new OrderedJoin(joined, rows, buildLeft));
+    Join ordered = new OrderedJoin(joined, rows, buildLeft);
+    // The equalities of classes are keys as they are.
+    RelNode node = isOnClasses ? ordered : JoinKeys.toColumns(ordered);
     Join keyed = (Join) (node instanceof Join ? node : node.getInput(0));
     estimator.remember(keyed, rows);
     RelNode closed = cycles.apply(keyed);
@@ -194,8 +199,11 @@ final class TreeBuilder {
         kept.set(column);
       }
     }
-    List<Integer> columns = built.columns.stream().filter(kept::get).toList();
-    List<RexNode> values = columns.stream().<RexNode>map(graph.columns()::get).toList();
+    List<Integer> columns = Each.filter(built.columns, kept::get);
+    if (columns.size() == built.columns.size()) {
+      return built;
+    }
+    List<RexNode> values = Each.map(columns, graph.columns()::get);
     return new Built(Nodes.project(built.node, renumber(values, built.columns)), columns);
   }
 
@@ -205,11 +213,15 @@ final class TreeBuilder {
   }
 
   private List<RexNode> renumber(List<RexNode> expressions, List<Integer> columns) {
+    if (expressions.isEmpty()) {
+      return expressions;
+    }
     int[] positions = new int[graph.columns().size()];
     Arrays.fill(positions, -1);
     for (int i = 0; i < columns.size(); i++) {
       positions[columns.get(i)] = i;
     }
-    return expressions.stream().map(e -> Expressions.renumber(e, i -> positions[i])).toList();
+    IntUnaryOperator position = i -> positions[i];
+    return Each.map(expressions, e -> Expressions.renumber(e, position));
   }
 }

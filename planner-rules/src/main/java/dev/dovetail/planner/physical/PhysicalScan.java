@@ -1,6 +1,7 @@
 package dev.dovetail.planner.physical;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.logical.NativeTable;
 import java.util.List;
@@ -36,17 +37,18 @@ public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTar
       List<RexNode> predicates,
       List<Use> runtimeFilters,
       Size size) {
-    this(scan, columns, predicates, runtimeFilters, size, null);
+    this(scan, columns, rowType(scan, columns), predicates, runtimeFilters, size, null);
   }
 
   private PhysicalScan(
       TableScan scan,
       List<Integer> columns,
+      RelDataType rowType,
       List<RexNode> predicates,
       List<Use> runtimeFilters,
       Size size,
       @Nullable Bucketing bucketing) {
-    super(scan.getCluster(), List.of(), rowType(scan, columns), size);
+    super(scan.getCluster(), List.of(), rowType, size);
     this.scan = scan;
     this.columns = ImmutableIntList.copyOf(columns);
     this.predicates = ImmutableList.copyOf(predicates);
@@ -56,9 +58,7 @@ public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTar
 
   private static RelDataType rowType(TableScan scan, List<Integer> columns) {
     List<RelDataTypeField> fields = scan.getRowType().getFieldList();
-    return scan.getCluster()
-        .getTypeFactory()
-        .createStructType(columns.stream().map(fields::get).toList());
+    return scan.getCluster().getTypeFactory().createStructType(Each.map(columns, fields::get));
   }
 
   @Override
@@ -81,7 +81,8 @@ public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTar
   }
 
   public PhysicalScan withPredicates(List<RexNode> conjuncts) {
-    return new PhysicalScan(scan, columns, conjuncts, runtimeFilters, size(), bucketing);
+    return new PhysicalScan(
+        scan, columns, getRowType(), conjuncts, runtimeFilters, size(), bucketing);
   }
 
   /** The buckets by which the rows must be placed. Without any, they may be on any executor. */
@@ -90,7 +91,7 @@ public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTar
   }
 
   public PhysicalScan withBucketing(Bucketing by) {
-    return new PhysicalScan(scan, columns, predicates, runtimeFilters, size(), by);
+    return new PhysicalScan(scan, columns, getRowType(), predicates, runtimeFilters, size(), by);
   }
 
   @Override
@@ -100,7 +101,7 @@ public final class PhysicalScan extends PhysicalNode implements RuntimeFilterTar
 
   @Override
   public PhysicalScan withRuntimeFilters(List<Use> filters) {
-    return new PhysicalScan(scan, columns, predicates, filters, size(), bucketing);
+    return new PhysicalScan(scan, columns, getRowType(), predicates, filters, size(), bucketing);
   }
 
   @Override

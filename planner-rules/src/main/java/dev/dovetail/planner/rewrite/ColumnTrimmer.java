@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.MarkJoin;
 import dev.dovetail.planner.logical.Nodes;
@@ -52,7 +53,7 @@ public final class ColumnTrimmer {
 
     List<RexNode> renumber(List<RexNode> expressions) {
       IntUnaryOperator positions = Expressions.positionsIn(kept);
-      return expressions.stream().map(e -> Expressions.renumber(e, positions)).toList();
+      return Each.map(expressions, e -> Expressions.renumber(e, positions));
     }
   }
 
@@ -92,8 +93,8 @@ public final class ColumnTrimmer {
 
   private Trimmed rebuild(RelNode node, ImmutableBitSet needed) {
     if (node instanceof Project project) {
-      List<RexNode> values = needed.asList().stream().map(project.getProjects()::get).toList();
-      if (!values.stream().allMatch(Expressions::isMovable)) {
+      List<RexNode> values = Each.map(needed.asList(), project.getProjects()::get);
+      if (!Each.all(values, Expressions::isMovable)) {
         Trimmed input = only(project.getInput(), Expressions.columns(values));
         return new Trimmed(Nodes.project(input.node, input.renumber(values)), needed);
       }
@@ -116,7 +117,7 @@ public final class ColumnTrimmer {
       return sort(sort, needed);
     } else if (node instanceof Union union && union.all) {
       ImmutableBitSet kept = needed.isEmpty() ? ImmutableBitSet.range(1) : needed;
-      List<RelNode> inputs = union.getInputs().stream().map(in -> exactly(in, kept)).toList();
+      List<RelNode> inputs = Each.map(union.getInputs(), in -> exactly(in, kept));
       return new Trimmed(Nodes.unionAll(inputs), kept);
     } else if (node instanceof Repeated repeated) {
       return repeated(repeated, needed);
@@ -145,9 +146,7 @@ public final class ColumnTrimmer {
         below,
         Nodes.project(
             below.getInput(),
-            values.stream()
-                .map(e -> Expressions.substitute(rex, e, below.getProjects()::get))
-                .toList()));
+            Each.map(values, e -> Expressions.substitute(rex, e, below.getProjects()::get))));
   }
 
   /** Merging must compute nothing twice, and put no window inside another expression. */
@@ -165,7 +164,7 @@ public final class ColumnTrimmer {
         return false;
       }
     }
-    return above.stream().allMatch(RexInputRef.class::isInstance)
+    return Each.all(above, RexInputRef.class::isInstance)
         || !(RexOver.containsOver(above, null) || RexOver.containsOver(below, null));
   }
 
@@ -224,8 +223,8 @@ public final class ColumnTrimmer {
         Nodes.aggregate(
             exactly(aggregate.getInput(), columns),
             aggregate.getGroupSet().permute(mapping),
-            aggregate.getGroupSets().stream().map(set -> set.permute(mapping)).toList(),
-            calls.stream().map(call -> call.transform(mapping)).toList()),
+            Each.map(aggregate.getGroupSets(), set -> set.permute(mapping)),
+            Each.map(calls, call -> call.transform(mapping))),
         kept);
   }
 

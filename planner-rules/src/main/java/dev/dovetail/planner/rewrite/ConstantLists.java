@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.RangeSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -53,7 +54,7 @@ public final class ConstantLists {
   /** The test whether some keys equal one of some rows, or if it is negated none of them. */
   private record ConstantList(List<RexNode> keys, RelNode values, boolean isNegated) {
     boolean cannotFail() {
-      return keys.stream().allMatch(Effects::cannotFail);
+      return Each.all(keys, Effects::cannotFail);
     }
   }
 
@@ -78,11 +79,11 @@ public final class ConstantLists {
 
   private RelNode visit(RelNode plan) {
     RelNode node = Opaque.mapInputs(plan, this::visit);
-    if (Nodes.expressions(node).stream().noneMatch(ConstantLists::hasLong)) {
+    if (Each.none(Nodes.expressions(node), ConstantLists::hasLong)) {
       return node;
     } else if (node instanceof Project project && !project.containsOver()) {
       Joins lists = new Joins(project.getInput());
-      List<RexNode> values = project.getProjects().stream().map(lists::withMarks).toList();
+      List<RexNode> values = Each.map(project.getProjects(), lists::withMarks);
       return Nodes.withHintsOf(node, Nodes.project(lists.rows, values));
     } else if (node instanceof Filter filter) {
       return filter(node, filter.getInput(), Expressions.conjuncts(filter.getCondition()));
@@ -127,8 +128,7 @@ public final class ConstantLists {
       }
     }
     needsGuard |=
-        required.size() + marked.size() > 1
-            && !required.stream().allMatch(ConstantList::cannotFail);
+        required.size() + marked.size() > 1 && !Each.all(required, ConstantList::cannotFail);
     RelNode filtered = Nodes.filter(input, plain);
     Joins lists = new Joins(filtered);
     if (needsGuard) {
@@ -198,9 +198,7 @@ public final class ConstantLists {
         (keys, same) ->
             lists.add(
                 new ConstantList(
-                    keys,
-                    values(same.stream().map(term -> constants(isAnd, term)).toList()),
-                    isAnd)));
+                    keys, values(Each.map(same, term -> constants(isAnd, term))), isAnd)));
     return new Terms(
         IntStream.range(0, terms.size())
             .filter(i -> !byKeys.containsKey(keysOfTerms.get(i)))
@@ -241,10 +239,11 @@ public final class ConstantLists {
 
   private RelNode values(RangeSet<?> points, RelDataType type) {
     return values(
-        points.asRanges().stream()
-            .map(point -> (RexLiteral) rex.makeLiteral(point.lowerEndpoint(), type, false))
-            .map(ImmutableList::of)
-            .toList());
+        Each.map(
+            Each.map(
+                points.asRanges(),
+                point -> (RexLiteral) rex.makeLiteral(point.lowerEndpoint(), type, false)),
+            ImmutableList::of));
   }
 
   private RelNode values(List<ImmutableList<RexLiteral>> rows) {
@@ -294,7 +293,7 @@ public final class ConstantLists {
                 return list.cannotFail() ? mark(list) : call;
               }
               Terms terms = gather(call.isA(SqlKind.AND), call.operands);
-              if (!terms.lists.stream().allMatch(ConstantList::cannotFail)) {
+              if (!Each.all(terms.lists, ConstantList::cannotFail)) {
                 return call;
               }
               // The marks go first, since a list may guard the other terms.

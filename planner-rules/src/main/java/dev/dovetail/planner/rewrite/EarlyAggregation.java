@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.Expressions;
@@ -58,7 +59,7 @@ public final class EarlyAggregation {
   public RelNode apply(Aggregate aggregate) {
     if (!Aggregate.isSimple(aggregate)
         || !isOverJoin(aggregate.getInput())
-        || !aggregate.getAggCallList().stream().allMatch(call -> isSupported(aggregate, call))) {
+        || !Each.all(aggregate.getAggCallList(), call -> isSupported(aggregate, call))) {
       return aggregate;
     }
     RelNode lowered = Averages.asQuotients(aggregate);
@@ -104,7 +105,7 @@ public final class EarlyAggregation {
     Weights weights =
         new Weights(
             aggregate.getCluster().getRexBuilder(),
-            aggregate.getAggCallList().stream().anyMatch(EarlyAggregation::needsWeights));
+            Each.any(aggregate.getAggCallList(), EarlyAggregation::needsWeights));
     RelNode input = aggregate.getInput();
     ImmutableBitSet.Builder read = aggregate.getGroupSet().rebuild();
     List<Reduced.Carried> carried = new ArrayList<>();

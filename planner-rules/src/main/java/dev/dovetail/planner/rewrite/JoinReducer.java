@@ -3,6 +3,7 @@ package dev.dovetail.planner.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.hint.Hints;
@@ -68,21 +69,20 @@ final class JoinReducer {
   @Nullable Reduced reduce(
       RelNode node, ImmutableBitSet read, List<Reduced.Carried> carried, double joinedRows) {
     if (node instanceof Project project
-        && project.getProjects().stream().allMatch(Expressions::isMovable)) {
+        && Each.all(project.getProjects(), Expressions::isMovable)) {
       List<RexNode> values = project.getProjects();
-      if (!carried.stream().allMatch(call -> Expressions.canInline(call.value(), values::get))) {
+      if (!Each.all(carried, call -> Expressions.canInline(call.value(), values::get))) {
         return null;
       }
       Reduced input =
           reduce(
               project.getInput(),
               Expressions.columns(Util.select(values, read.asList())),
-              carried.stream()
-                  .map(call -> call.over(Expressions.substitute(rex, call.value(), values::get)))
-                  .toList(),
+              Each.map(
+                  carried,
+                  call -> call.over(Expressions.substitute(rex, call.value(), values::get))),
               joinedRows);
-      return input == null
-              || !Util.select(values, read.asList()).stream().allMatch(input::canInline)
+      return input == null || !Each.all(Util.select(values, read.asList()), input::canInline)
           ? null
           : new Reduced(
               input.node(),

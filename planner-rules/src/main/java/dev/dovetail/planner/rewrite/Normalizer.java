@@ -24,10 +24,12 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -140,8 +142,16 @@ public final class Normalizer {
     if (join.getJoinType() == JoinRelType.ANTI && !MarkJoin.is(join)) {
       conjuncts.replaceAll(this::notIn);
     }
-    return Nodes.joinLike(
-        join, visit.apply(join.getLeft()), visit.apply(join.getRight()), conjuncts);
+    RelNode left = visit.apply(join.getLeft());
+    RelNode right = visit.apply(join.getRight());
+    // A comma in FROM needs no new node, nor the row type of all the columns so far.
+    boolean isNormal =
+        conjuncts.isEmpty()
+            && join.getCondition() instanceof RexLiteral
+            && join instanceof LogicalJoin
+            && left == join.getLeft()
+            && right == join.getRight();
+    return isNormal ? join : Nodes.joinLike(join, left, right, conjuncts);
   }
 
   /** Recognises {@code a = b OR a IS NULL OR b IS NULL}, which is how some hosts spell NOT IN. */

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.HostScans;
 import java.util.List;
 import org.apache.calcite.interpreter.Bindables;
@@ -23,7 +24,7 @@ public final class PlainNodes {
     } else if (node instanceof Exchange exchange) {
       return of(exchange.getInput());
     }
-    List<RelNode> inputs = node.getInputs().stream().map(PlainNodes::of).toList();
+    List<RelNode> inputs = Each.map(node.getInputs(), PlainNodes::of);
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.MarkJoin;
@@ -54,7 +55,7 @@ public final class PredicatePushDown {
 
   /** Returns a node filtered by {@code above}, all of which are movable. */
   private RelNode push(RelNode node, List<RexNode> above) {
-    if (above.stream().anyMatch(term -> term instanceof RexLiteral && term.isAlwaysFalse())) {
+    if (Each.any(above, term -> term instanceof RexLiteral && term.isAlwaysFalse())) {
       return LogicalValues.createEmpty(node.getCluster(), node.getRowType());
     } else if (node instanceof Filter filter) {
       List<RexNode> own = Expressions.conjuncts(filter.getCondition());
@@ -77,7 +78,8 @@ public final class PredicatePushDown {
     List<RexNode> values = project.getProjects();
     List<RexNode> below = new ArrayList<>();
     List<RexNode> stay = new ArrayList<>();
-    ImmutableBitSet passable = sharedPartitionKeys(project);
+    ImmutableBitSet passable =
+        above.isEmpty() ? ImmutableBitSet.of() : sharedPartitionKeys(project);
     for (RexNode conjunct : above) {
       RexNode moved = Expressions.substitute(rex, conjunct, values::get);
       if (Expressions.canInline(conjunct, values::get)
@@ -141,7 +143,7 @@ public final class PredicatePushDown {
     }
     for (int column : used) {
       int key = aggregate.getGroupSet().nth(column);
-      if (!aggregate.getGroupSets().stream().allMatch(set -> set.get(key))) {
+      if (!Each.all(aggregate.getGroupSets(), set -> set.get(key))) {
         return false;
       }
     }
@@ -227,6 +229,9 @@ public final class PredicatePushDown {
    */
   private List<RexNode> impliedNotNull(RelNode input, List<RexNode> conjuncts, int offset) {
     List<RexNode> implied = new ArrayList<>();
+    if (input.getInputs().isEmpty() || conjuncts.isEmpty()) {
+      return implied;
+    }
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Nodes.width(input));
     for (int column : Expressions.columns(conjuncts).intersect(own)) {
       if (isPadded(input, column - offset) && NullRejection.rejects(conjuncts, i -> i == column)) {

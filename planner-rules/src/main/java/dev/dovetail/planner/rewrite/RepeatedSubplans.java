@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
@@ -129,7 +130,10 @@ public final class RepeatedSubplans {
 
   /** The most candidates of a plan of which none is within another. */
   private static int candidates(RelNode node) {
-    int below = node.getInputs().stream().mapToInt(RepeatedSubplans::candidates).sum();
+    int below = 0;
+    for (RelNode input : node.getInputs()) {
+      below += candidates(input);
+    }
     return Math.max(below, isCandidate(node) ? 1 : 0);
   }
 
@@ -138,6 +142,6 @@ public final class RepeatedSubplans {
   }
 
   private static boolean hasOpaque(RelNode node) {
-    return node.getInputs().stream().anyMatch(input -> Opaque.is(node) || hasOpaque(input));
+    return Each.any(node.getInputs(), input -> Opaque.is(node) || hasOpaque(input));
   }
 }

@@ -1,7 +1,9 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Rewriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -15,7 +17,6 @@ import org.apache.calcite.rex.RexExecutor;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Brings expressions into the few forms that later passes look for, by rules that hold under
  * three-valued logic. Constants are folded by the planner's {@link RexExecutor}, if it has one.
  */
-final class Simplifier extends RexShuttle {
+final class Simplifier extends Rewriter {
   private final RexBuilder rex;
   private final @Nullable RexExecutor executor;
 
@@ -58,7 +59,7 @@ final class Simplifier extends RexShuttle {
 
   /** Drops casts that change no value, which would hide a column from joins and statistics. */
   private RexCall comparison(RexCall call) {
-    List<RexNode> operands = call.getOperands().stream().map(Simplifier::stripIdleCast).toList();
+    List<RexNode> operands = Each.map(call.getOperands(), Simplifier::stripIdleCast);
     return operands.equals(call.getOperands()) ? call : call.clone(call.getType(), operands);
   }
 
@@ -105,7 +106,7 @@ final class Simplifier extends RexShuttle {
       } else if (call.getKind() == SqlKind.AND || call.getKind() == SqlKind.OR) {
         return connect(
             call.getKind() == SqlKind.AND ? SqlKind.OR : SqlKind.AND,
-            call.getOperands().stream().map(this::negate).toList());
+            Each.map(call.getOperands(), this::negate));
       } else if (opposite != null && !call.getOperands().get(0).getType().isStruct()) {
         return rex.makeCall(call.getType(), opposite, call.getOperands());
       }
@@ -136,7 +137,7 @@ final class Simplifier extends RexShuttle {
   private RexNode fold(RexCall call) {
     if (executor == null
         || call.getOperands().isEmpty()
-        || !call.getOperands().stream().allMatch(this::isConstant)
+        || !Each.all(call.getOperands(), this::isConstant)
         || !SqlTypeUtil.isAtomic(call.getType())
         || call.getOperator().isDynamicFunction()
         || !Expressions.isMovable(call)) {
@@ -162,7 +163,7 @@ final class Simplifier extends RexShuttle {
     return isLiteral(node)
         || (node.isA(SqlKind.TIMES)
             && SqlTypeUtil.isInterval(node.getType())
-            && ((RexCall) node).getOperands().stream().allMatch(this::isLiteral));
+            && Each.all(((RexCall) node).getOperands(), this::isLiteral));
   }
 
   /** A constant of a nullable type, such as that of a TRY_CAST, is a literal within a cast. */
@@ -182,7 +183,7 @@ final class Simplifier extends RexShuttle {
   }
 
   private List<RexNode> conditions(RexNode call) {
-    return ((RexCall) call).getOperands().stream().map(this::asCondition).toList();
+    return Each.map(((RexCall) call).getOperands(), this::asCondition);
   }
 
   /** Recognises {@code a = b OR (a IS NULL AND b IS NULL)}, which can be a hash key. */
@@ -210,8 +211,7 @@ final class Simplifier extends RexShuttle {
     if (node.getKind() != SqlKind.OR || !Expressions.isMovable(node)) {
       return node;
     }
-    List<List<RexNode>> branches =
-        Expressions.disjuncts(node).stream().map(Expressions::conjuncts).toList();
+    List<List<RexNode>> branches = Each.map(Expressions.disjuncts(node), Expressions::conjuncts);
     List<RexNode> common = new ArrayList<>(branches.get(0));
     branches.forEach(common::retainAll);
     // A term that can fail, such as a division, must stay behind the terms that guard it.
@@ -220,8 +220,7 @@ final class Simplifier extends RexShuttle {
       return node;
     }
     branches.forEach(branch -> branch.removeAll(common));
-    common.add(
-        connect(SqlKind.OR, branches.stream().map(terms -> Expressions.and(rex, terms)).toList()));
+    common.add(connect(SqlKind.OR, Each.map(branches, terms -> Expressions.and(rex, terms))));
     return connect(SqlKind.AND, common);
   }
 }

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.subquery;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Expressions;
 import java.math.BigDecimal;
 import java.util.List;
@@ -48,7 +49,7 @@ final class ExpressionBuilder {
   }
 
   static List<RexNode> shift(List<RexNode> expressions, int offset) {
-    return expressions.stream().map(e -> Expressions.shift(e, offset)).toList();
+    return Each.map(expressions, e -> Expressions.shift(e, offset));
   }
 
   /** Whether values of two types compare without a conversion that could merge distinct ones. */
@@ -65,7 +66,7 @@ final class ExpressionBuilder {
   }
 
   List<RexNode> substitute(List<RexNode> list, List<RexNode> values) {
-    return list.stream().map(expression -> substitute(expression, values)).toList();
+    return Each.map(list, expression -> substitute(expression, values));
   }
 
   /**

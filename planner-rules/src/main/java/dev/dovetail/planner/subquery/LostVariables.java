@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -52,13 +53,12 @@ public final class LostVariables {
   private static RelNode declare(RelNode original, Set<CorrelationId> outer) {
     Set<CorrelationId> forInputs =
         original.getInputs().size() > 1 ? Sets.union(outer, original.getVariablesSet()) : outer;
-    List<RelNode> inputs =
-        original.getInputs().stream().map(input -> declare(input, forInputs)).toList();
+    List<RelNode> inputs = Each.map(original.getInputs(), input -> declare(input, forInputs));
     RelNode node =
         inputs.equals(original.getInputs())
             ? original
             : original.copy(original.getTraitSet(), inputs);
-    if (Nodes.expressions(node).stream().noneMatch(ExpressionBuilder::hasSubquery)) {
+    if (Each.none(Nodes.expressions(node), ExpressionBuilder::hasSubquery)) {
       return node;
     }
     Set<CorrelationId> used = new TreeSet<>();
@@ -81,10 +81,10 @@ public final class LostVariables {
   private static RelNode claim(RelNode node, CorrelationId id) {
     List<RexFieldAccess> accesses = accesses(subqueries(node), id);
     if (node.getVariablesSet().contains(id)) {
-      if (accesses.stream().noneMatch(access -> isUngrouped(access, node))) {
+      if (Each.none(accesses, access -> isUngrouped(access, node))) {
         return node;
       }
-    } else if (subqueries(node).stream().anyMatch(subquery -> hasOwner(subquery, id))) {
+    } else if (Each.any(subqueries(node), subquery -> hasOwner(subquery, id))) {
       if (columnsIn(node, id).isEmpty()) {
         return node;
       }
@@ -153,13 +153,14 @@ public final class LostVariables {
 
   private static boolean isStartOf(RelDataType row, RelDataType whole) {
     return row.getFieldCount() <= whole.getFieldCount()
-        && row.getFieldList().stream()
-            .allMatch(field -> areAlike(field, whole.getFieldList().get(field.getIndex()), whole));
+        && Each.all(
+            row.getFieldList(),
+            field -> areAlike(field, whole.getFieldList().get(field.getIndex()), whole));
   }
 
   private static List<RelDataTypeField> namesakes(
       RelDataType row, RelDataTypeField field, RelDataType from) {
-    return row.getFieldList().stream().filter(other -> areAlike(other, field, from)).toList();
+    return Each.filter(row.getFieldList(), other -> areAlike(other, field, from));
   }
 
   private static boolean areAlike(RelDataTypeField a, RelDataTypeField b, RelDataType from) {

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -156,7 +157,7 @@ final class OuterRows {
     List<RexNode> conditions = Rels.concat(reached, undecided);
     return !conditions.isEmpty()
         && !Effects.cannotFail(operand)
-        && conditions.stream().allMatch(Expressions::isMovable);
+        && Each.all(conditions, Expressions::isMovable);
   }
 
   private RexNode sharedValue(RexSubQuery expression) {
@@ -169,7 +170,7 @@ final class OuterRows {
               ? quantified(subquery, quantifier(expression))
               : scalar(subquery);
       if (!isOnlyForBranch(subquery.rel())
-          && expression.getOperands().stream().noneMatch(this::needsGuard)) {
+          && Each.none(expression.getOperands(), this::needsGuard)) {
         values.put(key, value);
       }
     }
@@ -219,7 +220,7 @@ final class OuterRows {
     }
     List<RexNode> match = quantifier.conjuncts(place(rows.outputs(), Nodes.width(rel)));
     if (existence.unknownMatches()) {
-      match = match.stream().map(expressions::isNotFalse).toList();
+      match = Each.map(match, expressions::isNotFalse);
     }
     join(
         rows,
@@ -278,8 +279,7 @@ final class OuterRows {
     }
     List<RexNode> match = quantifier.conjuncts(place(rows.outputs(), offset));
     // A row for which a predicate is unknown is not in the subquery, and leaves the mark alone.
-    List<RexNode> predicates =
-        place(rows.predicates(), offset).stream().map(expressions::isTrue).toList();
+    List<RexNode> predicates = Each.map(place(rows.predicates(), offset), expressions::isTrue);
     rel = Nodes.markJoin(rel, rows.rel(), Rels.concat(predicates, match), subquery.hints());
     return Rels.lastColumn(rel);
   }
@@ -299,7 +299,7 @@ final class OuterRows {
     int offset = join(padded, JoinRelType.LEFT, List.of(), hints);
     RexNode having = expressions.and(place(padded.having(), offset));
     List<RexNode> outputs = place(padded.outputs(), offset);
-    return Rels.fit(outputs.stream().map(e -> expressions.when(having, e)).toList(), rel);
+    return Rels.fit(Each.map(outputs, e -> expressions.when(having, e)), rel);
   }
 
   /** Joins on the lifted predicates and {@code match}; returns where the right columns start. */
@@ -312,12 +312,12 @@ final class OuterRows {
 
   /** Rewrites lifted expressions for a joined row whose right columns start at {@code offset}. */
   private List<RexNode> place(List<RexNode> lifted, int offset) {
-    return ExpressionBuilder.shift(lifted, offset).stream().map(this::evaluate).toList();
+    return Each.map(ExpressionBuilder.shift(lifted, offset), this::evaluate);
   }
 
   private Quantifier quantifier(RexSubQuery subquery) {
     return new Quantifier(
-        expressions, subquery, subquery.getOperands().stream().map(this::comparedValue).toList());
+        expressions, subquery, Each.map(subquery.getOperands(), this::comparedValue));
   }
 
   private Binder binder(RelNode subquery) {

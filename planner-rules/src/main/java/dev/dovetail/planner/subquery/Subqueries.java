@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.MarkJoin;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.ArrayList;
@@ -74,9 +75,9 @@ public final class Subqueries {
       return rows.rel();
     }
     if (node instanceof Project project
-        && project.getProjects().stream().anyMatch(ExpressionBuilder::hasSubquery)) {
+        && Each.any(project.getProjects(), ExpressionBuilder::hasSubquery)) {
       OuterRows rows = new OuterRows(project.getInput(), project.getVariablesSet());
-      List<RexNode> values = project.getProjects().stream().map(rows::evaluate).toList();
+      List<RexNode> values = Each.map(project.getProjects(), rows::evaluate);
       return Nodes.project(rows.rel(), values);
     }
     if (node instanceof LogicalJoin join && ExpressionBuilder.hasSubquery(join.getCondition())) {

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.base.Ascii;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Decimals;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,7 +38,8 @@ final class CallRepairs {
   /** Calcite fails on a NULL without a type in these functions, so it is given one. */
   private static final Map<SqlTypeName, Set<String>> TYPES_FOR_NULL =
       Map.of(
-          SqlTypeName.VARCHAR, Set.of("CONTAINS_SUBSTR", "GROUP_CONCAT", "LISTAGG", "STRING_AGG"),
+          SqlTypeName.VARCHAR,
+              Set.of("CONCAT_WS", "CONTAINS_SUBSTR", "GROUP_CONCAT", "LISTAGG", "STRING_AGG"),
           SqlTypeName.DATE, Set.of("DAYNAME", "EXTRACT", "LAST_DAY", "MONTHNAME"),
           SqlTypeName.INTEGER,
               Set.of(
@@ -82,7 +84,7 @@ final class CallRepairs {
     }
     if (call.getOperator() instanceof SqlFunction function) {
       SqlTrees.replaceChildren(call, operand -> typeNull(operand, function));
-      if (SqlTrees.children(call).stream().anyMatch(CallRepairs::isNamedArgument)) {
+      if (Each.any(SqlTrees.children(call), CallRepairs::isNamedArgument)) {
         return byPosition(call, function);
       }
     }
@@ -91,8 +93,7 @@ final class CallRepairs {
   }
 
   private static boolean hasSubquery(SqlNode node) {
-    return node.isA(SqlKind.QUERY)
-        || SqlTrees.children(node).stream().anyMatch(CallRepairs::hasSubquery);
+    return node.isA(SqlKind.QUERY) || Each.any(SqlTrees.children(node), CallRepairs::hasSubquery);
   }
 
   private static boolean isNamedArgument(SqlNode operand) {
@@ -104,16 +105,14 @@ final class CallRepairs {
    * Outside VALUES and FROM, Calcite looks for a column with the name of the parameter.
    */
   private SqlNode byPosition(SqlCall call, SqlFunction function) {
-    if (!call.getOperandList().stream().allMatch(CallRepairs::isNamedArgument)) {
+    if (!Each.all(call.getOperandList(), CallRepairs::isNamedArgument)) {
       return call;
     }
     List<String> names =
-        call.getOperandList().stream()
-            .map(named -> ((SqlCall) named).operand(1).toString())
-            .toList();
+        Each.map(call.getOperandList(), named -> ((SqlCall) named).operand(1).toString());
     List<List<Integer>> orders =
         DeclaredNames.parameters(function, validator).stream()
-            .map(parameters -> names.stream().map(parameters::indexOf).toList())
+            .map(parameters -> Each.map(names, parameters::indexOf))
             .filter(places -> !places.contains(-1) && Util.isDistinct(places))
             .distinct()
             .toList();
@@ -210,9 +209,9 @@ final class CallRepairs {
       type = types.createSqlType(SqlTypeName.BIGINT);
     } else if (SqlTypeUtil.isDate(derived)
         && call.isA(SqlKind.BINARY_ARITHMETIC)
-        && call.getOperandList().stream()
-            .anyMatch(
-                operand -> TimeExpressions.isPartOfDay(validator.deriveType(scope, operand)))) {
+        && Each.any(
+            call.getOperandList(),
+            operand -> TimeExpressions.isPartOfDay(validator.deriveType(scope, operand)))) {
       type = types.createSqlType(SqlTypeName.TIMESTAMP);
     } else if (call.getOperator() == SqlStdOperatorTable.ROUND && SqlTypeUtil.isDecimal(derived)) {
       // ROUND(9.99, 1) needs a digit that 9.99 has not.

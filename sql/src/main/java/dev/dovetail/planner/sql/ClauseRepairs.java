@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -88,7 +89,7 @@ final class ClauseRepairs {
   private static boolean hasWindow(SqlNode node, boolean inSubqueries) {
     return node.getKind() == SqlKind.OVER
         || ((inSubqueries || !node.isA(SqlKind.QUERY))
-            && SqlTrees.children(node).stream().anyMatch(child -> hasWindow(child, inSubqueries)));
+            && Each.any(SqlTrees.children(node), child -> hasWindow(child, inSubqueries)));
   }
 
   private static boolean hasAggregate(SqlNode node, boolean inWindows) {
@@ -102,7 +103,7 @@ final class ClauseRepairs {
               .anyMatch(operand -> hasAggregate(operand, true));
     }
     return (node instanceof SqlCall call && OuterValues.isAggregate(call))
-        || SqlTrees.children(node).stream().anyMatch(child -> hasAggregate(child, inWindows));
+        || Each.any(SqlTrees.children(node), child -> hasAggregate(child, inWindows));
   }
 
   /** Whether a sort key is an item of a select list that has been validated. */
@@ -111,8 +112,8 @@ final class ClauseRepairs {
       return isSelected(((SqlCall) key).operand(0), select, validator);
     }
     SqlNode expanded = validator.expandOrderExpr(select, key);
-    return select.getSelectList().stream()
-        .anyMatch(item -> SqlUtil.stripAs(item).equalsDeep(expanded, Litmus.IGNORE));
+    return Each.any(
+        select.getSelectList(), item -> SqlUtil.stripAs(item).equalsDeep(expanded, Litmus.IGNORE));
   }
 
   /** In ORDER BY, Calcite takes the name of a WITH item for a column, unless a SELECT hides it. */

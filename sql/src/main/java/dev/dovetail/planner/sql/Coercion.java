@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.math.BigDecimal;
@@ -42,7 +43,7 @@ final class Coercion extends TypeCoercionImpl {
   public boolean binaryComparisonCoercion(SqlCallBinding binding) {
     // Calcite would cast both a decimal and a text to a type with only 19 whole digits.
     SqlCall call = binding.getCall();
-    if (binding.collectOperandTypes().stream().anyMatch(SqlTypeUtil::isDecimal)) {
+    if (Each.any(binding.collectOperandTypes(), SqlTypeUtil::isDecimal)) {
       SqlTrees.replaceChildren(call, operand -> number(operand).orElse(operand));
     }
     return !allAlike(binding) && super.binaryComparisonCoercion(binding);
@@ -124,15 +125,14 @@ final class Coercion extends TypeCoercionImpl {
   @Override
   public @Nullable RelDataType getWiderTypeFor(List<RelDataType> types, boolean stringPromotion) {
     RelDataType first = types.get(0);
-    if (!types.stream().allMatch(t -> t.isStruct() && t.getFieldCount() == first.getFieldCount())) {
+    if (!Each.all(types, t -> t.isStruct() && t.getFieldCount() == first.getFieldCount())) {
       return super.getWiderTypeFor(types, stringPromotion);
     }
     RelDataTypeFactory.Builder row = factory.builder();
     for (RelDataTypeField field : first.getFieldList()) {
       RelDataType wider =
           getWiderTypeFor(
-              types.stream().map(type -> columns(type).get(field.getIndex())).toList(),
-              stringPromotion);
+              Each.map(types, type -> columns(type).get(field.getIndex())), stringPromotion);
       if (wider == null) {
         return null;
       }
@@ -234,7 +234,7 @@ final class Coercion extends TypeCoercionImpl {
 
   private static List<RelDataType> columns(RelDataType type) {
     return type.isStruct()
-        ? type.getFieldList().stream().map(RelDataTypeField::getType).toList()
+        ? Each.map(type.getFieldList(), RelDataTypeField::getType)
         : List.of(type);
   }
 

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.logical.Expressions;
 import java.math.BigDecimal;
@@ -68,7 +69,7 @@ final class Comparisons {
         operator.getKind() == SqlKind.EQUALS || operator.getKind() == SqlKind.IS_NOT_DISTINCT_FROM;
     return isOverLimit(common) && !isEquality
         ? rex.makeCall(operator, left, right)
-        : rex.makeCall(operator, cast(left, common), cast(right, common));
+        : Expressions.predicate(rex, operator, List.of(cast(left, common), cast(right, common)));
   }
 
   /** The type in which two values are compared; null if they are compared as they are. */
@@ -220,8 +221,12 @@ final class Comparisons {
 
   /** A flat AND or OR. */
   RexNode combine(SqlOperator operator, List<RexNode> terms) {
-    return terms.size() == 1
-        ? terms.get(0)
-        : rex.makeCall(operator, RexUtil.flatten(terms, operator));
+    if (terms.size() == 1) {
+      return terms.get(0);
+    }
+    List<RexNode> flat = List.copyOf(RexUtil.flatten(terms, operator));
+    return Each.all(flat, term -> SqlTypeUtil.isBoolean(term.getType()))
+        ? Expressions.predicate(rex, operator, flat)
+        : rex.makeCall(operator, flat);
   }
 }

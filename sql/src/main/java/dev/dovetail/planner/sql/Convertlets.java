@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.Set;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.type.RelDataType;
@@ -50,8 +51,7 @@ final class Convertlets implements SqlRexConvertletTable {
     if (isNullForBareNull(call)) {
       return rex.makeNullLiteral(type);
     }
-    if (call.getOperands().stream()
-        .anyMatch(operand -> RexUtil.removeCast(operand).isA(SqlKind.DEFAULT))) {
+    if (Each.any(call.getOperands(), operand -> RexUtil.removeCast(operand).isA(SqlKind.DEFAULT))) {
       // Calcite casts DEFAULT to its parameter's type, which makes it 0 and not NULL.
       return call.clone(type, Util.transform(call.getOperands(), Convertlets::uncastDefault));
     }
@@ -78,7 +78,7 @@ final class Convertlets implements SqlRexConvertletTable {
   /** Calcite generates no valid code for an operand whose type is NULL, as in {@code ABS(NULL)}. */
   private static boolean isNullForBareNull(RexCall call) {
     return SqlTypeUtil.isNull(call.getType())
-        || (call.getOperands().stream().anyMatch(operand -> SqlTypeUtil.isNull(operand.getType()))
+        || (Each.any(call.getOperands(), operand -> SqlTypeUtil.isNull(operand.getType()))
             && call.getType().isNullable()
             && Strong.policy(call) == Strong.Policy.ANY);
   }

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,6 +58,9 @@ final class DeclaredNames {
   }
 
   void respell(SqlNode node) {
+    if (SqlTrees.isLeaf(node)) {
+      return;
+    }
     if (node instanceof SqlWith with) {
       respellWith(with, List.of(with.body));
       return;
@@ -74,7 +78,7 @@ final class DeclaredNames {
     } else if (node instanceof SqlMatchRecognize match) {
       respellVariables(match);
     } else if (node instanceof SqlLambda lambda) {
-      List<String> parameters = lambda.getParameters().stream().map(SqlNode::toString).toList();
+      List<String> parameters = Each.map(lambda.getParameters(), SqlNode::toString);
       identifiers(lambda.getExpression()).forEach(name -> respellAs(name, parameters));
     } else if (node instanceof SqlCall call && call.getOperator() instanceof SqlFunction function) {
       for (SqlNode argument : SqlTrees.children(call)) {
@@ -85,7 +89,9 @@ final class DeclaredNames {
         }
       }
     }
-    SqlTrees.children(node).forEach(this::respell);
+    for (SqlNode child : SqlTrees.children(node)) {
+      respell(child);
+    }
   }
 
   private void respellWith(SqlWith with, List<SqlNode> readers) {
@@ -117,7 +123,7 @@ final class DeclaredNames {
   private void respellVariables(SqlMatchRecognize match) {
     List<SqlIdentifier> variables = new ArrayList<>(identifiers(match.getPattern()).toList());
     identifiers(match.getSubsetList()).forEach(variables::add);
-    List<String> declared = variables.stream().map(SqlIdentifier::toString).toList();
+    List<String> declared = Each.map(variables, SqlIdentifier::toString);
     if (match.getAfter() != null) {
       identifiers(match.getAfter()).forEach(variables::add);
     }
@@ -149,7 +155,7 @@ final class DeclaredNames {
   }
 
   private void respellAs(SqlIdentifier name, Collection<String> declared) {
-    if (name.isSimple()) {
+    if (name.isSimple() && !declared.isEmpty()) {
       respellFirst(name, declared);
     }
   }

@@ -2,11 +2,13 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
@@ -58,6 +60,7 @@ final class DialectCalls {
   private final SqlValidator validator;
   private final Dialect dialect;
   private final FunctionTable table;
+  private final UnaryOperator<SqlNode> rewriter = this::rewrite;
 
   /** The bodies of aggregates that compute with other aggregates, such as {@code EXP(AVG(...))}. */
   private final Set<SqlNode> formulas = Sets.newIdentityHashSet();
@@ -69,7 +72,7 @@ final class DialectCalls {
   }
 
   SqlNode rewrite(SqlNode written) {
-    SqlNode node = SqlTrees.replaceChildren(written, this::rewrite);
+    SqlNode node = SqlTrees.replaceChildren(written, rewriter);
     if (!(node instanceof SqlBasicCall call) || call.getOperator() instanceof Marker) {
       return node;
     }
@@ -89,8 +92,7 @@ final class DialectCalls {
           call.operandCount() == 2 && call.operand(1) instanceof SqlDataTypeSpec
               ? operator(call)
               : call;
-      case OR ->
-          call.getOperandList().stream().allMatch(DialectCalls::mayBeText) ? operator(call) : call;
+      case OR -> Each.all(call.getOperandList(), DialectCalls::mayBeText) ? operator(call) : call;
       case LIKE -> dialect == Dialect.IMPALA ? withBackslashEscape(call) : call;
       case EXTRACT -> extract(call);
       case FILTER, OVER ->
@@ -147,10 +149,9 @@ final class DialectCalls {
   private SqlNode operator(SqlCall call) {
     String name = call.getOperator().getName();
     boolean needsInference =
-        call.getOperandList().stream()
-            .anyMatch(
-                operand ->
-                    operand instanceof SqlDynamicParam || SqlUtil.isNullLiteral(operand, false));
+        Each.any(
+            call.getOperandList(),
+            operand -> operand instanceof SqlDynamicParam || SqlUtil.isNullLiteral(operand, false));
     return table.has(name) && !needsInference
         ? new MacroOperator(name, table, call.getOperator())
             .createCall(call.getParserPosition(), call.getOperandList())

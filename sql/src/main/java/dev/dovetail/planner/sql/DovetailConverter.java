@@ -2,6 +2,7 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.sql.Correlations.Frame;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.RelOptUtil;
@@ -190,9 +190,10 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   @Override
   protected void convertSelectImpl(Blackboard bb, Blackboard measures, SqlSelect select) {
-    Stream.of(select.getSelectList(), select.getWhere(), select.getOrderList(), select.getQualify())
-        .filter(Objects::nonNull)
-        .forEach(HiddenInList::hide);
+    HiddenInList.hide(select.getSelectList(), false);
+    HiddenInList.hide(select.getWhere(), true);
+    HiddenInList.hide(select.getOrderList(), false);
+    HiddenInList.hide(select.getQualify(), false);
     List<RelHint> forRoot =
         hints.inBlock(select, () -> super.convertSelectImpl(bb, measures, select));
     if (!forRoot.isEmpty()) {
@@ -409,9 +410,10 @@ public final class DovetailConverter extends SqlToRelConverter {
             : listed;
     // Calcite's builder asks for metadata, but it alone expands GROUP_ID and repeated sets.
     List<ImmutableBitSet> distinct =
-        groupSets.stream().distinct().sorted(ImmutableBitSet.COMPARATOR).toList();
-    return distinct.size() < groupSets.size()
-            || calls.stream().anyMatch(DovetailConverter::isGroupId)
+        groupSets.size() == 1
+            ? groupSets
+            : groupSets.stream().distinct().sorted(ImmutableBitSet.COMPARATOR).toList();
+    return distinct.size() < groupSets.size() || Each.any(calls, DovetailConverter::isGroupId)
         ? super.createAggregate(bb, groupSet, groupSets, calls)
         : LogicalAggregate.create(bb.root(), List.of(), groupSet, distinct, calls);
   }

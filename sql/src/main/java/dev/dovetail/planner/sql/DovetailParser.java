@@ -1,6 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.io.CharStreams;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.options.Options.Dialect;
 import dev.dovetail.stats.CalciteVersion;
 import java.io.IOException;
@@ -124,7 +125,7 @@ public final class DovetailParser extends SqlParserImpl {
 
   /** The messages about hints that stood where they can mean nothing. */
   public List<String> hintWarnings() {
-    return source.misplacedHints().stream().map(HintText::misplaced).toList();
+    return Each.map(source.misplacedHints(), HintText::misplaced);
   }
 
   /** The text from the start of one token to the end of another, as it was typed. */

@@ -2,16 +2,16 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.dovetail.collect.Each;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelRecordType;
+import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.type.BasicSqlType;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
@@ -25,13 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   private static final int MAX_REPEATED_TYPES = 16;
-  private static final int MAX_SHORT_TEXT = 255;
 
-  /** Calcite makes a type and its digest anew, only to find that it has one like it. */
-  private final Map<SqlTypeName, RelDataType> plainTypes = new ConcurrentHashMap<>();
+  private static final int NOT_GIVEN = Integer.MAX_VALUE;
 
-  private final Map<Integer, RelDataType> shortTexts = new ConcurrentHashMap<>();
-  private final Map<RelDataType, RelDataType> nullableTypes = new ConcurrentHashMap<>();
+  private final KnownTypes known = new KnownTypes();
 
   public DovetailTypeFactory() {
     this(DovetailTypeSystem.INSTANCE);
@@ -60,39 +57,80 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   }
 
   private boolean isPlainText(RelDataType type) {
-    return type == shortTexts.get(type.getPrecision());
+    RelDataType plain = known.get(SqlTypeName.VARCHAR, type.getPrecision(), NOT_GIVEN);
+    return plain != null && type == createTypeWithNullability(plain, type.isNullable());
   }
 
   @Override
   public RelDataType createTypeWithNullability(RelDataType type, boolean nullable) {
-    return nullable && type instanceof BasicSqlType && type == plainTypes.get(type.getSqlTypeName())
-        ? nullableTypes.computeIfAbsent(type, plain -> super.createTypeWithNullability(plain, true))
-        : super.createTypeWithNullability(type, nullable);
+    if (type.getClass() != BasicSqlType.class) {
+      return super.createTypeWithNullability(type, nullable);
+    }
+    int variant = nullable ? 1 : 0;
+    RelDataType found = known.get(type, variant, NOT_GIVEN);
+    return found != null
+        ? found
+        : known.add(type, variant, NOT_GIVEN, super.createTypeWithNullability(type, nullable));
   }
 
   @Override
   public RelDataType createSqlType(SqlTypeName name) {
-    return plainTypes.computeIfAbsent(varying(name), super::createSqlType);
+    RelDataType found = known.get(name, NOT_GIVEN, NOT_GIVEN);
+    return found != null
+        ? found
+        : known.add(name, NOT_GIVEN, NOT_GIVEN, super.createSqlType(varying(name)));
   }
 
   @Override
   public RelDataType createSqlType(SqlTypeName name, int precision) {
-    if (varying(name) == SqlTypeName.VARCHAR && precision >= 0 && precision <= MAX_SHORT_TEXT) {
-      return shortTexts.computeIfAbsent(
-          precision, length -> super.createSqlType(SqlTypeName.VARCHAR, length));
+    RelDataType found = known.get(name, precision, NOT_GIVEN);
+    if (found != null) {
+      return found;
     }
     // Calcite would cut the length to its maximum, and then a longer literal to that length.
     boolean tooLong =
         varying(name) == SqlTypeName.VARCHAR && precision > typeSystem.getMaxPrecision(name);
-    return super.createSqlType(
-        varying(name), tooLong ? RelDataType.PRECISION_NOT_SPECIFIED : precision);
+    return known.add(
+        name,
+        precision,
+        NOT_GIVEN,
+        super.createSqlType(
+            varying(name), tooLong ? RelDataType.PRECISION_NOT_SPECIFIED : precision));
   }
 
   @Override
   public RelDataType createSqlType(SqlTypeName name, int precision, int scale) {
-    return varying(name) == SqlTypeName.VARCHAR
-        ? createSqlType(name, precision)
-        : super.createSqlType(name, precision, scale);
+    if (varying(name) == SqlTypeName.VARCHAR) {
+      return createSqlType(name, precision);
+    }
+    RelDataType found = known.get(name, precision, scale);
+    return found != null
+        ? found
+        : known.add(name, precision, scale, super.createSqlType(name, precision, scale));
+  }
+
+  @Override
+  protected RelDataType canonize(
+      StructKind kind, List<String> names, List<RelDataType> types, boolean nullable) {
+    int hash = nullable ? 1 : 0;
+    for (int i = 0; i < names.size(); i++) {
+      hash = (hash * 31 + names.get(i).hashCode()) * 31 + System.identityHashCode(types.get(i));
+    }
+    RelDataType found = known.get(kind, hash, names.size());
+    return found != null && found.isNullable() == nullable && hasFields(found, names, types)
+        ? found
+        : known.add(kind, hash, names.size(), super.canonize(kind, names, types, nullable));
+  }
+
+  private static boolean hasFields(RelDataType row, List<String> names, List<RelDataType> types) {
+    List<RelDataTypeField> fields = row.getFieldList();
+    for (int i = 0; i < fields.size(); i++) {
+      RelDataTypeField field = fields.get(i);
+      if (field.getType() != types.get(i) || !field.getName().equals(names.get(i))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static SqlTypeName varying(SqlTypeName name) {
@@ -107,10 +145,9 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   public @Nullable RelDataType leastRestrictive(List<RelDataType> all, SqlTypeMappingRule rule) {
     // A long list of constants has few types, and Calcite makes a new one for each that it meets.
     List<RelDataType> types = all.size() > MAX_REPEATED_TYPES ? atMostTwice(all) : all;
-    boolean hasTimestamp = types.stream().anyMatch(SqlTypeUtil::isTimestamp);
+    boolean hasTimestamp = Each.any(types, SqlTypeUtil::isTimestamp);
     RelDataType common =
-        super.leastRestrictive(
-            hasTimestamp ? types.stream().map(this::dateAsTimestamp).toList() : types, rule);
+        super.leastRestrictive(hasTimestamp ? Each.map(types, this::dateAsTimestamp) : types, rule);
     if (common == null
         || typeSystem != DovetailTypeSystem.INSTANCE
         || common.getSqlTypeName() != SqlTypeName.DECIMAL) {
@@ -133,7 +170,7 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   /** Calcite returns a lone type as it is, which is not always what it makes of two. */
   private static List<RelDataType> atMostTwice(List<RelDataType> types) {
     Multiset<RelDataType> seen = HashMultiset.create();
-    return types.stream().filter(type -> seen.add(type, 1) < 2).toList();
+    return Each.filter(types, type -> seen.add(type, 1) < 2);
   }
 
   private RelDataType dateAsTimestamp(RelDataType type) {
@@ -150,11 +187,15 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
           createSqlType(SqlTypeName.VARCHAR, type.getPrecision()), type.isNullable());
     }
     if (type.getClass() == RelRecordType.class) {
+      RelDataType found = known.get(type, NOT_GIVEN, NOT_GIVEN);
+      if (found != null) {
+        return found;
+      }
       Builder copy = new Builder(this).kind(type.getStructKind()).nullableRecord(type.isNullable());
       for (RelDataTypeField field : type.getFieldList()) {
         copy.add(field.getName(), copyType(field.getType()));
       }
-      return copy.build();
+      return known.add(type, NOT_GIVEN, NOT_GIVEN, copy.build());
     }
     return super.copyType(type);
   }

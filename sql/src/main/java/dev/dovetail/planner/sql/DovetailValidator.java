@@ -1,7 +1,10 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -32,8 +35,11 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -51,7 +57,7 @@ import org.jspecify.annotations.Nullable;
  * with {@link DovetailConverter}, which adds the casts that comparisons need.
  */
 public final class DovetailValidator extends CalciteSqlValidator {
-  private static final Set<SqlKind> IN_LIST_KINDS = Set.of(SqlKind.IN, SqlKind.NOT_IN);
+  private static final Set<SqlKind> IN_LIST_KINDS = EnumSet.of(SqlKind.IN, SqlKind.NOT_IN);
 
   // Calcite compares each column with each other, and for keys that cannot be stopped.
   private static final int MAX_COLUMNS = 32_768;
@@ -72,8 +78,13 @@ public final class DovetailValidator extends CalciteSqlValidator {
   /** For each select list that is being expanded, whether its query aggregates. */
   private final IdentityHashMap<SqlSelect, Boolean> aggregating = new IdentityHashMap<>();
 
+  /** The items of each select list as validation left them. */
+  private final IdentityHashMap<SqlSelect, List<SqlNode>> expanded = new IdentityHashMap<>();
+
   private boolean sawJson;
   private boolean sawMeasure;
+  private boolean sawParameter;
+  private int untypedValues;
   private @Nullable RelDataType assignedType;
 
   public DovetailValidator(
@@ -134,6 +145,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
     cancelCheck.run();
+    sawParameter |= node instanceof SqlDynamicParam;
     SqlNode meant =
         node instanceof SqlCall call && call.getKind() == SqlKind.JDBC_FN
             ? JdbcEscapes.toCall(call)
@@ -164,15 +176,43 @@ public final class DovetailValidator extends CalciteSqlValidator {
       return calls.retype(call, scope, super.deriveType(scope, call));
     }
     calls.prepare(call, scope);
-    Supplier<RelDataType> derivation =
-        () ->
-            Objects.requireNonNullElseGet(
-                calls.typeIfResolved(call, scope), () -> super.deriveType(scope, call));
-    return calls.retype(call, scope, parameters.typing(call, scope, derivation));
+    RelDataType derived =
+        ParameterTypes.hasParameter(call)
+            ? parameters.typing(call, scope, () -> derive(call, scope))
+            : derive(call, scope);
+    return calls.retype(call, scope, derived);
+  }
+
+  private RelDataType derive(SqlCall call, SqlValidatorScope scope) {
+    RelDataType resolved = calls.typeIfResolved(call, scope);
+    return resolved == null ? super.deriveType(scope, call) : resolved;
+  }
+
+  @Override
+  public SqlLiteral resolveLiteral(SqlLiteral literal) {
+    SqlLiteral date =
+        literal instanceof SqlUnknownLiteral unknown ? TimeExpressions.plainDate(unknown) : null;
+    return date == null ? super.resolveLiteral(literal) : date;
+  }
+
+  /** Calcite would make a calendar to check the year of a date, which cannot be out of range. */
+  @Override
+  public void validateLiteral(SqlLiteral literal) {
+    if (literal.getTypeName() != SqlTypeName.DATE) {
+      super.validateLiteral(literal);
+    }
+  }
+
+  @Override
+  public RelDataType getParameterRowType(SqlNode statement) {
+    return sawParameter
+        ? super.getParameterRowType(statement)
+        : typeFactory.createStructType(List.of(), List.of());
   }
 
   @Override
   protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
+    untypedValues += node instanceof SqlDynamicParam || SqlUtil.isNullLiteral(node, false) ? 1 : 0;
     if (node instanceof SqlDynamicParam && inferred.equals(unknownType)) {
       // Calcite would refuse it, though a value will take its place before it runs.
       RelDataType known = getValidatedNodeTypeIfKnown(node);
@@ -231,7 +271,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
     }
     select.setOrderBy(
         new SqlNodeList(
-            written.stream().filter(key -> !ClauseRepairs.isSelected(key, select, this)).toList(),
+            Each.filter(written, key -> !ClauseRepairs.isSelected(key, select, this)),
             written.getParserPosition()));
     super.validateOrderList(select);
     select.setOrderBy(written);
@@ -259,9 +299,10 @@ public final class DovetailValidator extends CalciteSqlValidator {
   }
 
   private void checkWidth(SqlSelect select) {
-    int read =
-        ((ListScope) getWhereScope(select))
-            .getChildren().stream().mapToInt(input -> input.getRowType().getFieldCount()).sum();
+    int read = 0;
+    for (SqlValidatorNamespace input : ((ListScope) getWhereScope(select)).getChildren()) {
+      read += input.getRowType().getFieldCount();
+    }
     SqlNodeList order = select.getOrderList();
     if (Ints.max(read, select.getSelectList().size(), order == null ? 0 : order.size())
         > MAX_COLUMNS) {
@@ -279,11 +320,26 @@ public final class DovetailValidator extends CalciteSqlValidator {
   @Override
   protected RelDataType validateSelectList(
       SqlNodeList items, SqlSelect select, RelDataType target) {
-    return expandItems(select, () -> super.validateSelectList(items, select, target));
+    int before = untypedValues;
+    RelDataType type = expandItems(select, () -> super.validateSelectList(items, select, target));
+    // A second expansion passes an item's type down to its NULLs and parameters.
+    if (untypedValues == before) {
+      expanded.put(select, List.copyOf(select.getSelectList()));
+    }
+    return type;
   }
 
+  /** Calcite expands a validated select list again for each sort key, and to convert it. */
   @Override
   public SqlNodeList expandStar(SqlNodeList items, SqlSelect select, boolean systemVariables) {
+    if (config().identifierExpansion()
+        && items.getList().equals(expanded.get(select))
+        && Each.all(items, item -> getValidatedNodeTypeIfKnown(SqlUtil.stripAs(item)) != null)) {
+      SqlNodeList copy = new SqlNodeList(items, SqlParserPos.ZERO);
+      Objects.requireNonNull(getRawSelectScope(select))
+          .setExpandedSelectList(new ArrayList<>(items));
+      return copy;
+    }
     return expandItems(select, () -> super.expandStar(items, select, systemVariables));
   }
 

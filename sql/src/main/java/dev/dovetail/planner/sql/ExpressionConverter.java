@@ -2,6 +2,7 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.hint.OneResult;
 import dev.dovetail.planner.logical.Expressions;
@@ -86,6 +87,9 @@ final class ExpressionConverter {
           standard(call.getKind()), operand(call, 0, context), operand(call, 1, context));
     }
     return switch (HiddenInList.operator(call).getKind()) {
+      case AND, OR ->
+          comparisons.combine(
+              call.getOperator(), Each.map(call.getOperandList(), context::convertExpression));
       case COALESCE, NVL -> coalesce(call, context, scope);
       case NULLIF -> nullIf(operand(call, 0, context), operand(call, 1, context));
       case OVER -> WindowCalls.convert(call, context, scope);

@@ -1,5 +1,7 @@
 package dev.dovetail.planner.sql;
 
+import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,12 +42,14 @@ final class FromColumns {
       @Nullable RelDataType widenedTo) {
 
     SqlNode toSql(SqlParserPos pos) {
-      return toSql(pos, source -> source);
+      return sources.size() == 1 && widenedTo == null
+          ? new SqlIdentifier(sources.get(0), pos)
+          : toSql(pos, source -> source);
     }
 
     SqlNode toSql(SqlParserPos pos, Function<SqlIdentifier, SqlNode> reference) {
       List<SqlNode> names =
-          sources.stream().map(source -> reference.apply(new SqlIdentifier(source, pos))).toList();
+          Each.map(sources, source -> reference.apply(new SqlIdentifier(source, pos)));
       SqlNode value =
           names.size() == 1 ? names.get(0) : SqlStdOperatorTable.COALESCE.createCall(pos, names);
       return widenedTo == null ? value : SqlTrees.cast(value, widenedTo);
@@ -83,7 +87,7 @@ final class FromColumns {
   static List<Column> ofTable(String alias, RelDataType rowType) {
     List<Column> columns = new ArrayList<>();
     for (RelDataTypeField field : rowType.getFieldList()) {
-      List<List<String>> source = List.of(List.of(alias, field.getName()));
+      List<List<String>> source = List.of(ImmutableList.of(alias, field.getName()));
       columns.add(new Column(field.getName(), field.getType(), source, false, null));
     }
     return columns;

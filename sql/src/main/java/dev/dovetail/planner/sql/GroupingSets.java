@@ -1,6 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,11 +29,19 @@ final class GroupingSets {
 
   /** Refuses a clause with too many sets, before Calcite lists them. */
   static void checkCount(SqlNodeList clause) {
-    new GroupingSets(key -> 0).sets(clause);
+    if (!isColumns(clause)) {
+      new GroupingSets(key -> 0).sets(clause);
+    }
   }
 
   static boolean hasEmptySet(SqlNodeList clause) {
-    return new GroupingSets(key -> 0).sets(clause).contains(ImmutableBitSet.of());
+    return !isColumns(clause)
+        && new GroupingSets(key -> 0).sets(clause).contains(ImmutableBitSet.of());
+  }
+
+  /** Whether a clause only lists columns, and so is one set. */
+  private static boolean isColumns(SqlNodeList clause) {
+    return !clause.isEmpty() && Each.all(clause, SqlTrees::isLeaf);
   }
 
   /** The sets of a validated query, in the order that an aggregate wants them. */

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -54,7 +55,7 @@ final class LongChains implements SqlParserImplConstants {
   }
 
   static List<Token> group(List<Token> tokens) {
-    if (tokens.stream().filter(token -> token.kind == AND || token.kind == OR).count()
+    if (Each.filter(tokens, token -> token.kind == AND || token.kind == OR).size()
         <= TERMS_PER_GROUP) {
       return tokens;
     }

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.options.Options.Dialect;
 import dev.dovetail.planner.sql.FromColumns.Column;
 import java.util.ArrayList;
@@ -78,8 +79,7 @@ final class NameBinder {
   /** Binds the clauses of a query block. Its FROM clause must have been validated. */
   void bind(SqlSelect select) {
     ListScope scope = (ListScope) validator.getWhereScope(select);
-    if (select.getSelectList().stream()
-        .anyMatch(item -> item instanceof SqlIdentifier id && id.isStar())) {
+    if (Each.any(select.getSelectList(), item -> item instanceof SqlIdentifier id && id.isStar())) {
       scope.getChildren().forEach(this::numberNamesakes);
     }
     List<SqlNode> items = new ArrayList<>();
@@ -99,7 +99,7 @@ final class NameBinder {
 
     bindIfAny(select.getWindowList(), scope);
     // These clauses may name an output column, which Calcite finds by the bare name.
-    Predicate<String> isOutput = name -> items.stream().anyMatch(item -> renames(item, name));
+    Predicate<String> isOutput = name -> Each.any(items, item -> renames(item, name));
     if (select.getGroup() != null) {
       Predicate<String> isNoColumn = isOutput.and(name -> visible.of(scope).named(name).isEmpty());
       // In Impala an output name comes first, if it is the whole key.
@@ -116,7 +116,7 @@ final class NameBinder {
       select.setQualify(bind(select.getQualify(), scope, isOutput));
     }
     if (select.getOrderList() != null) {
-      bind(select.getOrderList(), scope, name -> items.stream().anyMatch(i -> isNamed(i, name)));
+      bind(select.getOrderList(), scope, name -> Each.any(items, i -> isNamed(i, name)));
     }
   }
 
@@ -140,11 +140,11 @@ final class NameBinder {
   }
 
   private boolean otherItemHidesColumn(SqlNode item, SqlSelect select, ListScope scope) {
-    return visible.of(scope).all().stream()
-        .anyMatch(
-            column ->
-                select.getSelectList().stream()
-                    .anyMatch(other -> other != item && renames(other, column.name())));
+    return Each.any(
+        visible.of(scope).all(),
+        column ->
+            Each.any(
+                select.getSelectList(), other -> other != item && renames(other, column.name())));
   }
 
   private boolean isNamed(SqlNode item, String name) {
@@ -162,7 +162,7 @@ final class NameBinder {
       return false;
     }
     SqlNode column = found.get(0).toSql(SqlParserPos.ZERO);
-    return select.getGroup().stream().anyMatch(key -> column.equalsDeep(key, Litmus.IGNORE));
+    return Each.any(select.getGroup(), key -> column.equalsDeep(key, Litmus.IGNORE));
   }
 
   private static SqlNode as(SqlNode value, SqlIdentifier name) {
@@ -176,15 +176,14 @@ final class NameBinder {
     if (!visible.hasCommonColumns()
         || isImpala()
         || star.names.size() > 1
-        || visible.of(scope).all().stream().noneMatch(Column::common)) {
+        || Each.none(visible.of(scope).all(), Column::common)) {
       return List.of(
           star.names.size() > 1 && structColumn(star, scope) != null ? bind(star, scope) : star);
     }
     SqlParserPos pos = star.getParserPosition();
     List<Column> columns = visible.of(scope).all();
     List<String> names =
-        SqlValidatorUtil.uniquify(
-            columns.stream().map(Column::name).toList(), matcher.isCaseSensitive());
+        SqlValidatorUtil.uniquify(Each.map(columns, Column::name), matcher.isCaseSensitive());
     List<SqlNode> items = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       items.add(as(columns.get(i).toSql(pos), new SqlIdentifier(names.get(i), pos)));
@@ -298,7 +297,7 @@ final class NameBinder {
     List<SqlMoniker> aliases = new ArrayList<>();
     scope.findAliases(aliases);
     Set<String> seen = matcher.createSet();
-    return !aliases.stream().allMatch(alias -> seen.add(alias.getFullyQualifiedNames().get(0)));
+    return !Each.all(aliases, alias -> seen.add(alias.getFullyQualifiedNames().get(0)));
   }
 
   private @Nullable SqlValidatorNamespace tableOf(SqlIdentifier column, ListScope scope) {
@@ -312,7 +311,7 @@ final class NameBinder {
     if (id.isSimple()) {
       boolean isOutput =
           scope.getNode() instanceof SqlSelect select
-              && select.getSelectList().stream().anyMatch(item -> renames(item, id.getSimple()));
+              && Each.any(select.getSelectList(), item -> renames(item, id.getSimple()));
       VisibleColumns.Outer outer =
           isOutput || !visible.of(scope).named(id.getSimple()).isEmpty()
               ? null

@@ -42,7 +42,9 @@ final class NamedWindows {
     SqlNode query = node instanceof SqlOrderBy sorted ? sorted.query : node;
     SqlNode block = query instanceof SqlWith with ? with.body : query;
     if (!(block instanceof SqlSelect select) || select.getWindowList().isEmpty()) {
-      SqlTrees.children(node).forEach(child -> inline(child, validator));
+      for (SqlNode child : SqlTrees.children(node)) {
+        inline(child, validator);
+      }
       return;
     }
     SqlNodeList clause = new SqlNodeList(select.getWindowList(), select.getParserPosition());

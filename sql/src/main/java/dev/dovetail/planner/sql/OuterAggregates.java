@@ -76,8 +76,15 @@ final class OuterAggregates {
           || hasNestedAggregate(sorted.orderList, selects + 1);
     }
     int depth = selects + (node instanceof SqlSelect ? 1 : 0);
-    return (depth > 1 && node instanceof SqlCall call && call.getOperator() instanceof SqlFunction)
-        || SqlTrees.children(node).stream().anyMatch(child -> hasNestedAggregate(child, depth));
+    if (depth > 1 && node instanceof SqlCall call && call.getOperator() instanceof SqlFunction) {
+      return true;
+    }
+    for (SqlNode child : SqlTrees.children(node)) {
+      if (hasNestedAggregate(child, depth)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Looks through a query block or a join whose names are bound. */

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -44,14 +45,17 @@ final class ParameterTypes {
     types = validator.getTypeFactory();
   }
 
-  /** Derives a call's type, with the first types for its parameters that it accepts. */
+  static boolean hasParameter(SqlCall call) {
+    return call instanceof SqlBasicCall
+        && Each.any(call.getOperandList(), operand -> operand instanceof SqlDynamicParam);
+  }
+
+  /**
+   * Derives the type of a call that has parameters, with the first types for them that it accepts.
+   */
   RelDataType typing(SqlCall call, SqlValidatorScope scope, Supplier<RelDataType> derivation) {
-    if (!(call instanceof SqlBasicCall)
-        || call.getOperandList().stream().noneMatch(SqlDynamicParam.class::isInstance)) {
-      return derivation.get();
-    }
     List<SqlNode> parameters =
-        call.getOperandList().stream().filter(SqlDynamicParam.class::isInstance).toList();
+        Each.filter(call.getOperandList(), SqlDynamicParam.class::isInstance);
     // A fault further down is not for these parameters to mend, and would be met at every attempt.
     if (call.getOperator() instanceof SqlBinaryOperator
         || call.getOperator() instanceof SqlFunction) {

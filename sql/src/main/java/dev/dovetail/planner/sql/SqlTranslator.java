@@ -27,11 +27,14 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.schema.impl.ViewTable;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +78,7 @@ public final class SqlTranslator {
     this.cancelCheck = cancelCheck;
     CalciteSchema calciteSchema = CalciteSchema.from(schema);
     catalog =
-        new CalciteCatalogReader(
+        new StatementCatalog(
             calciteSchema.root(), calciteSchema.path(null), typeFactory, settings.config());
     hints = new HintBinder(Hints.TABLE, catalog.nameMatcher());
     writtenCalls =
@@ -84,7 +87,7 @@ public final class SqlTranslator {
                 DialectConformance.dialectOf(settings.validatorConfig().conformance())));
     VolcanoPlanner planner =
         new VolcanoPlanner(
-            Contexts.of(settings.config(), new CancelCheck(cancelCheck), writtenCalls));
+            Contexts.of(new CancelCheck(cancelCheck), settings.config(), writtenCalls));
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     cluster = RelOptCluster.create(planner, new RexBuilder(typeFactory));
   }
@@ -184,12 +187,27 @@ public final class SqlTranslator {
             validator,
             (Prepare.CatalogReader) validator.getCatalogReader(),
             cluster,
-            StandardConvertletTable.INSTANCE,
+            this::convertlet,
             DovetailConverter.DEFAULT_CONFIG.withAddJsonTypeOperatorEnabled(validator.sawJson()),
             hints,
             expansions,
             cancelCheck)
         .convertQuery(validated, false, true);
+  }
+
+  /** Calcite has no code for CURRENT_SCHEMA. It is the statement's schema, in a view too. */
+  private @Nullable SqlRexConvertlet convertlet(SqlCall call) {
+    if (call.getOperator() != SqlStdOperatorTable.CURRENT_SCHEMA) {
+      return StandardConvertletTable.INSTANCE.get(call);
+    }
+    String name = String.join(".", catalog.getSchemaPaths().get(0));
+    return (context, same) ->
+        context
+            .getRexBuilder()
+            .makeLiteral(
+                name,
+                context.getRexBuilder().deriveReturnType(same.getOperator(), List.of()),
+                true);
   }
 
   private RelDataType viewType(ViewTable view) {

@@ -1,5 +1,7 @@
 package dev.dovetail.planner.sql;
 
+import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -43,14 +45,13 @@ public final class SqlTrees {
         }
       }
     } else if (node instanceof SqlCall call) {
-      List<SqlNode> operands = new ArrayList<>(call.getOperandList());
-      for (int i = 0; i < operands.size(); i++) {
-        SqlNode operand = operands.get(i);
-        SqlNode replaced = operand == null ? null : replacement.apply(operand);
-        if (replaced != operand && !(call instanceof SqlOrderBy)) {
+      SqlNode[] operands = call.getOperandList().toArray(new SqlNode[0]);
+      for (int i = 0; i < operands.length; i++) {
+        SqlNode replaced = operands[i] == null ? null : replacement.apply(operands[i]);
+        if (replaced != operands[i] && !(call instanceof SqlOrderBy)) {
           call.setOperand(i, replaced);
         }
-        operands.set(i, replaced);
+        operands[i] = replaced;
       }
       if (call instanceof SqlOrderBy) {
         return call.getOperator().createCall(call.getParserPosition(), operands);
@@ -82,13 +83,17 @@ public final class SqlTrees {
     return copy;
   }
 
+  static boolean isLeaf(SqlNode node) {
+    return !(node instanceof SqlCall || node instanceof SqlNodeList);
+  }
+
   /** The operands of a call, or the elements of a list, that are there. */
   static List<SqlNode> children(SqlNode node) {
     List<SqlNode> all =
         node instanceof SqlCall call
             ? call.getOperandList()
-            : node instanceof SqlNodeList list ? list : List.of();
-    return all.isEmpty() ? List.of() : all.stream().filter(Objects::nonNull).toList();
+            : node instanceof SqlNodeList list ? list : ImmutableList.of();
+    return all instanceof ImmutableList ? all : Each.filter(all, Objects::nonNull);
   }
 
   /** {@code SELECT items FROM from}, to which the caller may add clauses. */

@@ -1,6 +1,8 @@
 package dev.dovetail.planner.sql;
 
+import com.google.common.primitives.Ints;
 import java.math.BigDecimal;
+import java.time.Month;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -26,10 +28,13 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexContext;
+import org.apache.calcite.util.DateString;
 import org.jspecify.annotations.Nullable;
 
 /** The literals, sums and differences of times in which Calcite's conversion would lose digits. */
 final class TimeExpressions {
+  private static final int FIRST_GREGORIAN_YEAR = 1583;
+
   private static final Pattern BELOW_MILLISECONDS = Pattern.compile("\\.\\d{3}(\\d+)");
   private static final Pattern BELOW_MICROSECONDS = Pattern.compile("\\.\\d{6}0*[1-9]");
 
@@ -45,6 +50,30 @@ final class TimeExpressions {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
   private TimeExpressions() {}
+
+  /** Reads a DATE literal of the usual form without Calcite's calendar; null for any other. */
+  static @Nullable SqlLiteral plainDate(SqlUnknownLiteral literal) {
+    String text = literal.getValue();
+    if (!literal.tag.equals("DATE")
+        || text.length() != "2000-01-01".length()
+        || text.charAt(4) != '-'
+        || text.charAt(7) != '-') {
+      return null;
+    }
+    Integer year = Ints.tryParse(text.substring(0, 4));
+    Integer month = Ints.tryParse(text.substring(5, 7));
+    Integer day = Ints.tryParse(text.substring(8));
+    return year != null
+            && month != null
+            && day != null
+            && year >= FIRST_GREGORIAN_YEAR
+            && month >= 1
+            && month <= 12
+            && day >= 1
+            && day <= Month.of(month).minLength()
+        ? SqlLiteral.createDate(new DateString(year, month, day), literal.getParserPosition())
+        : null;
+  }
 
   /**
    * Converts an interval with more than milliseconds (CALCITE-4543); null for any other literal.

@@ -2,6 +2,7 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.primitives.ImmutableIntArray;
 import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayList;
@@ -38,7 +39,6 @@ final class TokenSource extends SqlParserImplTokenManager {
   private static final Set<Integer> NUMBERS =
       Set.of(UNSIGNED_INTEGER_LITERAL, DECIMAL_NUMERIC_LITERAL, APPROX_NUMERIC_LITERAL);
 
-  private static final Pattern LINE_END = Pattern.compile("\r\n?|\n");
   private static final Pattern COMMENT =
       Pattern.compile("(?:--|//)([^\r\n]*)|/\\*(.*?)\\*/", Pattern.DOTALL);
   private static final Pattern HINT_COMMENT =
@@ -64,7 +64,18 @@ final class TokenSource extends SqlParserImplTokenManager {
     this.characters = characters;
     this.sql = sql;
     this.cancelCheck = cancelCheck;
-    lineStarts = LINE_END.matcher("\n" + sql).results().mapToInt(end -> end.end() - 1).toArray();
+    lineStarts = lineStarts(sql);
+  }
+
+  private static int[] lineStarts(String text) {
+    ImmutableIntArray.Builder starts = ImmutableIntArray.builder().add(0);
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next == '\n' || (next == '\r' && !text.startsWith("\n", i + 1))) {
+        starts.add(i + 1);
+      }
+    }
+    return starts.build().toArray();
   }
 
   void readAs(Dialect given) {
@@ -235,7 +246,7 @@ final class TokenSource extends SqlParserImplTokenManager {
   /** The lexer skips comments, so they are read from the text between two tokens. */
   private void readComments(int from, Token next, @Nullable Token keyword) {
     int to = next.kind == EOF ? sql.length() : start(next);
-    if (to - from < "--+H".length()) {
+    if (to - from < "--+H".length() || sql.substring(from, to).indexOf('+') < 0) {
       return;
     }
     Matcher comment = COMMENT.matcher(sql).region(from, to);

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
@@ -39,6 +40,7 @@ final class TreeFinisher {
 
   private final TokenSource source;
   private final LiteralRuns runs;
+  private final UnaryOperator<SqlNode> finisher = this::finish;
   private int depth;
 
   private long nodesLeft;
@@ -63,7 +65,7 @@ final class TreeFinisher {
       SqlOperator operator = ((SqlCall) node).getOperator();
       result = balance(operator, terms(node));
     } else {
-      result = SqlTrees.replaceChildren(runs.restore(node), this::finish);
+      result = SqlTrees.replaceChildren(runs.restore(node), finisher);
       if (result instanceof SqlSelect select) {
         attachHints(select);
       } else if (result instanceof SqlJoin join) {

@@ -1,8 +1,10 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.DialectOperators;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -50,7 +52,7 @@ import org.jspecify.annotations.Nullable;
 final class UnknownFunctions {
   private static final SqlReturnTypeInference ANY = nullable(SqlTypeName.ANY);
   private static final Set<SqlKind> OF_CONDITIONS =
-      Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.JOIN);
+      EnumSet.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT, SqlKind.JOIN);
 
   private final SqlValidator validator;
 
@@ -79,8 +81,10 @@ final class UnknownFunctions {
 
   /** {@code grouped} is the query of whose groups the node is computed, if any. */
   private void replace(SqlNode node, @Nullable SqlSelect grouped, boolean isCondition) {
-    if (node instanceof SqlCall call && call.isA(Set.of(SqlKind.OVER, SqlKind.FILTER))) {
-      standIn(call.operand(0), true, false);
+    if (SqlTrees.isLeaf(node)) {
+      return;
+    } else if (node.getKind() == SqlKind.OVER || node.getKind() == SqlKind.FILTER) {
+      standIn(((SqlCall) node).operand(0), true, false);
     }
     boolean ofGroups = grouped != null && !hasAggregate(node);
     standIn(node, ofGroups && readsUngrouped(node, Objects.requireNonNull(grouped)), isCondition);
@@ -99,7 +103,7 @@ final class UnknownFunctions {
       } else {
         replace(
             child,
-            isAggregate(node) ? null : grouped,
+            grouped == null || isAggregate(node) ? null : grouped,
             node.isA(OF_CONDITIONS)
                 || (node instanceof SqlCase choice && child == choice.getWhenOperands())
                 || (node instanceof SqlNodeList && isCondition));
@@ -115,16 +119,16 @@ final class UnknownFunctions {
     return node instanceof SqlCall call
         && (call.getOperator().isAggregator()
             || (call.getOperator() instanceof SqlUnresolvedFunction function
-                && DialectCalls.overloads(function, validator.getOperatorTable(), validator)
-                    .stream()
-                    .anyMatch(overload -> overload.isAggregator())));
+                && Each.any(
+                    DialectCalls.overloads(function, validator.getOperatorTable(), validator),
+                    overload -> overload.isAggregator())));
   }
 
   private boolean hasAggregate(SqlNode node) {
     return warn != null
         && !node.isA(SqlKind.QUERY)
         && node.getKind() != SqlKind.OVER
-        && (isAggregate(node) || SqlTrees.children(node).stream().anyMatch(this::hasAggregate));
+        && (isAggregate(node) || Each.any(SqlTrees.children(node), this::hasAggregate));
   }
 
   private static boolean readsUngrouped(SqlNode node, SqlSelect select) {
@@ -137,11 +141,11 @@ final class UnknownFunctions {
             .map(item -> ((SqlCall) item).operand(1));
     List<String> keys =
         Stream.concat(grouped, outputNames).flatMap(UnknownFunctions::columns).toList();
-    return columns(node).anyMatch(column -> keys.stream().noneMatch(column::equalsIgnoreCase));
+    return columns(node).anyMatch(column -> Each.none(keys, column::equalsIgnoreCase));
   }
 
   private static boolean holds(SqlNode tree, SqlNode node) {
-    return tree == node || SqlTrees.children(tree).stream().anyMatch(child -> holds(child, node));
+    return tree == node || Each.any(SqlTrees.children(tree), child -> holds(child, node));
   }
 
   /** The item of the select list that a key names, by its place or by its alias. */

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -48,7 +49,7 @@ final class Unsigned {
         call.isA(SqlKind.BINARY_ARITHMETIC)
             || (call.getOperator() instanceof SqlFunction function
                 && function.getFunctionType() == SqlFunctionCategory.NUMERIC);
-    if (!isNumeric || call.getOperands().stream().noneMatch(value -> isUnsigned(value.getType()))) {
+    if (!isNumeric || Each.none(call.getOperands(), value -> isUnsigned(value.getType()))) {
       return call;
     }
     RelDataTypeFactory types = rex.getTypeFactory();

@@ -20,6 +20,7 @@ import static org.hamcrest.Matchers.not;
 import dev.dovetail.planner.PlannedQuery;
 import dev.dovetail.planner.Planner;
 import dev.dovetail.planner.PlannerContext;
+import dev.dovetail.planner.SizedTables;
 import dev.dovetail.planner.explain.PlanOutline;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.PhysicalNode;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.linq4j.Enumerable;
@@ -86,6 +88,21 @@ class AdvisorTest {
     assertThat(
         only(Finding.Kind.FORCED_ORDER, advise("SELECT" + from)).remedy(),
         containsString("without JOIN_REORDERING_STRATEGY=NONE"));
+  }
+
+  @Test
+  void forcedOrderIsComparedOnlyWhenAskedFor() {
+    SizedTables sized = new SizedTables().add("a", 1e6, 1e3).add("b", 1e3, 1e3);
+    AtomicInteger work = new AtomicInteger();
+    PlannedQuery plan =
+        Planner.plan(
+            sized.translate("SELECT STRAIGHT_JOIN * FROM b JOIN a USING (c0)").rel(),
+            sized.context(options).withCancelCheck(work::incrementAndGet));
+    int ofPlanning = work.get();
+    assertThat(plan.withWarnings(List.of("earlier")).warnings(), is(List.of("earlier")));
+    assertThat(work.get(), is(ofPlanning));
+    assertThat(plan.orderChoices().get(0).lost().get(0).text(), is("LEADING(a, b)"));
+    assertThat(work.get() > ofPlanning, is(true));
   }
 
   @Test

@@ -1,0 +1,5 @@
+/** Loops over collections, for code that runs once for each query. It is no part of the API. */
+@NullMarked
+package dev.dovetail.collect;
+
+import org.jspecify.annotations.NullMarked;
