@@ -5,7 +5,6 @@ import dev.dovetail.connector.file.FileColumn;
 import dev.dovetail.connector.parquet.FieldIds;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
-import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
@@ -85,15 +84,13 @@ final class ColumnSource {
     return constants[column];
   }
 
-  /** As {@link Split.Cursor#column}, for a cursor whose step has {@code size} rows. */
-  Vector read(Split.Cursor cursor, int size, int column, int @Nullable [] rows, int count) {
+  /** As {@link Split.Cursor#column}. */
+  Vector read(Split.Cursor cursor, int column, int @Nullable [] rows, int count) {
     Vector constant = constants[column];
     Vector values =
-        constant == null ? cursor.column(column, rows, count) : constant.repeat(0, size);
+        constant == null ? cursor.column(column, rows, count) : constant.repeat(0, count);
     FileColumn sql = columns.get(column).sql();
-    if (!sql.nullable()
-        && values.nulls() != null
-        && Selections.notNull(values, rows, count, new int[count]) < count) {
+    if (!sql.nullable() && values.withoutEmptyMask().nulls() != null) {
       throw new DataException(
           "File " + path + " has a NULL in column " + sql.name() + ", which is required");
     }
@@ -115,7 +112,7 @@ final class ColumnSource {
             if (first + size > from) {
               Vector[] vectors = new Vector[columns.size()];
               for (int i = 0; i < vectors.length; i++) {
-                vectors[i] = read(cursor, size, i, null, size);
+                vectors[i] = read(cursor, i, null, size);
               }
               consumer.accept(new Batch(vectors, size), first);
             }

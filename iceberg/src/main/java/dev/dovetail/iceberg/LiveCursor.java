@@ -63,14 +63,14 @@ final class LiveCursor implements Split.Cursor {
   public Vector column(int column, int @Nullable [] rows, int count) {
     int[] kept = live;
     if (kept == null) {
-      return source.read(stored, storedSize, column, rows, count);
+      return source.read(stored, column, rows, count);
     }
     int[] positions = kept;
     if (rows != null) {
       positions = new int[count];
       Arrays.setAll(positions, i -> kept[rows[i]]);
     }
-    return source.read(stored, storedSize, column, positions, count).gather(kept, size);
+    return source.read(stored, column, positions, count);
   }
 
   @Override

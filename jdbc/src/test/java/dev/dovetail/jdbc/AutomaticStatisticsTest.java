@@ -110,9 +110,10 @@ class AutomaticStatisticsTest {
               valuesRead.addAndGet(BATCH_ROWS);
               onRead.run();
               return LongVector.of(
-                  LongStream.range(start, start + BATCH_ROWS)
-                      .map(id -> column == 0 ? id : id % 1000)
-                      .toArray());
+                      LongStream.range(start, start + BATCH_ROWS)
+                          .map(id -> column == 0 ? id : id % 1000)
+                          .toArray())
+                  .select(rows, count);
             }
           };
         }

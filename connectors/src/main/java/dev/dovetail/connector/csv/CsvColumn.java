@@ -44,13 +44,10 @@ record CsvColumn(Survey survey, FileColumn column, int position, @Nullable Readi
   }
 
   Vector read(List<RowReader.Row> rows, int @Nullable [] selected, int count) {
-    VectorBuilder vector = VectorBuilder.of(column.type(), rows.size());
+    VectorBuilder vector = VectorBuilder.of(column.type(), count);
     for (int i = 0; i < count; i++) {
-      int index = selected == null ? i : selected[i];
-      vector.padTo(index);
-      vector.appendValue(value(rows.get(index)));
+      vector.appendValue(value(rows.get(selected == null ? i : selected[i])));
     }
-    vector.padTo(rows.size());
     return vector.build();
   }
 

@@ -2,7 +2,6 @@ package dev.dovetail.connector.file;
 
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.DataException;
-import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
@@ -115,7 +114,6 @@ final class TableLayout {
     private final Split.Cursor cursor;
     private final DataFile file;
     private final List<Vector> partitionValues;
-    private int size;
 
     WideCursor(Split split, DataFile file, List<Vector> partitionValues) {
       this.split = split;
@@ -126,20 +124,17 @@ final class TableLayout {
 
     @Override
     public int advance() {
-      size = cursor.advance();
-      return size;
+      return cursor.advance();
     }
 
     @Override
     public Vector column(int column, int @Nullable [] rows, int count) {
       int source = sources[column];
       if (source < 0) {
-        return partitionValues.get(~source).repeat(0, size);
+        return partitionValues.get(~source).repeat(0, count);
       }
       Vector values = cursor.column(source, rows, count);
-      if (!columns.get(column).nullable()
-          && values.nulls() != null
-          && Selections.notNull(values, rows, count, new int[count]) < count) {
+      if (!columns.get(column).nullable() && values.withoutEmptyMask().nulls() != null) {
         throw new DataException(
             "File "
                 + file.path()

@@ -20,7 +20,7 @@ import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 /** Little-endian reads, and the errors for bytes that are not as they should be. */
 final class Bytes {
   /** Room after the end of a page, so that some whole words can be read or written at any byte. */
-  static final int PADDING = 48;
+  static final int PADDING = 64;
 
   private static final int MAX_READ_BYTES = 128 << 10;
 

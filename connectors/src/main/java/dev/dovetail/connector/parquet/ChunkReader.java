@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
@@ -68,8 +69,8 @@ final class ChunkReader {
   }
 
   /**
-   * Returns some values, of which only the positions {@code (rows, selected)} need be true. They
-   * come after those read earlier, or are those whose {@link #codes} were read last.
+   * Of {@code count} values, returns those at the positions {@code (rows, selected)}. They come
+   * after those read earlier, or are those whose {@link #codes} were read last.
    */
   Vector read(long first, int count, int @Nullable [] rows, int selected) throws IOException {
     if (first == firstCoded) {
@@ -85,7 +86,7 @@ final class ChunkReader {
       int size = (int) Math.min(pageEnd - position, count - result.size());
       result.append(readFromPage(size, null, size), null, size);
     }
-    return result.build();
+    return result.build().select(rows, selected);
   }
 
   /** Returns at least one value, and at most so many. */
@@ -119,7 +120,7 @@ final class ChunkReader {
     return dictionary().entries(column.definition > 0);
   }
 
-  /** As {@link #read}, but gives positions in the {@link #dictionary(long, int)}. */
+  /** Returns each value's position in the dictionary. Only the selected ones need be true. */
   int[] codes(long first, int count, int @Nullable [] rows, int selected) throws IOException {
     if (first != firstCoded) {
       seek(first);
@@ -270,7 +271,7 @@ final class ChunkReader {
       return column.convert(
           rows == null ? values().read(count) : values().read(count, rows, selected));
     } else if (present == 0) {
-      return column.type().nulls(count);
+      return column.type().nulls(selected);
     }
     int[] positions = new int[count];
     for (int i = 0, next = 0; i < count; i++) {
@@ -278,22 +279,26 @@ final class ChunkReader {
       positions[i] = next | (isPresent - 1);
       next += isPresent;
     }
-    return column.convert(values().read(present)).gatherOrNull(positions, count);
+    for (int i = 0; rows != null && i < selected; i++) {
+      positions[i] = positions[rows[i]];
+    }
+    return column.convert(values().read(present)).gatherOrNull(positions, selected);
   }
 
   private void readCodes(int count, int @Nullable [] rows, int selected) {
     firstCoded = position;
-    // What the last batch left in the array is codes too, unless it had a NULL.
-    codes = codes.length == count && !hasNullCodes ? codes : new int[count];
+    codes = codes.length == count ? codes : new int[count];
     int present = readLevels(count);
     int[] defined = levels;
     hasNullCodes = defined != null;
+    Dictionary entries = requireNonNull(dictionary);
     if (defined == null && rows != null && selected < count / SPARSE) {
       codeRuns().read(codes, count, rows, selected);
+      entries.check(codes, rows, selected);
+      return;
     } else if (present > 0) {
       codeRuns().read(codes, present);
     }
-    Dictionary entries = requireNonNull(dictionary);
     entries.check(codes, present);
     if (defined != null) {
       spread(codes, present, defined, column.definition, entries.size());
@@ -311,9 +316,8 @@ final class ChunkReader {
   }
 
   private Vector lookUp(int @Nullable [] rows, int selected) {
-    Dictionary entries = requireNonNull(dictionary);
-    return !hasNullCodes && rows != null && selected < codes.length / SPARSE
-        ? entries.lookUp(codes, rows, selected)
-        : entries.entries(hasNullCodes).gather(codes, codes.length);
+    Vector entries = requireNonNull(dictionary).entries(hasNullCodes);
+    return entries.gather(
+        rows == null ? codes : Selections.compose(codes, rows, selected), selected);
   }
 }

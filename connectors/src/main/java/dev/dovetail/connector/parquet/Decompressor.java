@@ -20,7 +20,13 @@ final class Decompressor {
   private static final int ZSTD_WINDOW = 5;
   private static final int ZSTD_SINGLE_SEGMENT = 0x20;
 
+  private final boolean expectsText;
   private @Nullable ZstdDecompressor zstd;
+
+  /** Takes what most pages will hold, which affects only the speed. */
+  Decompressor(boolean expectsText) {
+    this.expectsText = expectsText;
+  }
 
   /** Writes exactly {@code size} bytes to a padded array, starting at {@code from}. */
   void decompress(CompressionCodec codec, Page in, byte[] out, int from, int size) {
@@ -31,7 +37,7 @@ final class Decompressor {
     try {
       end =
           switch (codec) {
-            case SNAPPY -> Snappy.decompress(in, out, from);
+            case SNAPPY -> Snappy.decompress(in, out, from, expectsText);
             case LZ4_RAW -> Lz4.block(in, out, from);
             case LZ4 -> Lz4.anyFraming(in, out, from, size);
             case ZSTD -> from + zstd(in, out, from, size);

@@ -1,7 +1,6 @@
 package dev.dovetail.connector.parquet;
 
 import dev.dovetail.exec.batch.DictionaryBuilder;
-import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.TextVector;
@@ -63,22 +62,13 @@ final class Dictionary {
     Bytes.check(signs >= 0, "a value is not in its dictionary");
   }
 
-  /** Returns the values of codes that are not NULL's, but only at {@code rows[0..selected)}. */
-  Vector lookUp(int[] codes, int[] rows, int selected) {
-    if (entries instanceof LongVector longs) {
-      long[] from = longs.values();
-      long[] values = new long[codes.length];
-      for (int i = 0; i < selected; i++) {
-        values[rows[i]] = from[codes[rows[i]]];
-      }
-      return LongVector.of(values);
-    } else if (entries instanceof TextVector text) {
-      int[] values = new int[codes.length];
-      for (int i = 0; i < selected; i++) {
-        values[rows[i]] = text.entry(codes[rows[i]]);
-      }
-      return new TextVector(text.entries(), values, null, values.length);
+  /** As {@link #check(int[], int)}, for the codes at {@code rows[0..selected)}. */
+  void check(int[] codes, int[] rows, int selected) {
+    int last = size() - 1;
+    int signs = 0;
+    for (int i = 0; i < selected; i++) {
+      signs |= codes[rows[i]] | (last - codes[rows[i]]);
     }
-    return entries.gather(codes, codes.length);
+    Bytes.check(signs >= 0, "a value is not in its dictionary");
   }
 }

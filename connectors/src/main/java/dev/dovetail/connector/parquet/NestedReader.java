@@ -75,15 +75,12 @@ final class NestedReader {
     return new Node(mapping, requireNonNull(mapping.source()), parts, leaves);
   }
 
-  /** As {@link ChunkReader#read}. Rows that are not selected come out NULL. */
-  Vector read(long firstRow, int count, int @Nullable [] rows, int selected) throws IOException {
-    VectorBuilder result = VectorBuilder.of(type, count);
+  /** As {@link ChunkReader#read}. */
+  Vector read(long firstRow, int @Nullable [] rows, int selected) throws IOException {
+    VectorBuilder result = VectorBuilder.of(type, selected);
     batchBytes = 0;
     for (int i = 0; i < selected; i++) {
       int position = rows == null ? i : rows[i];
-      while (result.size() < position) {
-        result.appendNull();
-      }
       for (Leaf leaf : root.leaves) {
         leaf.skipRows(firstRow + position - row);
       }
@@ -92,9 +89,6 @@ final class NestedReader {
       for (Leaf leaf : root.leaves) {
         Bytes.check(leaf.repetition() == 0, "the parts of a nested value differ in length");
       }
-    }
-    while (result.size() < count) {
-      result.appendNull();
     }
     return result.build();
   }

@@ -42,7 +42,11 @@ final class PageReader {
   static final class Buffers {
     private byte[] stored = new byte[0];
     private byte[] plain = new byte[0];
-    private final Decompressor decompressor = new Decompressor();
+    private final Decompressor decompressor;
+
+    Buffers(boolean holdsText) {
+      decompressor = new Decompressor(holdsText);
+    }
   }
 
   /** A page's header, and where in the file its body starts. */

@@ -93,7 +93,7 @@ final class ParquetFile implements FileContents {
             Comparator.comparing(ChunkEntry::plainBytes));
     try (FileChannel channel = file.open()) {
       PageReader pages =
-          new PageReader(file, channel, largest, new PageReader.Buffers(), bytes -> {});
+          new PageReader(file, channel, largest, new PageReader.Buffers(false), bytes -> {});
       PageReader.Header page = pages.next();
       page = page.isData() ? page : pages.next();
       return Math.max(least, page.isData() ? (long) MIN_PAGES_PER_SPLIT * page.values() : 0);

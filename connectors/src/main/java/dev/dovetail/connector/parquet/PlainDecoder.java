@@ -29,7 +29,7 @@ final class PlainDecoder implements ValueDecoder {
     }
     int start = page.take((long) width * count);
     return switch (type) {
-      case INT32 -> ints(page.bytes, start, count);
+      case INT32 -> ints(page.bytes, start, Selections.orAll(null, count), count);
       case FLOAT -> floats(page.bytes, start, count);
       case INT64 -> {
         long[] values = new long[count];
@@ -51,7 +51,12 @@ final class PlainDecoder implements ValueDecoder {
 
   @Override
   public Vector read(int count, int[] rows, int selected) {
-    return type == Type.BYTE_ARRAY ? strings(count, rows, selected) : read(count);
+    return switch (type) {
+      case BYTE_ARRAY -> strings(count, rows, selected);
+      case INT32 -> ints(page.bytes, page.take((long) width * count), rows, selected);
+      case INT64 -> longs(page.bytes, page.take((long) width * count), rows, selected);
+      default -> ValueDecoder.super.read(count, rows, selected);
+    };
   }
 
   @Override
@@ -67,10 +72,18 @@ final class PlainDecoder implements ValueDecoder {
     return ByteBuffer.wrap(page.bytes, start, page.position - start).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private static Vector ints(byte[] bytes, int start, int count) {
+  private static Vector ints(byte[] bytes, int start, int[] rows, int count) {
     long[] values = new long[count];
     for (int i = 0; i < count; i++) {
-      values[i] = Bytes.intAt(bytes, start + Integer.BYTES * i);
+      values[i] = Bytes.intAt(bytes, start + Integer.BYTES * rows[i]);
+    }
+    return LongVector.of(values);
+  }
+
+  private static Vector longs(byte[] bytes, int start, int[] rows, int count) {
+    long[] values = new long[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = Bytes.longAt(bytes, start + Long.BYTES * rows[i]);
     }
     return LongVector.of(values);
   }
@@ -83,24 +96,18 @@ final class PlainDecoder implements ValueDecoder {
     return new DoubleVector(values, null, count);
   }
 
-  /** Strings that are not selected come out empty. */
   private Vector strings(int count, int[] rows, int selected) {
     int[] starts = stringStarts(count);
-    int[] offsets = new int[count + 1];
-    for (int i = 0; i < selected; i++) {
-      int row = rows[i];
-      offsets[row + 1] = starts[row + 1] - starts[row] - Integer.BYTES;
-    }
-    for (int row = 0, end = 0; row <= count; row++) {
-      end += offsets[row];
-      offsets[row] = end;
+    int[] offsets = new int[selected + 1];
+    for (int i = 0, end = 0; i < selected; i++) {
+      end += starts[rows[i] + 1] - starts[rows[i]] - Integer.BYTES;
+      offsets[i + 1] = end;
     }
     byte[] from = page.bytes;
-    byte[] bytes = new byte[offsets[count]];
+    byte[] bytes = new byte[offsets[selected]];
     for (int i = 0; i < selected; i++) {
-      int row = rows[i];
       System.arraycopy(
-          from, starts[row] + Integer.BYTES, bytes, offsets[row], offsets[row + 1] - offsets[row]);
+          from, starts[rows[i]] + Integer.BYTES, bytes, offsets[i], offsets[i + 1] - offsets[i]);
     }
     return ValueDecoder.text(bytes, offsets);
   }

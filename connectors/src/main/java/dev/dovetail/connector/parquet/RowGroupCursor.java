@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.IntFunction;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some rows of a row group. A column, and the file, is opened when it is first asked for. */
@@ -98,14 +99,14 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
       if (mapping.isFlat()) {
         return mapping.convert(flatReader(column).read(firstRow, size, rows, count));
       } else if (mapping.source() == null) {
-        return mapping.wanted().type().nulls(size);
+        return mapping.wanted().type().nulls(count);
       }
       NestedReader reader = nestedReaders[column];
       if (reader == null) {
         reader = new NestedReader(mapping, this, shared.request.context());
         nestedReaders[column] = reader;
       }
-      return reader.read(firstRow, size, rows, count);
+      return reader.read(firstRow, rows, count);
     } catch (IOException | RuntimeException e) {
       throw failure(column, e);
     }
@@ -160,7 +161,8 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
             file.file,
             channel(),
             chunk(leaf),
-            buffers.computeIfAbsent(leaf.chunk, unused -> new PageReader.Buffers()),
+            buffers.computeIfAbsent(
+                leaf.chunk, unused -> new PageReader.Buffers(leaf.storedType() == Type.BYTE_ARRAY)),
             bytes -> admit(leaf, bytes));
     SharedDictionary dictionary =
         shared.dictionaries.computeIfAbsent(leaf.chunk, unused -> new SharedDictionary());

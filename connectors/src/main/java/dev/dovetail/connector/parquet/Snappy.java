@@ -18,7 +18,7 @@ final class Snappy {
   /** A tag without these bits is a literal of up to four bytes. */
   private static final int NOT_SHORT_LITERAL = 0xF3;
 
-  private static final int MAX_SHORT_COPY = 4 * Long.BYTES;
+  private static final int MAX_SHORT_COPY = 6 * Long.BYTES;
 
   /** The inner loop returns this often, so that it is compiled early, and as a whole method. */
   private static final int INPUT_PER_CALL = 1024;
@@ -51,18 +51,24 @@ final class Snappy {
   }
 
   /** Writes to a padded array, starting at {@code from}, and returns where the output ends. */
-  static int decompress(Page in, byte[] out, int from) {
+  static int decompress(Page in, byte[] out, int from, boolean expectsText) {
     long size = in.readVarint();
     Snappy snappy = new Snappy(in, out, from);
     while (in.remaining() > 0) {
-      snappy.shortPairs(Math.min(in.end - Long.BYTES, in.position + INPUT_PER_CALL));
+      snappy.shortPairs(
+          Math.min(in.end - Long.BYTES, in.position + INPUT_PER_CALL),
+          expectsText ? 0 : Long.BYTES);
       snappy.step();
     }
     Bytes.check(snappy.written - from == size, "its length is wrong");
     return snappy.written;
   }
 
-  private void shortPairs(int limit) {
+  /**
+   * A copy no longer than {@code usual} moves one word. In text a test of that would often be
+   * mispredicted, so there it is 0.
+   */
+  private void shortPairs(int limit, int usual) {
     byte[] input = in.bytes;
     byte[] output = out;
     int read = in.position;
@@ -85,11 +91,22 @@ final class Snappy {
         break;
       }
       int source = at - distance;
-      Bytes.putLong(output, at, Bytes.longAt(output, source));
-      Bytes.putLong(output, at + 8, Bytes.longAt(output, source + 8));
-      if (length > 16) {
-        Bytes.putLong(output, at + 16, Bytes.longAt(output, source + 16));
-        Bytes.putLong(output, at + 24, Bytes.longAt(output, source + 24));
+      long first = Bytes.longAt(output, source);
+      Bytes.putLong(output, at, first);
+      if (length > usual) {
+        if (distance == Long.BYTES) {
+          // A run of one value, as of a sorted key.
+          Bytes.putLong(output, at + 8, first);
+          Bytes.putLong(output, at + 16, first);
+          Bytes.putLong(output, at + 24, first);
+          Bytes.putLong(output, at + 32, first);
+          Bytes.putLong(output, at + 40, first);
+        } else {
+          Bytes.putLong(output, at + 8, Bytes.longAt(output, source + 8));
+          for (int done = 16; done < length; done += Long.BYTES) {
+            Bytes.putLong(output, at + done, Bytes.longAt(output, source + done));
+          }
+        }
       }
       at += length;
       read += 1 + kind;

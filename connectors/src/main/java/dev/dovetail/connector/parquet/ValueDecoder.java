@@ -23,9 +23,11 @@ interface ValueDecoder {
   /** Returns the next values, in arrays of their own. */
   Vector read(int count);
 
-  /** As {@link #read}, but only the ascending positions {@code rows[0..selected)} need be true. */
+  /** As {@link #read}, but returns only those at the ascending {@code rows[0..selected)}. */
   default Vector read(int count, int[] rows, int selected) {
-    return read(count);
+    Vector values = read(count).gather(rows, selected);
+    // Conversions take strings of bytes that lie end to end.
+    return values instanceof TextVector text ? text.flatten() : values;
   }
 
   default void skip(int count) {

@@ -29,7 +29,7 @@ class DecompressorTest {
   private static byte[] decompress(CompressionCodec codec, byte[] stored, int size) {
     byte[] out = new byte[START + size + Bytes.PADDING];
     Page in = new Page(Arrays.copyOf(stored, stored.length + Bytes.PADDING), 0, stored.length);
-    new Decompressor().decompress(codec, in, out, START, size);
+    new Decompressor(size % 2 == 0).decompress(codec, in, out, START, size);
     return Arrays.copyOfRange(out, START, START + size);
   }
 

@@ -196,23 +196,17 @@ public record ColumnType(SqlTypeName name, int precision, int scale, List<Column
     return builder.build();
   }
 
-  /**
-   * Returns a vector as long as an array, of which only the positions {@code (rows, count)} are
-   * read.
-   */
-  public Vector vectorOf(@Nullable Object[] values, int @Nullable [] rows, int count) {
-    int[] positions = Selections.orAll(rows, count);
+  /** As {@link #vectorOf(List)}, and faster for many values. */
+  public Vector vectorOf(@Nullable Object[] values) {
     boolean isLongs = layout() == Layout.LONG || layout() == Layout.DECIMAL;
-    Vector longs = isLongs ? JavaValues.toLongs(values, positions, count, this) : null;
+    Vector longs = isLongs ? JavaValues.toLongs(values, this) : null;
     if (longs != null) {
       return longs;
     }
     VectorBuilder builder = VectorBuilder.of(this, values.length);
-    for (int i = 0; i < count; i++) {
-      builder.padTo(positions[i]);
-      builder.appendValue(values[positions[i]]);
+    for (Object value : values) {
+      builder.appendValue(value);
     }
-    builder.padTo(values.length);
     return builder.build();
   }
 

@@ -23,16 +23,14 @@ final class JavaValues {
 
   private JavaValues() {}
 
-  /** Reads some positions of an array in one tight loop; or gives null if a decimal is unusual. */
-  static @Nullable LongVector toLongs(
-      @Nullable Object[] values, int[] positions, int count, ColumnType type) {
+  /** Reads an array in one tight loop; or gives null if a decimal is unusual. */
+  static @Nullable LongVector toLongs(@Nullable Object[] values, ColumnType type) {
     boolean isDecimal = type.name() == SqlTypeName.DECIMAL;
     boolean takesIntegers = !isDecimal && !TimeValues.isMicros(type.name());
     int scale = type.scale();
     long[] longs = new long[values.length];
     boolean[] nulls = null;
-    for (int i = 0; i < count; i++) {
-      int position = positions[i];
+    for (int position = 0; position < values.length; position++) {
       Object value = values[position];
       if (value == null) {
         nulls = nulls == null ? new boolean[values.length] : nulls;

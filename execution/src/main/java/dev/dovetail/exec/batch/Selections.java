@@ -28,6 +28,26 @@ public final class Selections {
     return rows == ALL;
   }
 
+  /** Writes the numbers of the bits that are set, in order, and returns how many they are. */
+  static int ofBits(long[] bits, int[] out) {
+    int count = 0;
+    for (int i = 0; i < bits.length; i++) {
+      for (long word = bits[i]; word != 0; word &= word - 1) {
+        out[count++] = i * Long.SIZE + Long.numberOfTrailingZeros(word);
+      }
+    }
+    return count;
+  }
+
+  /** Returns the elements of {@code rows} at {@code indexes[0..count)}. */
+  public static int[] compose(int[] rows, int[] indexes, int count) {
+    int[] chosen = new int[count];
+    for (int i = 0; i < count; i++) {
+      chosen[i] = rows[indexes[i]];
+    }
+    return chosen;
+  }
+
   /**
    * Writes to {@code out}, which may be {@code rows} itself, the rows at which a vector is not
    * NULL.

@@ -28,25 +28,21 @@ public final class SharedDictionary {
     return outgrown ? null : new TextVector(builder.build(), encoded, text.nulls, text.length);
   }
 
-  /**
-   * Returns a vector as long as an array of strings, of which only the positions {@code (rows,
-   * count)} are read; or null once the column has too many values.
-   */
-  public @Nullable TextVector encode(@Nullable Object[] strings, int @Nullable [] rows, int count) {
+  /** As {@link #encode(TextVector)}, for boxed values. */
+  public @Nullable TextVector encode(@Nullable Object[] strings) {
     if (outgrown) {
       return null;
     }
-    int[] positions = Selections.orAll(rows, count);
     int[] encoded = new int[strings.length];
     boolean[] nulls = null;
     // Adapters tend to give the very same objects again.
     String[] recent = new String[RECENT_STRINGS];
     int[] recentCodes = new int[RECENT_STRINGS];
-    for (int i = 0; i < count; i++) {
-      Object value = strings[positions[i]];
+    for (int i = 0; i < strings.length; i++) {
+      Object value = strings[i];
       if (value == null) {
         nulls = nulls == null ? new boolean[strings.length] : nulls;
-        nulls[positions[i]] = true;
+        nulls[i] = true;
         continue;
       }
       String string = value.toString();
@@ -54,8 +50,11 @@ public final class SharedDictionary {
       if (!string.equals(recent[slot])) {
         recent[slot] = string;
         recentCodes[slot] = code(string);
+        if (outgrown) {
+          return null;
+        }
       }
-      encoded[positions[i]] = recentCodes[slot];
+      encoded[i] = recentCodes[slot];
     }
     return outgrown ? null : new TextVector(entries(), encoded, nulls, strings.length);
   }

@@ -40,6 +40,11 @@ public abstract sealed class Vector implements Serializable
     return take(positions, count, gatherNulls(positions, count));
   }
 
+  /** As {@link #gather}, but null stands for all positions. */
+  public final Vector select(int @Nullable [] positions, int count) {
+    return positions == null ? this : gather(positions, count);
+  }
+
   /** As {@link #gather}, but a position of -1 gives NULL. */
   public final Vector gatherOrNull(int[] positions, int count) {
     boolean[] padded = new boolean[count];

@@ -38,14 +38,6 @@ public abstract sealed class VectorBuilder
     mask()[size - 1] = true;
   }
 
-  /** Appends arbitrary values, for rows that nobody will select, until there are {@code length}. */
-  public final void padTo(int length) {
-    reserve(length - size);
-    while (size < length) {
-      appendPlaceholder();
-    }
-  }
-
   /**
    * Appends a boxed value, or another Java form of it, such as a LocalDate or Calcite's
    * milliseconds.

@@ -83,10 +83,13 @@ final class NumberSet implements Match.Matcher {
         }
       }
     } else if (lows.length == 1) {
-      Sketch sketch = values.isDense() ? ((LongVector) values.vector()).sketch() : null;
-      return sketch == null
-          ? selectArc(values, lows[0], highs[0], out)
-          : sketch.selectBetween(lows[0], highs[0], values.count(), out);
+      Sketch sketch = ((LongVector) values.vector()).sketch();
+      if (sketch != null && values.isDense()) {
+        return sketch.selectBetween(lows[0], highs[0], values.count(), out);
+      }
+      return sketch != null && sketch.isExact()
+          ? sketch.selectBetween(lows[0], highs[0], values.rows(), values.count(), out)
+          : selectArc(values, lows[0], highs[0], out);
     } else if (lows.length == 2 && lows[0] == Long.MIN_VALUE && highs[1] == Long.MAX_VALUE) {
       return selectArc(values, lows[1], highs[0], out);
     } else if (bitmap != null) {
@@ -147,7 +150,7 @@ final class NumberSet implements Match.Matcher {
   private int selectInBitmap(Operand values, long[] bits, int[] out) {
     long start = lows[0];
     long span = highs[highs.length - 1] - start;
-    // Operand that lie close together have a bit each. Otherwise a set bit only calls for a search.
+    // Values that lie close together have a bit each. Otherwise a set bit only calls for a search.
     boolean isExact = span >= 0 && span < BITMAP_BITS;
     long[] longs = values.longs();
     int[] rows = values.rows();

@@ -22,8 +22,12 @@ final class TextSet implements Match.Matcher {
   private static final long serialVersionUID = 1L;
 
   private static final int SIGNATURES = 1024;
+  private static final int HEAD_BYTES = 7;
 
   private final byte[][] changes;
+
+  /** The {@link #head} of each change. */
+  private final long[] heads;
 
   /** Whether the set holds all strings but some, rather than only some. */
   private final boolean holdsOthers;
@@ -43,6 +47,10 @@ final class TextSet implements Match.Matcher {
       }
     }
     this.changes = ends.toArray(new byte[0][]);
+    this.heads = new long[changes.length];
+    for (int i = 0; i < heads.length; i++) {
+      heads[i] = head(TextEntries.of(changes[i], new int[] {0, changes[i].length}, 1), 0);
+    }
     this.holdsOthers = changes.length % 2 == 1;
     for (Range<ByteString> range : (holdsOthers ? ranges.complement() : ranges).asRanges()) {
       if (range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()))) {
@@ -107,10 +115,27 @@ final class TextSet implements Match.Matcher {
 
   /** Counts the changes at or below an entry: an odd number means that it is in the set. */
   private int changesUpTo(TextEntries entries, int entry) {
+    if (heads.length == 0) {
+      return 0;
+    }
+    long head = head(entries, entry);
+    int count = 0;
+    for (int length = heads.length; length > 1; length -= length / 2) {
+      // Arithmetic, since a branch here would be unpredictable.
+      count += length / 2 & (int) ~((head - heads[count + length / 2 - 1]) >> 63);
+    }
+    count += (int) (~(head - heads[count]) >>> 63);
+    boolean mayTie =
+        entries.byteLength(entry) > HEAD_BYTES && count > 0 && heads[count - 1] == head;
+    return mayTie ? changesUpTo(entries, entry, count) : count;
+  }
+
+  /** As that, by whole strings, where there are at most so many. */
+  private int changesUpTo(TextEntries entries, int entry, int most) {
     int from = entries.offsets()[entry];
     int to = entries.offsets()[entry + 1];
     int low = 0;
-    int high = changes.length;
+    int high = most;
     while (low < high) {
       int middle = (low + high) >>> 1;
       byte[] change = changes[middle];
@@ -121,5 +146,13 @@ final class TextSet implements Match.Matcher {
       }
     }
     return low;
+  }
+
+  /**
+   * Returns a string's first bytes and then its length, as a number that is not negative. Strings
+   * order as their heads do, and only longer ones can differ and have equal heads.
+   */
+  private static long head(TextEntries entries, int entry) {
+    return entries.word(entry, 0) >>> 8 << 4 | Math.min(entries.byteLength(entry), HEAD_BYTES + 1);
   }
 }

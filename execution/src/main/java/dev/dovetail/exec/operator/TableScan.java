@@ -108,6 +108,7 @@ public final class TableScan implements Source {
   /** One thread's share of the scan. */
   private final class ScanLane extends Lane {
     private final ScanReader reader;
+    private final @Nullable Coalescer coalescer;
     private long counted;
 
     ScanLane(Context context, SplitSource splits, AtomicInteger dealt, List<FilterUse> uses) {
@@ -140,10 +141,21 @@ public final class TableScan implements Source {
             }
           };
       reader = scan.reader(dealing, context.filters(uses), context.data());
+      // A batch is on one executor, and an adapter may keep its next rows waiting.
+      boolean coalesces =
+          context.query().executors() == 1
+              && table instanceof ColumnarTable
+              && (scan.hasPredicates() || !uses.isEmpty());
+      coalescer = coalesces ? new Coalescer(scan.types(), this::read) : null;
     }
 
     @Override
     protected @Nullable Batch produce() {
+      return coalescer == null ? read() : coalescer.next();
+    }
+
+    private @Nullable Batch read() {
+      context.check();
       Batch batch = reader.next();
       // Only a columnar table is read fast enough for threads to fight over the counter.
       if (reader.rowsRead() - counted >= PROGRESS_ROWS || !(table instanceof ColumnarTable)) {

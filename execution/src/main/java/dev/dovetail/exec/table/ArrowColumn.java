@@ -210,7 +210,7 @@ final class ArrowColumn {
         binaries[i] = new ByteString(Arrays.copyOfRange(entries.bytes(), ends[i], ends[i + 1]));
       }
     }
-    return type.vectorOf(binaries, null, binaries.length);
+    return type.vectorOf(binaries);
   }
 
   private DataException fault(String what) {

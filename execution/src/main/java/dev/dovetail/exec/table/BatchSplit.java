@@ -104,7 +104,10 @@ record BatchSplit(
 
     @Override
     public Vector column(int column, int @Nullable [] rows, int selected) {
-      return columns.get(request.columns().indexOf(column)).read(from, count);
+      return columns
+          .get(request.columns().indexOf(column))
+          .read(from, count)
+          .select(rows, selected);
     }
 
     @Override

@@ -27,9 +27,10 @@ final class CodeFilter {
     this.column = column;
   }
 
-  /** Returns the rows of a batch that pass, or null if their values have to be tested. */
-  @Nullable Batch apply(Split.Cursor cursor, Batch batch) {
-    Split.Coded coded = batch.columns()[column] == null ? cursor.coded(column) : null;
+  /** Returns the rows that pass, or null if their values have to be tested. */
+  @Nullable Batch apply(SelectedRows selected) {
+    Batch batch = selected.batch();
+    Split.Coded coded = selected.coded(column);
     if (coded == null) {
       return null;
     }
@@ -42,7 +43,7 @@ final class CodeFilter {
     } else if (passing == 0 || passing == passes.length) {
       return passing == 0 ? batch.select(scratch, 0) : batch;
     }
-    int[] rows = batch.selection();
+    int[] rows = selected.positions();
     int size = batch.size();
     scratch = scratch.length < size ? new int[size] : scratch;
     int[] codes = coded.codes(rows, size);
@@ -81,9 +82,8 @@ final class CodeFilter {
   private static int select(byte[] passes, int[] codes, int[] rows, int size, int[] out) {
     int count = 0;
     for (int i = 0; i < size; i++) {
-      int row = rows[i];
-      out[count] = row;
-      count += passes[codes[row]];
+      out[count] = i;
+      count += passes[codes[rows[i]]];
     }
     return count;
   }

@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Sketch;
 import dev.dovetail.exec.batch.Vector;
 import java.util.List;
 
@@ -63,6 +64,10 @@ final class RowGroup implements Split {
   /** The heap that this row group holds, its columns' dictionaries aside. */
   long byteSize() {
     long bytes = (long) OVERHEAD_BYTES_PER_COLUMN * columns.length + rows().byteSize();
+    for (Vector column : columns) {
+      Sketch sketch = column instanceof LongVector longs ? longs.sketch() : null;
+      bytes += sketch == null ? 0 : sketch.byteSize();
+    }
     for (Bounds each : bounds) {
       bytes += each.extremes() == null ? 0 : each.extremes().byteSize();
     }

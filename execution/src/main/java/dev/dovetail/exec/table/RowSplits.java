@@ -1,27 +1,25 @@
 package dev.dovetail.exec.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
-import dev.dovetail.exec.batch.ObjectValues;
-import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.memory.LargeValues;
-import dev.dovetail.planner.options.Sizes;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Date;
-import java.util.List;
+import java.util.Iterator;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An enumerator is not thread-safe and may reuse its row, so one thread at a time reads it and
  * copies out references to the needed values. Turning those into vectors is the larger part of the
- * work; it happens outside the lock, and only for rows that the scan still wants.
+ * work; it happens outside the lock, and only for rows that the scan still wants. Rows that come
+ * from a list are not copied at all; see {@link ListedRows}.
  */
 final class RowSplits implements SplitSource {
   /** Splits start this small and double, so that a slow source's first rows arrive soon. */
@@ -39,26 +38,22 @@ final class RowSplits implements SplitSource {
   /** How often a thread that waits for a blocked source looks whether the scan was closed. */
   private static final int POLL_MILLIS = 50;
 
-  /**
-   * Short rows are measured, and a cancel is looked for, only this far apart. Fetching a row from
-   * memory takes most of the time, and fetches overlap only in a loop that does little else.
-   */
-  private static final int ROWS_PER_MEASURE = 7;
+  /** Taking rows from a list is so fast that handing over single batches would cost more. */
+  private static final int MAX_LISTED_ROWS = 4 * Batch.TARGET_ROWS;
+
+  /** What {@link Linq4j#asEnumerable} gives, whose iterator is its argument's own. */
+  private static final Class<?> OF_ITERABLE =
+      Linq4j.asEnumerable(Collections::emptyIterator).getClass();
 
   /** A cache line of references, so that the columns do not all fall into one set of the cache. */
   private static final int COLUMN_GAP = 16;
 
-  private static final int SHORT_ROW_BYTES = 1024;
-
   private final ReentrantLock lock = new ReentrantLock();
   private final Supplier<Enumerable<?>> source;
-  private final int[] fields;
-  private final ColumnarTable.Request request;
+  private final RowColumns columns;
   private final boolean[] mayBeMutable;
-  private final List<SharedDictionary> dictionaries;
   private @Nullable Enumerator<?> enumerator;
-  private final int[] variableColumns;
-  private final int maxRows;
+  private @Nullable Iterator<?> list;
   private int splitRows = FIRST_SPLIT_ROWS;
   private boolean hasLongRows = true;
   private boolean anyMayBeMutable = true;
@@ -68,25 +63,14 @@ final class RowSplits implements SplitSource {
   /** {@code fields} says where in a row each of the requested columns is. */
   RowSplits(Supplier<Enumerable<?>> source, int[] fields, ColumnarTable.Request request) {
     this.source = source;
-    this.fields = fields;
-    this.request = request;
+    this.columns = new RowColumns(fields, request);
     this.mayBeMutable = new boolean[fields.length];
     for (int i = 0; i < fields.length; i++) {
-      ColumnType type = request.types().get(request.columns().nth(i));
+      ColumnType type = columns.type(i);
       mayBeMutable[i] =
           type.layout() == ColumnType.Layout.OBJECT
               || SqlTypeName.DATETIME_TYPES.contains(type.name());
     }
-    this.variableColumns =
-        IntStream.range(0, fields.length)
-            .filter(i -> hasVariableWidth(request.types().get(request.columns().nth(i))))
-            .toArray();
-    this.maxRows = Batch.rowsOf((long) Long.BYTES * fields.length, Batch.TARGET_BYTES);
-    this.dictionaries = Stream.generate(SharedDictionary::new).limit(fields.length).toList();
-  }
-
-  private static boolean hasVariableWidth(ColumnType type) {
-    return type.layout() == ColumnType.Layout.TEXT || type.layout() == ColumnType.Layout.OBJECT;
   }
 
   @Override
@@ -96,10 +80,10 @@ final class RowSplits implements SplitSource {
     }
     boolean more = false;
     try {
-      Rows rows = closed ? null : read();
+      Split rows = closed ? null : read();
       more = rows != null && !exhausted;
-      splitRows = Math.min(2 * splitRows, maxRows);
-      return rows == null || rows.count == 0 ? null : rows;
+      splitRows = Math.min(2 * splitRows, list == null ? columns.maxRows : MAX_LISTED_ROWS);
+      return rows == null || rows.rowCount() == 0 ? null : rows;
     } finally {
       if (!more) {
         closed = true;
@@ -142,18 +126,37 @@ final class RowSplits implements SplitSource {
     }
   }
 
-  private Rows read() {
-    if (enumerator == null) {
-      enumerator = source.get().enumerator();
+  private Split read() {
+    if (enumerator == null && list == null) {
+      open(source.get());
     }
-    Enumerator<?> rows = enumerator;
+    if (list == null) {
+      return copy(requireNonNull(enumerator));
+    }
+    Split rows = new ListedRows(columns, list, splitRows, splitRows == FIRST_SPLIT_ROWS);
+    exhausted = !list.hasNext();
+    return rows;
+  }
+
+  private <T> void open(Enumerable<T> rows) {
+    Iterator<T> iterator = OF_ITERABLE.isInstance(rows) ? rows.iterator() : null;
+    if (iterator == null) {
+      enumerator = rows.enumerator();
+    } else if (ListedRows.suits(iterator)) {
+      list = iterator;
+    } else {
+      enumerator = Linq4j.iterableEnumerator(() -> iterator);
+    }
+  }
+
+  private Rows copy(Enumerator<?> rows) {
     int capacity = splitRows;
     int stride = capacity + COLUMN_GAP;
-    int[] needed = fields;
+    int[] needed = columns.fields;
     // One array whose class the compiler knows: a store into any other would look at the value.
     @Nullable Object[] values = new Object[needed.length * stride];
     int count = 0;
-    AtomicBoolean cancelled = DataContext.Variable.CANCEL_FLAG.get(request.context());
+    AtomicBoolean cancelled = DataContext.Variable.CANCEL_FLAG.get(columns.request.context());
     long bytes = 0;
     long rowBytes = 0;
     long longest = 0;
@@ -179,29 +182,23 @@ final class RowSplits implements SplitSource {
         if (count > nextMeasured) {
           rowBytes = measure(values, stride, nextMeasured);
           longest = Math.max(longest, rowBytes);
-          nextMeasured += hasLongRows || longest > SHORT_ROW_BYTES ? 1 : ROWS_PER_MEASURE;
+          nextMeasured +=
+              hasLongRows || longest > RowColumns.SHORT_ROW_BYTES ? 1 : RowColumns.ROWS_PER_MEASURE;
         }
         bytes += rowBytes * (count - start);
       }
     }
-    hasLongRows = longest > SHORT_ROW_BYTES;
+    hasLongRows = longest > RowColumns.SHORT_ROW_BYTES;
     return new Rows(values, stride, count);
   }
 
   /** Returns the bytes of a row's texts and objects, and admits them if they are many. */
   private long measure(@Nullable Object[] values, int stride, int row) {
     long bytes = 0;
-    for (int column : variableColumns) {
-      Object value = values[column * stride + row];
-      bytes += value instanceof String text ? text.length() : ObjectValues.byteSize(value);
+    for (int column : columns.variable) {
+      bytes += RowColumns.byteSize(values[column * stride + row]);
     }
-    if (bytes > Batch.MAX_BYTES) {
-      LargeValues.admit(
-          request.context(),
-          LargeValues.COPIES * bytes,
-          "a row of " + Sizes.format((double) bytes));
-    }
-    return bytes;
+    return columns.admit(bytes);
   }
 
   /**
@@ -264,16 +261,17 @@ final class RowSplits implements SplitSource {
     }
 
     @Override
-    public Vector column(int column, int @Nullable [] rows, int selected) {
-      int field = request.columns().indexOf(column);
-      ColumnType type = request.types().get(column);
-      @Nullable Object[] objects =
-          Arrays.copyOfRange(values, field * stride, field * stride + count);
-      Vector coded =
-          type.layout() == ColumnType.Layout.TEXT
-              ? dictionaries.get(field).encode(objects, rows, selected)
-              : null;
-      return coded != null ? coded : type.vectorOf(objects, rows, selected);
+    public Vector column(int tableColumn, int @Nullable [] rows, int selected) {
+      int column = columns.indexOf(tableColumn);
+      int first = column * stride;
+      if (rows == null) {
+        return columns.vector(column, Arrays.copyOfRange(values, first, first + count));
+      }
+      @Nullable Object[] chosen = new Object[selected];
+      for (int i = 0; i < selected; i++) {
+        chosen[i] = values[first + rows[i]];
+      }
+      return columns.vector(column, chosen);
     }
   }
 }

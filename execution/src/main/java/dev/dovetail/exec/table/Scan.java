@@ -127,6 +127,10 @@ public final class Scan implements Serializable {
     return table;
   }
 
+  public boolean hasPredicates() {
+    return !predicates.isEmpty();
+  }
+
   /** Returns the types of the output columns. */
   public List<ColumnType> types() {
     return Arrays.stream(columns).mapToObj(tableTypes::get).toList();

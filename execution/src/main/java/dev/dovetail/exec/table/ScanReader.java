@@ -34,6 +34,7 @@ public final class ScanReader implements AutoCloseable {
   /** The table's columns that each step tests. The steps are the predicates, then the filters. */
   private final List<int[]> stepColumns = new ArrayList<>();
 
+  private final boolean[] neededAgain;
   private final StepOrder order;
   private final Batch noRows;
   private int[] scratch = new int[0];
@@ -60,6 +61,17 @@ public final class ScanReader implements AutoCloseable {
       pruners.add(predicate.expression().pruner(context));
     }
     filters.forEach(filter -> stepColumns.add(new int[] {scan.columns[filter.column()]}));
+    this.neededAgain = new boolean[scan.tableTypes.size()];
+    boolean[] tested = new boolean[neededAgain.length];
+    for (int[] columns : stepColumns) {
+      for (int column : columns) {
+        neededAgain[column] = tested[column];
+        tested[column] = true;
+      }
+    }
+    for (int column : scan.columns) {
+      neededAgain[column] = true;
+    }
     this.order = new StepOrder(movable);
     this.noRows = new BatchBuilder(scan.types(), 0).build();
   }
@@ -139,39 +151,39 @@ public final class ScanReader implements AutoCloseable {
   }
 
   private Batch read(Split.Cursor from, int rows) {
-    // This batch is as wide as the table, and has no vector for a column that was not fetched.
-    Batch batch = new Batch(new Vector[scan.tableTypes.size()], rows);
+    SelectedRows selected = new SelectedRows(from, rows, neededAgain);
     for (int step : order.next()) {
-      boolean isWhole = batch.size() == rows;
-      boolean isPredicate = step < predicates.size();
-      if (!isPredicate && !filters.get(step - predicates.size()).isActive()) {
-        continue;
-      }
-      int cost = isPredicate ? 0 : FILTER_COST;
-      Batch byCodes = codeFilters[step] == null ? null : codeFilters[step].apply(from, batch);
-      if (byCodes != null) {
-        cost += FIXED_WIDTH_COST;
-        batch = byCodes;
-      } else {
-        for (int column : stepColumns.get(step)) {
-          cost += cost(fetch(from, batch, column));
+      if (step < predicates.size() || filters.get(step - predicates.size()).isActive()) {
+        selected.retain(test(step, selected, rows));
+        if (selected.batch().size() == 0) {
+          return noRows;
         }
-        batch =
-            isPredicate
-                ? predicates.get(step).apply(batch)
-                : apply(filters.get(step - predicates.size()), batch);
-      }
-      if (isWhole) {
-        order.record(step, cost, rows, batch.size());
-      }
-      if (batch.size() == 0) {
-        return noRows;
       }
     }
-    for (int column : scan.columns) {
-      fetch(from, batch, column);
+    selected.fetch(scan.columns);
+    return selected.batch().project(scan.columns);
+  }
+
+  /** Returns the rows that pass a step, of a batch that had so many at first. */
+  private Batch test(int step, SelectedRows selected, int rows) {
+    boolean isPredicate = step < predicates.size();
+    Batch batch = selected.batch();
+    Batch passed = codeFilters[step] == null ? null : codeFilters[step].apply(selected);
+    int cost = passed != null ? FIXED_WIDTH_COST : isPredicate ? 0 : FILTER_COST;
+    if (passed == null) {
+      selected.fetch(stepColumns.get(step));
+      for (int column : stepColumns.get(step)) {
+        cost += cost(batch.column(column));
+      }
+      passed =
+          isPredicate
+              ? predicates.get(step).apply(batch)
+              : apply(filters.get(step - predicates.size()), batch);
     }
-    return batch.project(scan.columns);
+    if (batch.size() == rows) {
+      order.record(step, cost, rows, passed.size());
+    }
+    return passed;
   }
 
   private Batch apply(ScanFilter filter, Batch batch) {
@@ -187,13 +199,5 @@ public final class ScanReader implements AutoCloseable {
       return text.entries().isDictionary() ? FIXED_WIDTH_COST : VARIABLE_WIDTH_COST;
     }
     return tested instanceof ObjectVector ? VARIABLE_WIDTH_COST : FIXED_WIDTH_COST;
-  }
-
-  private static Vector fetch(Split.Cursor from, Batch batch, int column) {
-    Vector[] vectors = batch.columns();
-    if (vectors[column] == null) {
-      vectors[column] = from.column(column, batch.selection(), batch.size());
-    }
-    return vectors[column];
   }
 }

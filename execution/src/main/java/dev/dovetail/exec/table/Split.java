@@ -72,10 +72,15 @@ public interface Split {
     int advance();
 
     /**
-     * Returns a column of the current rows. It is asked for at most once for each step, and only
-     * the positions {@code (rows, count)} have to hold their true values.
+     * Returns a column's values in {@code count} of the current rows: those at the ascending
+     * positions {@code rows}, or all if that is null. A column is asked for at most once a step.
      */
     Vector column(int column, int @Nullable [] rows, int count);
+
+    /** Returns the current rows if they are vectors already, so that a scan need copy nothing. */
+    default @Nullable Batch stored() {
+      return null;
+    }
 
     /**
      * Returns each column's bounds in the current rows, or null if the split's are all there is.
@@ -115,7 +120,12 @@ public interface Split {
 
         @Override
         public Vector column(int column, int @Nullable [] rows, int count) {
-          return batch.column(column);
+          return batch.column(column).select(rows, count);
+        }
+
+        @Override
+        public Batch stored() {
+          return batch;
         }
       };
     }

@@ -170,11 +170,18 @@ class VectorTest {
               .toArray();
       LongVector vector = LongVector.of(values);
       int[] out = new int[values.length];
-      int count =
-          vector
-              .withSketch(Bounds.of(vector))
-              .sketch()
-              .selectBetween(ends[0], ends[1], values.length, out);
+      Sketch sketch = vector.withSketch(Bounds.of(vector)).sketch();
+      if (sketch.isExact()) {
+        int[] rows = IntStream.range(0, values.length).filter(i -> random.nextBoolean()).toArray();
+        int found = sketch.selectBetween(ends[0], ends[1], rows, rows.length, out);
+        assertThat(
+            Arrays.copyOf(out, found),
+            is(
+                IntStream.range(0, rows.length)
+                    .filter(i -> ends[0] <= values[rows[i]] && values[rows[i]] <= ends[1])
+                    .toArray()));
+      }
+      int count = sketch.selectBetween(ends[0], ends[1], values.length, out);
       assertThat(
           Arrays.copyOf(out, count),
           is(

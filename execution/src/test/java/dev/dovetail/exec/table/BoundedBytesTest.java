@@ -8,15 +8,19 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.google.common.collect.Lists;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.BatchCodec;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.memory.MemoryBudget;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
@@ -80,6 +84,48 @@ class BoundedBytesTest {
       }
     }
     assertThat(count, is(500L));
+  }
+
+  @Test
+  void longRowsOfAListComeInShortBatches() {
+    Object[] row = {1L, "x".repeat(100_000)};
+    ColumnarTable.Request request =
+        new ColumnarTable.Request(TYPES, ImmutableBitSet.range(2), DataContexts.EMPTY);
+    List<Object[]> list = new ArrayList<>(Collections.nCopies(500, row));
+    long count = 0;
+    try (RowSplits splits =
+        new RowSplits(() -> Linq4j.asEnumerable(list), new int[] {0, 1}, request)) {
+      for (Split split = splits.next(); split != null; split = splits.next()) {
+        assertThat(split instanceof ListedRows, is(true));
+        Split.Cursor cursor = split.open();
+        for (int rows = cursor.advance(); rows > 0; rows = cursor.advance()) {
+          assertThat(rows, lessThan(12));
+          count += cursor.column(1, null, rows).length();
+        }
+      }
+    }
+    assertThat(count, is(500L));
+  }
+
+  @Test
+  void aViewThatReusesItsRowIsCopied() {
+    Object[] row = new Object[2];
+    List<Object[]> view =
+        Lists.transform(
+            LongStream.range(0, 3).boxed().toList(),
+            number -> {
+              row[0] = number;
+              return row;
+            });
+    ColumnarTable.Request request =
+        new ColumnarTable.Request(TYPES, ImmutableBitSet.of(0), DataContexts.EMPTY);
+    try (RowSplits splits =
+        new RowSplits(() -> Linq4j.asEnumerable(view), new int[] {0}, request)) {
+      Split.Cursor cursor = splits.next().open();
+      assertThat(
+          ((LongVector) cursor.column(0, null, cursor.advance())).values(),
+          is(new long[] {0, 1, 2}));
+    }
   }
 
   @Test

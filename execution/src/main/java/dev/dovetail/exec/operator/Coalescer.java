@@ -1,0 +1,75 @@
+package dev.dovetail.exec.operator;
+
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.BatchBuilder;
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Vector;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the small batches of a selective scan into larger ones, in order, since each operator after
+ * it has a cost for each batch. The number that are joined starts at one and doubles, so that the
+ * first rows come soon, and a LIMIT reads at most twice what it needs.
+ */
+final class Coalescer {
+  private static final int MAX_SMALL_ROWS = Batch.TARGET_ROWS / 8;
+  private static final int MAX_BATCHES = 64;
+
+  /** Longer texts are not worth copying. */
+  private static final long MAX_ROW_BYTES = 1024;
+
+  private final List<ColumnType> types;
+  private final Supplier<@Nullable Batch> input;
+  private int batches = 1;
+  private @Nullable Batch waiting;
+  private boolean ended;
+
+  Coalescer(List<ColumnType> types, Supplier<@Nullable Batch> input) {
+    this.types = types;
+    this.input = input;
+  }
+
+  /** Returns the next batch, which may be empty, or null at the end. */
+  @Nullable Batch next() {
+    int most = batches;
+    batches = Math.min(2 * most, MAX_BATCHES);
+    Batch first = take();
+    if (first == null || most == 1 || !isSmall(first)) {
+      return first;
+    }
+    int room = Batch.rowsOf(2L * Long.BYTES * types.size(), Batch.TARGET_BYTES);
+    BatchBuilder rows = new BatchBuilder(types, Math.min(room, first.size() * most));
+    rows.append(first);
+    for (int taken = 1; taken < most && hasRoom(rows); taken++) {
+      Batch batch = take();
+      if (batch == null || !isSmall(batch)) {
+        waiting = batch;
+        break;
+      }
+      rows.append(batch);
+    }
+    Batch joined = rows.build();
+    Vector[] columns = joined.columns();
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = columns[i].withoutEmptyMask();
+    }
+    return joined;
+  }
+
+  private @Nullable Batch take() {
+    Batch batch = waiting != null || ended ? waiting : input.get();
+    waiting = null;
+    ended = batch == null;
+    return batch;
+  }
+
+  private static boolean isSmall(Batch batch) {
+    return batch.size() <= MAX_SMALL_ROWS && !batch.textsMayExceed(MAX_ROW_BYTES * batch.size());
+  }
+
+  private static boolean hasRoom(BatchBuilder rows) {
+    return rows.size() <= Batch.TARGET_ROWS - MAX_SMALL_ROWS && !rows.isFull();
+  }
+}

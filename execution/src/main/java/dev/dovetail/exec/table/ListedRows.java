@@ -1,0 +1,125 @@
+package dev.dovetail.exec.table;
+
+import com.google.common.collect.ImmutableList;
+import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.Vector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows that an adapter keeps in a list. None of its code runs between two of them, so it
+ * cannot reuse one, and they need not be copied as they come. Any thread takes a column from them
+ * later, and only from those that the scan still wants.
+ */
+final class ListedRows implements Split, Split.Cursor {
+  /** Those of lists that hold their elements, unlike a view, which may make each on demand. */
+  private static final Set<Class<?>> ITERATORS =
+      Stream.of(
+              new ArrayList<>(),
+              new CopyOnWriteArrayList<>(),
+              Arrays.asList(0, 1),
+              List.of(0, 1),
+              ImmutableList.of(0, 1))
+          .map(list -> list.iterator().getClass())
+          .collect(Collectors.toUnmodifiableSet());
+
+  private final RowColumns columns;
+  private final @Nullable Object[] rows;
+  private final int count;
+  private boolean hasLongRows;
+  private int from;
+  private int to;
+
+  /** Takes up to so many rows. The first of a scan are all measured. */
+  ListedRows(RowColumns columns, Iterator<?> list, int most, boolean isFirst) {
+    @Nullable Object[] taken = new Object[most];
+    int size = 0;
+    while (size < most && list.hasNext()) {
+      taken[size++] = list.next();
+    }
+    this.columns = columns;
+    this.rows = taken;
+    this.count = size;
+    this.hasLongRows = isFirst;
+  }
+
+  static boolean suits(Iterator<?> rows) {
+    return ITERATORS.contains(rows.getClass());
+  }
+
+  @Override
+  public long rowCount() {
+    return count;
+  }
+
+  @Override
+  public Bounds bounds(int column) {
+    return Bounds.UNKNOWN;
+  }
+
+  @Override
+  public Cursor open() {
+    return this;
+  }
+
+  @Override
+  public int advance() {
+    from = to;
+    int end = Math.min(count, from + columns.maxRows);
+    to = columns.variable.length == 0 ? end : cut(end);
+    return to - from;
+  }
+
+  /** Returns where a batch of the usual bytes ends, at the latest at {@code end}. */
+  private int cut(int end) {
+    int next = from;
+    for (long bytes = 0; next < end && bytes < Batch.TARGET_BYTES; ) {
+      long rowBytes = 0;
+      for (int column : columns.variable) {
+        rowBytes += RowColumns.byteSize(value(rows[next], columns.fields[column]));
+      }
+      hasLongRows |= columns.admit(rowBytes) > RowColumns.SHORT_ROW_BYTES;
+      int step = hasLongRows ? 1 : RowColumns.ROWS_PER_MEASURE;
+      bytes += step * rowBytes;
+      next += step;
+    }
+    return Math.min(next, end);
+  }
+
+  @Override
+  public Vector column(int tableColumn, int @Nullable [] selection, int selected) {
+    int column = columns.indexOf(tableColumn);
+    return columns.vector(
+        column, values(columns.fields[column], Selections.orAll(selection, selected), selected));
+  }
+
+  /** Fetches from memory overlap only in a loop that does little else. */
+  private @Nullable Object[] values(int field, int[] positions, int selected) {
+    @Nullable Object[] all = rows;
+    int first = from;
+    @Nullable Object[] values = new Object[selected];
+    for (int i = 0; i < selected; i++) {
+      values[i] = value(all[first + positions[i]], field);
+    }
+    return values;
+  }
+
+  /** Calcite gives a row of one column as a bare value. */
+  private static @Nullable Object value(@Nullable Object row, int field) {
+    return row instanceof Object[] array ? array[field] : field == 0 ? row : tooShort();
+  }
+
+  private static Object tooShort() {
+    throw new DataException("The adapter gave a single value for a row of several columns");
+  }
+}
