@@ -9,7 +9,12 @@ import dev.dovetail.exec.join.JoinSpec;
 import dev.dovetail.planner.physical.JoinDistribution;
 import dev.dovetail.planner.physical.JoinKey;
 import dev.dovetail.planner.physical.JoinKind;
+import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalJoin;
+import dev.dovetail.planner.physical.PhysicalNode;
+import dev.dovetail.planner.physical.PhysicalProject;
+import dev.dovetail.planner.physical.PhysicalScan;
+import dev.dovetail.stats.ExactRowCount;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -18,11 +23,15 @@ import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Describes one physical join to the executor. */
 final class JoinCompiler {
+  private static final int CACHED_BLOOM_KEYS = 1 << 19;
+  private static final int MIN_ROWS_PER_BLOOM_KEY = 3;
+
   private final PhysicalJoin join;
   private final RexBuilder rexBuilder;
   private final int probeWidth;
@@ -73,8 +82,23 @@ final class JoinCompiler {
     List<Join.PublishedFilter> filters =
         Each.map(
             join.spec().runtimeFilters(),
-            filter -> new Join.PublishedFilter(filter.id(), filter.key()));
+            filter -> new Join.PublishedFilter(filter.id(), filter.key(), maxHashedKeys()));
     return new Join(number, probe, build, spec, isPartitioned(), filters, backward);
+  }
+
+  /**
+   * A Bloom filter that outgrows the cache costs a miss for each key, and one for each row that it
+   * tests. If only this join's lookup comes after the scan, that pays only for many rows a key.
+   */
+  private long maxHashedKeys() {
+    PhysicalNode node = join.probe();
+    while (node instanceof PhysicalProject || node instanceof PhysicalExchange) {
+      node = node.input(0);
+    }
+    return node instanceof PhysicalScan scan
+            && scan.getTable().unwrap(Table.class) instanceof ExactRowCount counted
+        ? Math.max(CACHED_BLOOM_KEYS, counted.exactRowCount() / MIN_ROWS_PER_BLOOM_KEY)
+        : Long.MAX_VALUE;
   }
 
   /** What an exchange that feeds the probe side may do about skew. */

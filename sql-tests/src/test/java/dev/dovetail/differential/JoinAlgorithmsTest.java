@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each join algorithm gives the rows that testing every pair does, for every kind of join. */
 class JoinAlgorithmsTest {
@@ -130,6 +131,16 @@ class JoinAlgorithmsTest {
           MULTI-HASH; a.x = b.x OR b.id = 5 OR (a.x IS NULL AND b.k = 1)
           MULTI-HASH; a.k = b.k AND (a.x = b.y OR a.d = b.d)
           MULTI-HASH; a.x <> 0 AND (a.id = b.id OR 1000 / a.x = b.x)
+          MULTI-HASH; a.x = COALESCE(b.y, a.x)
+          MULTI-HASH; CASE WHEN a.k = 1 THEN a.x = b.x WHEN b.k < 2 THEN a.s = b.s ELSE a.y = b.y END
+          MULTI-HASH; CASE WHEN a.x = b.x THEN 1 WHEN a.d = b.d THEN 1 ELSE 0 END = 1
+          MULTI-HASH; a.x = b.x OR (a.k < 9 AND (a.y = b.y OR a.s = b.s))
+          RANGE; a.x >= b.x AND a.x <= COALESCE(b.y, a.x)
+          RANGE; a.x - b.y = 3 AND ABS(a.f - b.f) = a.k
+          RANGE; (a.x - b.x) / 60 BETWEEN -1 AND 0
+          RANGE; (a.f - b.f) / 3 BETWEEN 0.1 AND 0.3 AND 2 * ABS(a.m - b.m) < 900
+          RANGE; SQRT(POWER(a.x - b.x, 2) + POWER(a.f - b.f, 2)) <= 13
+          RANGE; (a.x - b.x) * (a.x - b.x) + (a.k - b.k) * (a.k - b.k) <= 25
           RANGE; a.x < b.y AND b.x < a.y
           RANGE; a.id > b.id AND a.x <= b.y AND b.x <= a.y
           RANGE; a.k = b.k AND a.x BETWEEN b.x AND b.y + 50
@@ -161,6 +172,8 @@ class JoinAlgorithmsTest {
           PATTERN; a.p || a.s LIKE '%!%' || b.s ESCAPE '!'
           PATTERN; a.s ILIKE b.p
           PATTERN; POSITION(b.p IN a.p) > 0
+          PATTERN; 1 = POSITION(b.s IN a.s)
+          PATTERN; INSTR(a.s, b.s, 2) <> 0
           PATTERN; SUBSTRING(a.p, 1, CHAR_LENGTH(b.p)) = b.p
           PATTERN; b.s = RIGHT(a.s, b.k)
           PATTERN; STARTS_WITH(a.p, b.p)
@@ -227,6 +240,25 @@ class JoinAlgorithmsTest {
         assertThat(query + " in " + memory, Answer.of(dovetail, query).rows(), is(expected));
       }
     }
+  }
+
+  /** A hint keeps a join as it is written. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT a.id, COUNT(*), COUNT(b.k), SUM(b.x), MIN(b.s) FROM a LEFT JOIN # b ON b.x < a.x GROUP BY a.id",
+        "SELECT a.k, AVG(b.x), SUM(CAST(b.k AS DOUBLE)) FROM a JOIN # b ON b.t >= a.t GROUP BY a.k",
+        "SELECT COUNT(*), MAX(b.k) FROM a JOIN # b ON b.f > a.f"
+      })
+  void runningTotalsAgreeWithAllPairs(String query) throws SQLException {
+    set(List.of());
+    String pairs = query.replace("#", "/* +BROADCAST */");
+    String totals = query.replace("#", "");
+    assertThat(Rows.plan(dovetail, pairs), not(containsString("ASOF JOIN")));
+    assertThat(Rows.plan(dovetail, totals), containsString("ASOF JOIN"));
+    Answer expected = Answer.of(dovetail, pairs);
+    assertThat(expected.error(), is(nullValue()));
+    assertThat(Answer.of(dovetail, totals).rows(), is(expected.rows()));
   }
 
   private static void set(List<String> settings) throws SQLException {

@@ -48,7 +48,7 @@ public final class KeyFilter implements Serializable {
   private final @Nullable KeyBitmap bitmap;
   private final @Nullable BloomFilter bloom;
 
-  private KeyFilter(Summary keys, boolean nullMatches, long maxBytes) {
+  private KeyFilter(Summary keys, boolean nullMatches, long maxBytes, boolean mayHash) {
     passesNull = nullMatches && keys.hasNull;
     extremes = keys.ordered ? Bounds.of(keys.extremes.build()).extremes() : null;
     listed = keys.listed == null ? null : keys.listed.build();
@@ -61,7 +61,7 @@ public final class KeyFilter implements Serializable {
       bitmap = new KeyBitmap(Math.max(span, bits));
       bloom = null;
     } else {
-      long bits = Math.min(maxBits, wantedBits);
+      long bits = mayHash ? Math.min(maxBits, wantedBits) : 0;
       bitmap = null;
       bloom = bits < MIN_BLOOM_BITS_PER_KEY * keys.rows ? null : new BloomFilter(bits);
     }
@@ -75,6 +75,17 @@ public final class KeyFilter implements Serializable {
    */
   public static KeyFilter of(
       ColumnType type, List<Vector> keys, boolean nullMatches, long maxBytes, Tasks tasks) {
+    return of(type, keys, nullMatches, maxBytes, true, tasks);
+  }
+
+  /** As that. Unless {@code mayHash}, keys that suit no bitmap are known by their range alone. */
+  public static KeyFilter of(
+      ColumnType type,
+      List<Vector> keys,
+      boolean nullMatches,
+      long maxBytes,
+      boolean mayHash,
+      Tasks tasks) {
     int shares = tasks.shares(keys.size());
     Summary[] summaries = new Summary[shares];
     tasks.inBlocks(
@@ -84,7 +95,7 @@ public final class KeyFilter implements Serializable {
     for (int share = 1; share < shares; share++) {
       summaries[0].merge(summaries[share]);
     }
-    KeyFilter filter = new KeyFilter(summaries[0], nullMatches, maxBytes);
+    KeyFilter filter = new KeyFilter(summaries[0], nullMatches, maxBytes, mayHash);
     if (filter.testsRows()) {
       SharedBits.fill(
           tasks,
@@ -123,7 +134,7 @@ public final class KeyFilter implements Serializable {
     return !bounds.mayOverlap(extremes, 0, 1) || !bounds.mayHaveAny(listed);
   }
 
-  /** False if the keys were too many for the memory, so that only their range is known. */
+  /** False if the keys were too many, so that only their range is known. */
   boolean testsRows() {
     return bitmap != null || bloom != null;
   }

@@ -61,8 +61,12 @@ abstract sealed class Directory permits RangeDirectory, HashedDirectory {
    */
   abstract boolean fillUnordered(Tasks tasks, CodedRows[] blocks, int count, boolean firstOnly);
 
-  /** Makes the slots, if that was put off so that other threads can work meanwhile. */
-  void allocate() {}
+  /** How many arrays of slots were put off, so that threads can make them side by side. */
+  int unallocatedSegments() {
+    return 0;
+  }
+
+  void allocate(int segment) {}
 
   abstract int slots();
 

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * For any codes: a hash table with linear probing, at most half full.
  *
  * <pre>
- * table: | code | entry | code | entry | ...
+ * segment: | code | entry | code | entry | ...
  * </pre>
+ *
+ * <p>Clearing a new array takes one thread, so a very large table has several segments.
  *
  * <p>Beyond the cache, memory is what costs. So the slots of a block of codes are read ahead
  * together, which lets their misses overlap, and once most probes find nothing, they first meet a
@@ -22,6 +24,7 @@ final class HashedDirectory extends Directory {
   private static final int MAX_SPARE_SLOTS = 1 << 14;
 
   private static final int BLOCK_ROWS = 256;
+  private static final int FETCHED_SLOTS = 3;
 
   /** With more slots than this, a table has left the cache. */
   private static final int CACHED_SLOTS = 1 << 16;
@@ -29,8 +32,11 @@ final class HashedDirectory extends Directory {
   /** Exchanges use the plain hash, so all codes of one executor share its high bits. */
   private static final long SALT = 0x2545F4914F6CDD1DL;
 
+  private static final int SEGMENT_BITS = 22;
+  private static final int SEGMENT_MASK = (1 << SEGMENT_BITS) - 1;
+
   private final int slots;
-  private long[] table = new long[0];
+  private final long[][] segments;
 
   /** The first thread that wants the filter makes it, and the others go on without meanwhile. */
   private final AtomicBoolean bloomIsWanted = new AtomicBoolean();
@@ -43,6 +49,7 @@ final class HashedDirectory extends Directory {
 
   HashedDirectory(int count) {
     this.slots = 2 * count + (int) Math.min(MAX_SPARE_SLOTS, 6L * count);
+    this.segments = new long[((slots - 1) >>> SEGMENT_BITS) + 1][];
   }
 
   @Override
@@ -51,8 +58,13 @@ final class HashedDirectory extends Directory {
   }
 
   @Override
-  void allocate() {
-    table = new long[2 * slots];
+  int unallocatedSegments() {
+    return segments.length;
+  }
+
+  @Override
+  void allocate(int segment) {
+    segments[segment] = new long[2 * Math.min(SEGMENT_MASK + 1, slots - (segment << SEGMENT_BITS))];
   }
 
   @Override
@@ -85,30 +97,29 @@ final class HashedDirectory extends Directory {
   }
 
   private int place(long code, int row, int home, int end) {
-    long[] cells = table;
-    int slot = home;
-    while (cells[2 * slot + 1] != 0) {
-      if (cells[2 * slot] == code) {
+    for (int slot = home; slot != end; slot++) {
+      slot = slot == slots ? 0 : slot;
+      long[] cells = segments[slot >>> SEGMENT_BITS];
+      int at = cell(slot);
+      if (cells[at + 1] == 0) {
+        cells[at] = code;
+        cells[at + 1] = row + 1L;
         return slot;
-      } else if (++slot == end) {
-        return NO_SLOT;
-      } else if (slot == slots) {
-        slot = 0;
+      } else if (cells[at] == code) {
+        return slot;
       }
     }
-    cells[2 * slot] = code;
-    cells[2 * slot + 1] = row + 1L;
-    return slot;
+    return NO_SLOT;
   }
 
   @Override
   int entry(int slot) {
-    return (int) table[2 * slot + 1];
+    return (int) segments[slot >>> SEGMENT_BITS][cell(slot) + 1];
   }
 
   @Override
   void setEntry(int slot, int entry) {
-    table[2 * slot + 1] = entry;
+    segments[slot >>> SEGMENT_BITS][cell(slot) + 1] = entry;
   }
 
   @Override
@@ -151,7 +162,10 @@ final class HashedDirectory extends Directory {
     if (slots > CACHED_SLOTS) {
       long sum = 0;
       for (int i = from; i < to; i++) {
-        sum += table[2 * homes[i]];
+        // A search often goes on into the next cache line.
+        long[] cells = segments[homes[i] >>> SEGMENT_BITS];
+        int at = cell(homes[i]);
+        sum += cells[at] + cells[Math.min(at + 2 * FETCHED_SLOTS, cells.length) - 1];
       }
       fetched = sum;
     }
@@ -159,16 +173,22 @@ final class HashedDirectory extends Directory {
 
   /** Overwrites a range of located codes with those of them that are hits. */
   private void search(long[] codes, int[] rows, int from, int to, Hits hits) {
-    long[] cells = table;
     int[] indexes = hits.rows;
     int[] homes = hits.spare;
     int[] entries = hits.entries;
     int found = hits.count;
     for (int j = from; j < to; j++) {
       int i = indexes[j];
-      int at = 2 * homes[j];
+      int segment = homes[j] >>> SEGMENT_BITS;
+      long[] cells = segments[segment];
+      int at = cell(homes[j]);
       while (cells[at] != codes[i] && cells[at + 1] != 0) {
-        at = at + 2 == cells.length ? 0 : at + 2;
+        at += 2;
+        if (at == cells.length) {
+          segment = (segment + 1) % segments.length;
+          cells = segments[segment];
+          at = 0;
+        }
       }
       int entry = (int) cells[at + 1];
       indexes[found] = rows[i];
@@ -187,9 +207,11 @@ final class HashedDirectory extends Directory {
 
   private BloomFilter bloomOfCodes() {
     BloomFilter filter = new BloomFilter((long) BloomFilter.BITS_PER_KEY * slots / 2);
-    for (int at = 0; at < table.length; at += 2) {
-      if (table[at + 1] != 0) {
-        filter.add(hash(table[at]), false);
+    for (long[] cells : segments) {
+      for (int at = 0; at < cells.length; at += 2) {
+        if (cells[at + 1] != 0) {
+          filter.add(hash(cells[at]), false);
+        }
       }
     }
     return filter;
@@ -197,7 +219,12 @@ final class HashedDirectory extends Directory {
 
   @Override
   long byteSize() {
-    return (long) Long.BYTES * table.length;
+    return 2L * Long.BYTES * slots;
+  }
+
+  /** Where a slot starts in its segment. */
+  private static int cell(int slot) {
+    return 2 * (slot & SEGMENT_MASK);
   }
 
   private int home(long code) {

@@ -54,8 +54,16 @@ public record Join(
   /** The part that making a table may go on holding while the probe side's own joins build. */
   private static final int PENDING_MEMORY_DIVISOR = 8;
 
-  /** A runtime filter on the key with an index. */
-  public record PublishedFilter(int id, int key) implements Serializable {}
+  /**
+   * A runtime filter on the key with an index.
+   *
+   * @param maxHashedKeys the most keys for which a Bloom filter repays its making
+   */
+  public record PublishedFilter(int id, int key, long maxHashedKeys) implements Serializable {
+    public PublishedFilter(int id, int key) {
+      this(id, key, Long.MAX_VALUE);
+    }
+  }
 
   /**
    * When a {@link BackwardFilters} is tried.
@@ -95,8 +103,8 @@ public record Join(
     long rows = Chunk.rows(chunks);
     long filterBytes = side.memory().allowance() / FILTER_MEMORY_DIVISOR;
     Reservation filterMemory = context.reserve();
-    IntConsumer publish = i -> publish(context, wanted.get(i), chunks, filterBytes, filterMemory);
     JoinPartitions spilled = side.spilled();
+    IntConsumer publish = i -> publish(context, wanted.get(i), side, filterBytes, filterMemory);
     // A right semi or anti join gives no row before its probe side ends, whichever way it is run.
     if (spilled != null
         && spec.keys().isEmpty()
@@ -173,7 +181,8 @@ public record Join(
   }
 
   private void publish(
-      Context context, PublishedFilter use, List<Chunk> chunks, long maxBytes, Reservation memory) {
+      Context context, PublishedFilter use, BuildSide side, long maxBytes, Reservation memory) {
+    List<Chunk> chunks = side.chunks();
     JoinSpec.Key key = spec.keys().get(use.key());
     List<Vector> keys =
         Lists.transform(
@@ -188,6 +197,7 @@ public record Join(
             keys,
             key.nulls() == JoinKey.Nulls.MATCH,
             maxBytes,
+            side.spilled() != null || Chunk.rows(chunks) <= use.maxHashedKeys(),
             context.tasks(Chunk.rows(chunks)));
     memory.grow(filter.byteSize());
     context.publish(use.id(), filter);

@@ -69,19 +69,20 @@ final class PartitionedFill {
 
   private void enter(Tasks tasks, CodedRows[] blocks) {
     CodedRows[] overflows = new CodedRows[parts];
+    int segments = directory.unallocatedSegments();
     if (parts == 1) {
-      directory.allocate();
+      Tasks.SERIAL.run(segments, directory::allocate);
       enter(0, concatenate(blocks), Directory.NO_SLOT);
       return;
     }
     int[][] starts = new int[blocks.length][];
     tasks.run(
-        1 + blocks.length,
+        segments + blocks.length,
         task -> {
-          if (task == 0) {
-            directory.allocate();
+          if (task < segments) {
+            directory.allocate(task);
           } else {
-            starts[task - 1] = sort(blocks, task - 1);
+            starts[task - segments] = sort(blocks, task - segments);
           }
         });
     tasks.run(

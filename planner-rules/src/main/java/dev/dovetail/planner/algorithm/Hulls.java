@@ -14,7 +14,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds inequalities that hold for every branch of an OR.
+ * Finds inequalities that hold for each of a condition's {@link Branches}.
  *
  * <p>From {@code p.x <= b.y OR p.z <= b.w} comes: the lower of x and z is at most the higher of y
  * and w. That serves "either interval starts within the other". A branch that tests one side alone,
@@ -31,14 +31,15 @@ final class Hulls {
   private Hulls(RexNode or, Sides sides) {
     this.sides = sides;
     this.rex = sides.rex();
-    this.branches = Expressions.disjuncts(or).stream().map(Sides::conjuncts).toList();
+    this.branches = Branches.of(or, sides);
   }
 
   static List<Inequality> of(RexNode or, Sides sides) {
     Hulls hulls = new Hulls(or, sides);
     List<Inequality> found = new ArrayList<>();
     // Equalities are left to a multi-hash join.
-    if (hulls.branches.size() <= MAX_BRANCHES
+    if (hulls.branches.size() > 1
+        && hulls.branches.size() <= MAX_BRANCHES
         && !Expressions.contains(or, call -> call.isA(SqlKind.EQUALS) && sides.readsBoth(call))) {
       hulls.add(true, found);
       hulls.add(false, found);

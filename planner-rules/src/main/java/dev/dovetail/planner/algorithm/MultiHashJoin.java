@@ -28,7 +28,7 @@ public record MultiHashJoin(List<List<Equality>> branches, List<RexNode> predica
 
   static Optional<JoinAlgorithm> of(List<RexNode> conjuncts, Sides sides) {
     for (RexNode conjunct : conjuncts) {
-      List<RexNode> terms = Expressions.disjuncts(conjunct);
+      List<List<RexNode>> terms = Branches.of(conjunct, sides);
       if (terms.size() > 1 && terms.stream().anyMatch(term -> !equalities(term, sides).isEmpty())) {
         List<List<Equality>> branches = terms.stream().map(term -> branch(term, sides)).toList();
         if (branches.stream().noneMatch(List::isEmpty)) {
@@ -39,9 +39,8 @@ public record MultiHashJoin(List<List<Equality>> branches, List<RexNode> predica
     return Optional.empty();
   }
 
-  private static List<Equality> branch(RexNode branch, Sides sides) {
-    List<Equality> equalities = equalities(branch, sides);
-    List<RexNode> tests = Sides.conjuncts(branch);
+  private static List<Equality> branch(List<RexNode> tests, Sides sides) {
+    List<Equality> equalities = equalities(tests, sides);
     if (!equalities.isEmpty() || tests.stream().anyMatch(sides::readsBoth)) {
       return equalities;
     }
@@ -56,9 +55,9 @@ public record MultiHashJoin(List<List<Equality>> branches, List<RexNode> predica
         .toList();
   }
 
-  private static List<Equality> equalities(RexNode branch, Sides sides) {
+  private static List<Equality> equalities(List<RexNode> branch, Sides sides) {
     List<Equality> equalities = new ArrayList<>();
-    for (RexNode term : Sides.conjuncts(branch)) {
+    for (RexNode term : branch) {
       boolean isNullSafe = term.isA(SqlKind.IS_NOT_DISTINCT_FROM);
       for (int i = 0; i < 2 && (isNullSafe || term.isA(SqlKind.EQUALS)); i++) {
         RexNode probe = Expressions.operand(term, i);

@@ -7,6 +7,7 @@ import dev.dovetail.planner.physical.JoinKind;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
@@ -34,6 +35,8 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
    */
   private static final double WORK_PER_ROW = 2;
 
+  private static final Set<String> POSITIONS = Set.of("POSITION", "INSTR", "IMPALA_INSTR");
+
   static Optional<JoinAlgorithm> of(List<RexNode> conjuncts, Sides sides) {
     for (RexNode conjunct : conjuncts) {
       PatternJoin join = conjunct instanceof RexCall call ? of(sides.rex(), call) : null;
@@ -45,12 +48,14 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
   }
 
   private static @Nullable PatternJoin of(RexBuilder rex, RexCall condition) {
-    if (condition.isA(SqlKind.EQUALS)) {
+    PatternJoin found = ofPosition(rex, condition);
+    if (found != null) {
+      return found;
+    } else if (condition.isA(SqlKind.EQUALS)) {
       PatternJoin written = ofPart(rex, condition, 0);
       return written == null ? ofPart(rex, condition, 1) : written;
     }
-    RexCall call = isFound(condition) ? (RexCall) Expressions.operand(condition, 0) : condition;
-    List<RexNode> texts = call.getOperands();
+    List<RexNode> texts = condition.getOperands();
     String escape =
         texts.size() == 3
                 && texts.get(2) instanceof RexLiteral literal
@@ -58,7 +63,7 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
             ? literal.getValueAs(String.class)
             : texts.size() == 2 ? "" : null;
     if (escape == null
-        || call.getOperator() instanceof SqlUserDefinedFunction
+        || condition.getOperator() instanceof SqlUserDefinedFunction
         || !texts.stream().allMatch(text -> SqlTypeUtil.isCharacter(text.getType()))) {
       return null;
     }
@@ -66,7 +71,7 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
     RexNode second = texts.get(1);
     RexNode any = rex.makeLiteral("%");
     List<RexNode> source = List.of(condition);
-    return switch (call.getOperator().getName()) {
+    return switch (condition.getOperator().getName()) {
       case "LIKE" -> new PatternJoin(first, second, escape, source);
       case "ILIKE" ->
           escape.isEmpty()
@@ -75,8 +80,6 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
       case "STARTS_WITH", "STARTSWITH" ->
           new PatternJoin(first, concat(rex, second, any), "", source);
       case "ENDS_WITH", "ENDSWITH" -> new PatternJoin(first, concat(rex, any, second), "", source);
-      case "POSITION" ->
-          new PatternJoin(second, concat(rex, any, concat(rex, first, any)), "", source);
       default -> null;
     };
   }
@@ -111,12 +114,39 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
         : new PatternJoin(piece.operands.get(0), pattern, "", List.of(equality));
   }
 
-  private static boolean isFound(RexCall call) {
-    return call.isA(SqlKind.GREATER_THAN)
-        && Expressions.operand(call, 0).isA(SqlKind.POSITION)
-        && Expressions.operand(call, 1) instanceof RexLiteral bound
-        && bound.getValue() instanceof BigDecimal least
-        && least.signum() >= 0;
+  /** Reads a comparison of POSITION with a number, which fails if the part is not found. */
+  private static @Nullable PatternJoin ofPosition(RexBuilder rex, RexCall comparison) {
+    for (int i = 0; i < 2 && comparison.isA(SqlKind.BINARY_COMPARISON); i++) {
+      RexNode found = comparison.operands.get(i);
+      boolean isCast = found.isA(SqlKind.CAST) && SqlTypeUtil.isExactNumeric(found.getType());
+      if ((isCast ? Expressions.operand(found, 0) : found) instanceof RexCall position
+          && POSITIONS.contains(position.getOperator().getName())
+          && !(position.getOperator() instanceof SqlUserDefinedFunction)
+          && SqlTypeUtil.isCharacter(position.operands.get(0).getType())
+          && comparison.operands.get(1 - i) instanceof RexLiteral literal
+          && literal.getValue() instanceof BigDecimal bound
+          && failsAtZero(i == 0 ? comparison.getKind() : comparison.getKind().reverse(), bound)) {
+        RexNode any = rex.makeLiteral("%");
+        int part = position.getOperator().getName().equals("POSITION") ? 0 : 1;
+        RexNode start = concat(rex, position.operands.get(part), any);
+        boolean isPrefix = comparison.isA(SqlKind.EQUALS) && bound.compareTo(BigDecimal.ONE) == 0;
+        return new PatternJoin(
+            position.operands.get(1 - part),
+            isPrefix ? start : concat(rex, any, start),
+            "",
+            List.of(comparison));
+      }
+    }
+    return null;
+  }
+
+  private static boolean failsAtZero(SqlKind comparison, BigDecimal bound) {
+    return switch (comparison) {
+      case GREATER_THAN -> bound.signum() >= 0;
+      case GREATER_THAN_OR_EQUAL, EQUALS -> bound.signum() > 0;
+      case NOT_EQUALS -> bound.signum() == 0;
+      default -> false;
+    };
   }
 
   private static RexNode lower(RexBuilder rex, RexNode text) {

@@ -1,13 +1,18 @@
 package dev.dovetail.planner.algorithm;
 
 import dev.dovetail.cost.CostModel;
+import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.physical.JoinAlgorithm;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
  * For inequalities between the sides, as in a band, an overlap of intervals or a box: a tree over
@@ -24,13 +29,17 @@ public record RangeJoin(List<Inequality> inequalities, List<RexNode> predicates)
   static Optional<JoinAlgorithm> of(List<RexNode> conjuncts, Sides sides) {
     List<Inequality> inequalities = new ArrayList<>();
     List<RexNode> predicates = new ArrayList<>();
-    for (RexNode conjunct : conjuncts) {
+    List<List<RexNode>> implied = conjuncts.stream().map(term -> implied(term, sides)).toList();
+    List<RexNode> known =
+        implied.stream()
+            .flatMap(List::stream)
+            .flatMap(term -> Stream.concat(Stream.of(term), Scales.implied(term, sides).stream()))
+            .toList();
+    for (int i = 0; i < conjuncts.size(); i++) {
       int before = inequalities.size();
-      for (RexNode implied : Extremes.implied(conjunct, sides)) {
-        inequalities.addAll(solve(implied, conjuncts, sides));
-      }
+      implied.get(i).forEach(term -> inequalities.addAll(solve(term, known, sides)));
       if (inequalities.size() > before) {
-        predicates.add(conjunct);
+        predicates.add(conjuncts.get(i));
       }
     }
     return predicates.isEmpty()
@@ -38,12 +47,29 @@ public record RangeJoin(List<Inequality> inequalities, List<RexNode> predicates)
         : Optional.of(new RangeJoin(List.copyOf(inequalities), List.copyOf(predicates)));
   }
 
+  /** Simpler comparisons that hold wherever a term does, or else the term itself. */
+  private static List<RexNode> implied(RexNode term, Sides sides) {
+    Stream<RexNode> halves =
+        term.isA(SqlKind.EQUALS) && SqlTypeUtil.isNumeric(Expressions.operand(term, 0).getType())
+            ? Stream.of(
+                    SqlStdOperatorTable.LESS_THAN_OR_EQUAL,
+                    SqlStdOperatorTable.GREATER_THAN_OR_EQUAL)
+                .map(half -> Expressions.predicate(sides.rex(), half, ((RexCall) term).operands))
+            : Stream.of(term);
+    return halves.flatMap(half -> Extremes.implied(half, sides).stream()).toList();
+  }
+
   private static List<Inequality> solve(RexNode term, List<RexNode> conjuncts, Sides sides) {
-    if (term.isA(SqlKind.OR)) {
-      return Hulls.of(term, sides);
-    }
     Inequality plain = Inequality.of(sides.rex(), term, sides.isProbe());
-    return plain == null ? Differences.solve(term, conjuncts, sides) : List.of(plain);
+    List<Inequality> solved =
+        plain == null ? Differences.solve(term, conjuncts, sides) : List.of(plain);
+    if (solved.isEmpty()) {
+      solved =
+          Scales.implied(term, sides).stream()
+              .flatMap(inner -> Differences.solve(inner, conjuncts, sides).stream())
+              .toList();
+    }
+    return solved.isEmpty() ? Hulls.of(term, sides) : solved;
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.Kinds;
+import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -86,7 +87,7 @@ public final class InequalityJoins {
     RelNode project = filter.getInput(0);
     RexWindow window = limit.rank().getWindow();
     Joined joined = joinBelow(project.getInput(0), window.partitionKeys);
-    if (joined == null) {
+    if (joined == null || window.partitionKeys.isEmpty()) {
       return null;
     }
     List<RexFieldCollation> order =
@@ -102,9 +103,7 @@ public final class InequalityJoins {
 
   private @Nullable RelNode aggregated(Aggregate aggregate) {
     List<AggregateCall> calls = aggregate.getAggCallList();
-    if (calls.isEmpty()
-        || aggregate.getGroupSets().size() > 1
-        || !Each.all(calls, call -> canRollUp(call, aggregate))) {
+    if (calls.isEmpty() || aggregate.getGroupSets().size() > 1) {
       return null;
     }
     List<Integer> keys = aggregate.getGroupSet().asList();
@@ -113,9 +112,16 @@ public final class InequalityJoins {
     if (joined == null) {
       return null;
     }
+    RelNode quotients = Averages.asQuotients(aggregate);
+    if (quotients instanceof Project && quotients.getInput(0) instanceof Aggregate sums) {
+      RelNode rewritten = aggregated(sums);
+      return rewritten == null ? null : withInput(quotients, rewritten);
+    } else if (!Each.all(calls, call -> canRollUp(call, aggregate))) {
+      return null;
+    }
     OrderedPairs pairs = new OrderedPairs(joined.join);
     SqlKind kind = calls.get(0).getAggregation().getKind();
-    if (calls.size() == 1 && (kind == SqlKind.MIN || kind == SqlKind.MAX)) {
+    if (calls.size() == 1 && !keys.isEmpty() && (kind == SqlKind.MIN || kind == SqlKind.MAX)) {
       RexFieldCollation order =
           new RexFieldCollation(
               joined.columns.get(calls.get(0).getArgList().get(0)),
@@ -137,7 +143,7 @@ public final class InequalityJoins {
         && switch (call.getAggregation().getKind()) {
           case MIN, MAX, COUNT -> true;
           case SUM, SUM0 ->
-              SqlTypeUtil.isExactNumeric(call.getType())
+              SqlTypeUtil.isNumeric(call.getType())
                   && Effects.failure(aggregate) == Effects.Failure.NEVER;
           default -> false;
         };
@@ -194,9 +200,7 @@ public final class InequalityJoins {
     int leftWidth = Nodes.width(join.getLeft());
     boolean isInner = join.getJoinType() == JoinRelType.INNER;
     Joined joined;
-    if (read.isEmpty()) {
-      return null;
-    } else if (read.length() <= leftWidth && (isInner || join.getJoinType() == JoinRelType.LEFT)) {
+    if (read.length() <= leftWidth && (isInner || join.getJoinType() == JoinRelType.LEFT)) {
       joined = new Joined(join, columns);
     } else if (read.nextSetBit(0) >= leftWidth && isInner) {
       joined = swap(join, columns);

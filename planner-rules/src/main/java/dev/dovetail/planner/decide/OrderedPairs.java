@@ -17,6 +17,7 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldCollation;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexWindowBounds;
@@ -164,14 +165,14 @@ final class OrderedPairs {
   }
 
   /**
-   * One match of each left row, followed by each call's result over all of them. Null unless this
-   * is an inner join with one inequality, and the calls read its right side.
+   * One match of each left row, followed by each call's result over all of them. Null unless the
+   * join has one inequality, and the calls read its right side.
    *
    * @param columns what the calls' arguments stand for, over the join
    */
   @Nullable RelNode totals(List<AggregateCall> calls, List<RexNode> columns) {
     Inequality bound = others.size() == 1 ? bound(others.get(0)) : null;
-    if (bound == null || join.getJoinType() != JoinRelType.INNER) {
+    if (bound == null) {
       return null;
     }
     RexFieldCollation order =
@@ -179,14 +180,31 @@ final class OrderedPairs {
             bound.build(), bound.buildIsLower() ? Set.of() : Set.of(SqlKind.DESCENDING));
     RelNode right = withValue(bound.build());
     List<RexNode> values = Nodes.columns(right);
+    boolean pads = join.getJoinType() != JoinRelType.INNER;
     for (AggregateCall call : calls) {
-      List<RexNode> arguments = Util.select(columns, call.getArgList());
-      if (!arguments.stream().allMatch(e -> e instanceof RexLiteral || isRightValue(e))) {
+      List<RexNode> arguments = new ArrayList<>(Util.select(columns, call.getArgList()));
+      if (!arguments.stream().allMatch(e -> e instanceof RexLiteral || isRightValue(e))
+          || (pads && !arguments.stream().allMatch(RexInputRef.class::isInstance))) {
         return null;
       }
+      // Above a left join every right column is nullable.
+      arguments.replaceAll(
+          e ->
+              e instanceof RexInputRef ref
+                  ? Expressions.shift(Nodes.column(right, ref.getIndex() - leftWidth), leftWidth)
+                  : e);
       values.add(running(call.getAggregation(), call.getType(), arguments, List.of(order)));
     }
-    return nearest(Nodes.project(right, values), onKeys, bound);
+    RelNode found = nearest(Nodes.project(right, values), onKeys, bound);
+    List<RexNode> results = Nodes.columns(found);
+    for (int i = 0, at = results.size() - calls.size(); i < calls.size(); i++, at++) {
+      // COUNT(*) counts a padded row too.
+      if (pads && calls.get(i).getArgList().isEmpty()) {
+        RexNode one = rex.makeBigintLiteral(BigDecimal.ONE);
+        results.set(at, rex.makeCall(SqlStdOperatorTable.COALESCE, results.get(at), one));
+      }
+    }
+    return Nodes.project(found, results);
   }
 
   /**
