@@ -1,18 +1,32 @@
 package dev.dovetail.exec;
 
 import dev.dovetail.exec.exchange.LocalExchanges;
+import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Exchanges;
 import dev.dovetail.exec.flow.Operator;
+import dev.dovetail.exec.table.FileOutput;
 import dev.dovetail.planner.options.Options;
+import java.util.OptionalLong;
 import java.util.ServiceLoader;
 
 /** Where a plan's executors are: all in this process, or on a cluster. */
 public interface Backend extends AutoCloseable {
   /** Every executor in this process. */
-  Backend LOCAL = (plan, options) -> new Binding(plan.root(), new LocalExchanges(plan.fragments()));
+  Backend LOCAL =
+      (plan, options) ->
+          new Binding(
+              plan.root(),
+              new LocalExchanges(plan.fragments()),
+              (files, context) -> OptionalLong.empty());
 
   /** The fragment that this process runs for the result, and where its exchanges get their rows. */
-  record Binding(Operator root, Exchanges exchanges) {}
+  record Binding(Operator root, Exchanges exchanges, Writer writer) {}
+
+  /** Has other processes write a plan's result, in place of running its root here. */
+  interface Writer {
+    /** Returns how many rows were written; or nothing, having done nothing, if they cannot. */
+    OptionalLong write(FileOutput files, Context context);
+  }
 
   /** Reaches a cluster. It is found with {@link ServiceLoader}. */
   interface Connector {

@@ -3,9 +3,9 @@ package dev.dovetail.exec;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.adapter.CalciteOperator;
-import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Source;
 import dev.dovetail.exec.join.Join;
+import dev.dovetail.exec.join.JoinAdaptation;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.FilterRoutes;
 import dev.dovetail.planner.physical.JoinAlgorithm;
@@ -19,19 +19,10 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides from a plan's estimates when each join tries to filter its build side by its probe side,
- * and which leaves then get the filters. The plan does not show them, since most are never made.
+ * Finds in a plan the joins that may filter their build side by their probe side, and which leaves
+ * then get the filters. The plan does not show them, since most are never made.
  */
 final class BackwardFilterPlanner {
-  /** A smaller build side is over before a second look at it could pay. */
-  private static final long MIN_BUILD_ROWS = 8 * Batch.TARGET_ROWS;
-
-  /** Building a row costs about as much as reading this many. */
-  private static final double SCANNED_ROWS_PER_BUILT_ROW = 8;
-
-  /** A build side that is expected to be this much the larger does not start first at all. */
-  private static final double CLEARLY_LARGER = 2;
-
   private final Options.RuntimeFilterMode mode;
   private final IdentityHashMap<PhysicalNode, List<Source.FilterUse>> uses =
       new IdentityHashMap<>();
@@ -71,19 +62,12 @@ final class BackwardFilterPlanner {
         || probeRows.isEmpty()) {
       return null;
     }
-    long probeCost = (long) (probeRows.getAsDouble() + probe.rows / SCANNED_ROWS_PER_BUILT_ROW);
-    long enough = Math.max(MIN_BUILD_ROWS, probeCost);
-    OptionalDouble buildRows = join.build().size().rows();
-    boolean pausesBuild = !requireNonNull(work.get(join.build())).queriesSource;
-    boolean probeFirst =
-        buildRows.isPresent()
-            ? buildRows.getAsDouble() >= CLEARLY_LARGER * enough
-            : probeCost < MIN_BUILD_ROWS;
-    if (!probeFirst && !pausesBuild) {
-      return null;
-    }
-    long expected = probeFirst ? (long) buildRows.orElse(CLEARLY_LARGER * enough) : enough;
-    return new Join.Backward(probeFirst ? 0 : enough, expected, pausesBuild, route(join));
+    return JoinAdaptation.backward(
+        probeRows.getAsDouble(),
+        probe.rows,
+        join.build().size().rows(),
+        !requireNonNull(work.get(join.build())).queriesSource,
+        () -> route(join));
   }
 
   private List<Join.PublishedFilter> route(PhysicalJoin join) {

@@ -5,9 +5,9 @@ import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.flow.Exchange;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.join.Join;
+import dev.dovetail.exec.join.JoinAdaptation;
 import dev.dovetail.exec.join.JoinSpec;
 import dev.dovetail.planner.physical.JoinDistribution;
-import dev.dovetail.planner.physical.JoinKey;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalJoin;
@@ -17,7 +17,6 @@ import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.stats.ExactRowCount;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
@@ -101,30 +100,9 @@ final class JoinCompiler {
         : Long.MAX_VALUE;
   }
 
-  /** What an exchange that feeds the probe side may do about skew. */
-  Exchange.Skew probeSkew() {
-    boolean splitsHotKeys = !join.spec().placementUsed();
-    return skew(JoinKey::probe, !join.kind().dropsUnmatchedProbeRows(), splitsHotKeys);
-  }
-
-  /** What an exchange that feeds the build side may do about skew. */
-  Exchange.Skew buildSkew() {
-    return skew(JoinKey::build, join.kind().keepsUnmatchedBuildRows(), false);
-  }
-
-  private Exchange.Skew skew(
-      ToIntFunction<JoinKey> column, boolean keepsUnmatched, boolean splitsHotKeys) {
-    if (!isPartitioned()) {
-      return Exchange.Skew.NONE;
-    }
-    List<Integer> strictKeys =
-        Each.map(
-            Each.filter(join.condition().keys(), key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH),
-            column::applyAsInt);
-    Exchange.NullKeys kept =
-        join.spec().placementUsed() ? Exchange.NullKeys.HASH : Exchange.NullKeys.SPREAD;
-    return new Exchange.Skew(
-        strictKeys, keepsUnmatched ? kept : Exchange.NullKeys.DROP, splitsHotKeys);
+  /** What an exchange that feeds one side may do about skew. */
+  Exchange.Skew skew(boolean ofProbe) {
+    return isPartitioned() ? JoinAdaptation.skew(join, ofProbe) : Exchange.Skew.NONE;
   }
 
   private boolean isPartitioned() {

@@ -37,7 +37,6 @@ import dev.dovetail.exec.sort.SortKey;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalAggregate;
-import dev.dovetail.planner.physical.PhysicalDelegate;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalExpand;
 import dev.dovetail.planner.physical.PhysicalFilter;
@@ -155,10 +154,7 @@ final class PlanCompiler {
       spoolNodes.put(spool.spoolId(), spool);
       isSpread = true;
     } else {
-      isSpread =
-          node instanceof PhysicalScan
-              || node instanceof PhysicalReplay
-              || (anySpread && !(node instanceof PhysicalDelegate));
+      isSpread = node instanceof PhysicalScan || node instanceof PhysicalReplay || anySpread;
     }
     numbers.put(node, profiles.size());
     profiles.add(new NodeProfile(isSpread ? executors : 1));
@@ -279,8 +275,8 @@ final class PlanCompiler {
       JoinCompiler compiler = new JoinCompiler(join, rexBuilder);
       ImmutableBitSet columns = needed.setIf(width - 1, join.kind() == JoinKind.LEFT_MARK);
       Join.Backward backward = backwardFilters.of(join);
-      Operator probe = joinInput(join.probe(), compiler.probeSkew());
-      Operator build = joinInput(join.build(), compiler.buildSkew());
+      Operator probe = joinInput(join.probe(), compiler.skew(true));
+      Operator build = joinInput(join.build(), compiler.skew(false));
       return new Narrowed(
           compiler.compile(numberOf(node), probe, build, columns, backward), columns);
     }

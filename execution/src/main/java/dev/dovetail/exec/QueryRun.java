@@ -52,6 +52,7 @@ public final class QueryRun implements AutoCloseable {
   private final Query query;
   private final Scope scope;
   private final Operator root;
+  private final Backend.Writer writer;
   private final QueryProfile profile;
   private final ReentrantLock reading = new ReentrantLock();
   private final AtomicBoolean enumerated = new AtomicBoolean();
@@ -66,16 +67,16 @@ public final class QueryRun implements AutoCloseable {
       Scratch scratch,
       Backend backend,
       BooleanSupplier cancelledByHost) {
-    // A cluster runs each stage to its end, so neither side of a join can wait for the other.
     CompiledPlan compiled =
         PlanCompiler.compile(
             plan,
             options.executors(),
             backend == Backend.LOCAL ? options.threads() : 1,
-            backend == Backend.LOCAL ? options.runtimeFilterMode() : Options.RuntimeFilterMode.OFF);
+            options.runtimeFilterMode());
     Backend.Binding binding = backend.bind(compiled, options);
     QueryMemory memory = MemoryBudget.ofJvm().open(options.memLimit().orElse(Long.MAX_VALUE));
     this.root = binding.root();
+    this.writer = binding.writer();
     this.scope = new Scope(cancelledByHost);
     this.scope.own(memory);
     this.query =
@@ -118,6 +119,10 @@ public final class QueryRun implements AutoCloseable {
       scope.check();
       profile.start();
       Context context = new Context(query, scope);
+      OptionalLong written = writer.write(files, context);
+      if (written.isPresent()) {
+        return written.getAsLong();
+      }
       stream = new BatchStream(context, root);
       return files.write(stream, context.reserve(), context.tasks(Long.MAX_VALUE));
     } catch (RuntimeException | Error e) {

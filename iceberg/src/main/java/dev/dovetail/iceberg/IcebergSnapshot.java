@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -230,6 +231,11 @@ final class IcebergSnapshot extends AbstractTable implements ColumnarTable, Seri
   @Override
   public SplitSource splits(Request request) {
     return new IcebergScan(this, request).splits();
+  }
+
+  @Override
+  public OptionalLong storedBytes() {
+    return OptionalLong.of(pieces.stream().mapToLong(Piece::bytes).sum());
   }
 
   /** A file larger than a fair share is cut, and each piece goes to the share that has least. */

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,23 @@ final class BlockPage implements Serializable {
   private static final int POLL_MILLIS = 20;
 
   /** How a task gets a page: it brings a small one along, and fetches a broadcast one. */
-  interface Handle extends Supplier<BlockPage>, Serializable {}
+  sealed interface Handle extends Supplier<BlockPage>, Serializable {}
+
+  /** A page that travels with what refers to it. */
+  record Inline(byte[] blocks) implements Handle {
+    @Override
+    public BlockPage get() {
+      return new BlockPage(blocks);
+    }
+  }
+
+  /** A page that Spark broadcasts. */
+  record Remote(Broadcast<BlockPage> broadcast) implements Handle {
+    @Override
+    public BlockPage get() {
+      return broadcast.value();
+    }
+  }
 
   private final byte[] blocks;
   private transient @Nullable SharedTable table;

@@ -17,14 +17,25 @@ import org.apache.calcite.DataContext;
 
 /** What the driver knows of one query on one cluster. Nothing in it changes. */
 final class ClusterQuery {
+  /** The Spark setting for {@link #taskBytes}. */
+  static final String TASK_BYTES = "spark.dovetail.taskBytes";
+
+  /** A task takes about as long to launch as this takes to work through. */
+  private static final String DEFAULT_TASK_BYTES = "4m";
+
   final Cluster cluster;
   final CompiledPlan plan;
   final Options options;
   final Sites sites;
+  final TableShares shares;
+
+  /** The input that is worth a task. With 0 every stage has all tasks, and none is the driver's. */
+  final long taskBytes;
 
   /**
-   * The tasks in each stage. A plan for several executors is right for any number, so it gets all
-   * of the cluster's cores. A plan for one has no exchange between its aggregates, and gets one.
+   * The partitions of a shuffle, and the most tasks of a stage. A plan for several executors is
+   * right for any number, so it gets all of the cluster's cores. A plan for one has no exchange
+   * between its aggregates, and gets one.
    */
   final int partitions;
 
@@ -38,10 +49,12 @@ final class ClusterQuery {
     this.plan = plan;
     this.options = options;
     this.partitions = options.executors() == 1 ? 1 : Math.max(options.executors(), cluster.slots());
-    this.sites = new Sites(plan.sources(), partitions);
+    this.taskBytes = cluster.spark().conf().getSizeAsBytes(TASK_BYTES, DEFAULT_TASK_BYTES);
     this.hiddenNode = plan.profiles().size();
     plan.profiles().add(new NodeProfile(options.executors()));
     plan.numbers().forEach((node, number) -> nodes.put(number, node));
+    this.shares = new TableShares(this);
+    this.sites = new Sites(this);
   }
 
   PhysicalNode node(int number) {
@@ -54,6 +67,12 @@ final class ClusterQuery {
 
   Operator sender(Exchange exchange) {
     return plan.fragments().get(exchange.fragment());
+  }
+
+  int tasksFor(double bytes) {
+    return taskBytes == 0
+        ? partitions
+        : (int) Math.max(1, Math.min(partitions, Math.ceil(bytes / (double) taskBytes)));
   }
 
   int tasksPerProcess() {

@@ -6,21 +6,23 @@ import com.google.common.collect.AbstractIterator;
 import dev.dovetail.exec.flow.Context;
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
-import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.Tuple3;
 import scala.runtime.AbstractFunction1;
 
 /**
- * Brings a stage's rows to the driver, in the order of its partitions: small ones several at a
- * time, and a large one in pieces.
+ * Brings a stage's rows to the driver, in the order of its tasks and as soon as each has ended. Few
+ * rows have come with a task's report. The others are fetched: small partitions several at a time,
+ * and a large one in pieces.
  *
  * <p>A piece is named by its offset. The partition may have been lost and recomputed in another
  * order since the last piece, so each comes with the checksum of all bytes before it.
@@ -38,13 +40,9 @@ final class Download extends AbstractIterator<byte[]> {
     private static final long serialVersionUID = 1L;
 
     private final long offset;
-    private final int bytes;
-    private final boolean wholeOrNothing;
 
-    Cut(long offset, int bytes, boolean wholeOrNothing) {
+    Cut(long offset) {
       this.offset = offset;
-      this.bytes = bytes;
-      this.wholeOrNothing = wholeOrNothing;
     }
 
     @Override
@@ -57,90 +55,86 @@ final class Download extends AbstractIterator<byte[]> {
         skipped += block.length;
       }
       ByteArrayOutputStream piece = new ByteArrayOutputStream();
-      while (piece.size() < bytes && blocks.hasNext()) {
+      while (piece.size() < PIECE_BYTES && blocks.hasNext()) {
         piece.writeBytes(blocks.next()._2());
       }
-      boolean isLast = !blocks.hasNext();
-      return new Tuple3<>(
-          before.getValue(), wholeOrNothing && !isLast ? new byte[0] : piece.toByteArray(), isLast);
+      return new Tuple3<>(before.getValue(), piece.toByteArray(), !blocks.hasNext());
     }
   }
 
   private final Jobs jobs;
   private final Context context;
-  private final long meanBytes;
-  private final RDD<Tuple2<Integer, byte[]>> stage;
+  private final StageRun stage;
+  private final int tasks;
+  private final Consumer<Tally> listener;
   private final CRC32C received = new CRC32C();
-  private final Map<Integer, byte[]> fetched;
-  private int askedUpTo;
-  private int partition;
+  private final Map<Integer, CompletableFuture<Tuple3<Long, byte[], Boolean>>> asked =
+      new HashMap<>();
+  private int task;
   private long offset;
 
-  private Download(Jobs jobs, Context context, PartitionedRows rows) {
+  /** Tells {@code listener} of each task whose rows it starts on. */
+  Download(Jobs jobs, Context context, StageRun stage, Consumer<Tally> listener) {
     this.jobs = jobs;
     this.context = context;
-    this.stage = rows.rdds().get(0);
-    this.fetched = new HashMap<>(rows.fetched());
-    this.meanBytes = rows.tally().bytes() / stage.getNumPartitions() + 1;
+    this.stage = stage;
+    this.tasks = stage.rdd().getNumPartitions();
+    this.listener = listener;
   }
 
-  /**
-   * Returns those of a stage's partitions, from one up to another, that have about so many bytes or
-   * less.
-   */
-  static Map<Integer, byte[]> fetchSmall(
-      Jobs jobs, Context context, RDD<Tuple2<Integer, byte[]>> stage, int from, int to, int bytes) {
-    Map<Integer, byte[]> small = new HashMap<>();
-    jobs.run(context, stage, new Cut(0, bytes, true), IntStream.range(from, to).boxed().toList())
-        .forEach(
-            (partition, piece) -> {
-              if (piece._3()) {
-                small.put(partition, piece._2());
-              }
-            });
-    return small;
-  }
-
-  /** The blocks of rows that the driver sent, or that a stage has kept. */
+  /** The blocks of rows that the driver has, or that a stage has kept. */
   static Iterator<byte[]> of(Jobs jobs, Context context, PartitionedRows rows) {
-    return rows.rdds().isEmpty()
+    return rows.pages() != null
         ? BlockPage.blocksOf(rows.pages().stream().flatMap(List::stream).toList())
-        : new Download(jobs, context, rows);
+        : new Download(jobs, context, requireNonNull(rows.kept()), tally -> {});
   }
 
   @Override
   protected byte @Nullable [] computeNext() {
-    if (partition == stage.getNumPartitions()) {
+    if (task == tasks) {
       return endOfData();
     }
-    if (partition >= askedUpTo && !fetched.containsKey(partition)) {
-      fetchAhead();
+    Outbox.Receipt receipt = stage.await(context, task);
+    if (offset == 0) {
+      listener.accept(receipt.tally());
     }
-    if (fetched.containsKey(partition)) {
-      return fetched.remove(partition++);
+    if (receipt.copy() != null) {
+      return receipt.copy().getOrDefault(task++, new byte[0]);
+    } else if (!asked.containsKey(task)) {
+      ask(receipt.tally().bytes());
     }
-    Cut cut = new Cut(offset, PIECE_BYTES, false);
-    Tuple3<Long, byte[], Boolean> piece =
-        requireNonNull(jobs.run(context, stage, cut, List.of(partition)).get(partition));
+    Tuple3<Long, byte[], Boolean> piece = jobs.await(context, requireNonNull(asked.remove(task)));
     if (piece._1() != received.getValue()) {
       throw new Ledger.Diverged();
     }
     received.update(piece._2());
     offset += piece._2().length;
     if (piece._3()) {
-      partition++;
+      task++;
       offset = 0;
       received.reset();
     }
     return piece._2();
   }
 
-  /** Asks in one job for as many partitions as would fill a piece at twice their mean size. */
-  private void fetchAhead() {
-    int count = (int) Math.min(stage.getNumPartitions() - partition, PIECE_BYTES / (2 * meanBytes));
-    askedUpTo = partition + Math.max(count, 1);
-    if (count > 1) {
-      fetched.putAll(fetchSmall(jobs, context, stage, partition, askedUpTo, PIECE_BYTES / count));
+  /** Asks in one job for the next piece, and for as many partitions as fit beside it. */
+  private void ask(long ownBytes) {
+    List<Integer> wanted = new ArrayList<>(List.of(task));
+    long bytes = ownBytes;
+    for (int next = task + 1; offset == 0 && next < tasks && stage.hasEnded(next); next++) {
+      Outbox.Receipt receipt = stage.await(context, next);
+      if (receipt.copy() == null) {
+        bytes += receipt.tally().bytes();
+        if (bytes > PIECE_BYTES) {
+          break;
+        }
+        wanted.add(next);
+      }
+    }
+    List<CompletableFuture<Tuple3<Long, byte[], Boolean>>> pieces =
+        jobs.start(stage.rdd(), new Cut(offset), wanted);
+    for (int i = 0; i < wanted.size(); i++) {
+      asked.put(wanted.get(i), pieces.get(i));
     }
   }
 }

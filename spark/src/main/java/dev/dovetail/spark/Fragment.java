@@ -13,6 +13,7 @@ import java.util.Map;
 record Fragment(
     Operator root,
     Outbox.Order order,
+    Outbox.Allowance allowance,
     Map<Integer, KeyFilter> filters,
     Settings settings,
     Inbox inbox)

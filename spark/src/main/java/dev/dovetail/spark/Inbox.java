@@ -6,8 +6,10 @@ import java.util.function.Consumer;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
+import org.apache.spark.rpc.RpcEndpointAddress;
 import org.apache.spark.rpc.RpcEnv;
-import org.apache.spark.util.RpcUtils;
+import org.apache.spark.rpc.netty.NettyRpcEndpointRef;
+import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.util.Utils;
 import scala.PartialFunction;
 import scala.reflect.ClassTag;
@@ -20,7 +22,7 @@ import scala.runtime.BoxedUnit;
  * <p>It is no accumulator, because Spark drops those of a task that fails to fetch a shuffle. Such
  * a task may have recomputed and stored a partition first, which later tasks then read.
  */
-record Inbox(String name) implements Serializable {
+record Inbox(String host, int port, String name) implements Serializable {
   /** Receives reports until the endpoint that it returns is stopped. */
   RpcEndpoint listen(RpcEnv driver, Consumer<Ledger.Report> receiver) {
     RpcEndpoint endpoint = new Endpoint(driver, receiver);
@@ -28,14 +30,17 @@ record Inbox(String name) implements Serializable {
     return endpoint;
   }
 
-  static Inbox unique() {
-    return new Inbox("dovetail-" + UUID.randomUUID());
+  static Inbox unique(RpcEnv driver) {
+    return new Inbox(
+        driver.address().host(), driver.address().port(), "dovetail-" + UUID.randomUUID());
   }
 
   /** Returns once the driver has the report, so before the task's rows can be read. */
   void send(Ledger.Report report) {
     SparkEnv env = SparkEnv.get();
-    RpcUtils.makeDriverRef(name, env.conf(), env.rpcEnv())
+    // Looking the endpoint up would take a round trip of its own.
+    RpcEndpointAddress address = new RpcEndpointAddress(host, port, name);
+    new NettyRpcEndpointRef(env.conf(), address, (NettyRpcEnv) env.rpcEnv())
         .askSync(Utils.serialize(report), ClassTag.apply(Boolean.class));
   }
 

@@ -1,6 +1,7 @@
 package dev.dovetail.spark;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
@@ -13,10 +14,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.FutureAction;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
@@ -25,15 +31,13 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.storage.StorageLevel;
-import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 import scala.concurrent.ExecutionContext;
 import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
 /**
- * The Spark jobs of one attempt at a part of a query, which run one after another, and all that
- * they leave on the cluster. Closing, from any thread, stops the job and frees the rest.
+ * The Spark jobs of one attempt at a part of a query, and all that they leave on the cluster. Any
+ * thread may add one. Closing, from any thread, stops them and frees the rest.
  */
 final class Jobs implements AutoCloseable {
   private static final int POLL_MILLIS = 10;
@@ -48,8 +52,7 @@ final class Jobs implements AutoCloseable {
   private final Ledger ledger;
   private final List<Jobs> suppliers = new ArrayList<>();
   private final List<Runnable> cleanups = new ArrayList<>();
-  private @Nullable FutureAction<?> latest;
-  private CountDownLatch latestEnded = new CountDownLatch(0);
+  private final Map<FutureAction<?>, CountDownLatch> running = new ConcurrentHashMap<>();
   private boolean closed;
 
   Jobs(SparkContext spark) {
@@ -73,24 +76,31 @@ final class Jobs implements AutoCloseable {
     return broadcast;
   }
 
-  /** Runs a stage into a shuffle, and returns the shuffle's receiving side. */
-  RDD<Tuple2<Integer, byte[]>> shuffle(Context context, StageRdd stage) {
-    RDD<Tuple2<Integer, byte[]>> received =
-        JavaPairRDD.fromRDD(
-                stage, ClassTag.<Integer>apply(Integer.class), ClassTag.<byte[]>apply(byte[].class))
-            .partitionBy(new HashPartitioner(stage.getNumPartitions()))
-            .rdd();
-    ShuffleDependency<?, ?, ?> shuffle =
-        (ShuffleDependency<?, ?, ?>) received.dependencies().head();
+  /** Runs a stage into a shuffle of so many partitions, and waits for it. */
+  @SuppressWarnings("unchecked") // The dependency is that of an RDD of these pairs.
+  ShuffleDependency<Integer, byte[], byte[]> shuffle(
+      Context context, StageRdd stage, int partitions) {
+    ShuffleDependency<Integer, byte[], byte[]> shuffle =
+        (ShuffleDependency<Integer, byte[], byte[]>)
+            JavaPairRDD.fromRDD(
+                    stage,
+                    ClassTag.<Integer>apply(Integer.class),
+                    ClassTag.<byte[]>apply(byte[].class))
+                .partitionBy(new HashPartitioner(partitions))
+                .rdd()
+                .dependencies()
+                .head();
+    int id = shuffle.shuffleId();
     await(
         context,
-        () -> {
-          if (spark.cleaner().isDefined()) {
-            cleanups.add(() -> spark.cleaner().get().doCleanupShuffle(shuffle.shuffleId(), true));
-          }
-          return spark.submitMapStage(shuffle);
-        });
-    return received;
+        submit(
+            () -> {
+              if (spark.cleaner().isDefined()) {
+                cleanups.add(() -> spark.cleaner().get().doCleanupShuffle(id, true));
+              }
+              return spark.submitMapStage(shuffle);
+            }));
+    return shuffle;
   }
 
   /** Has the executors keep a stage's rows once they have computed them. */
@@ -100,28 +110,59 @@ final class Jobs implements AutoCloseable {
     cleanups.add(() -> stage.unpersist(true));
   }
 
-  /**
-   * Applies a function to some partitions on the executors, and returns its results by partition.
-   */
-  <T, R> Map<Integer, R> run(
-      Context context,
+  /** Starts to apply a function to some partitions, and returns the result of each, to await. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
+  <T, R> List<CompletableFuture<R>> start(
       RDD<T> rdd,
       scala.Function1<scala.collection.Iterator<T>, R> function,
       List<Integer> partitions) {
-    Map<Integer, R> results = new ConcurrentHashMap<>();
-    await(
-        context,
-        () ->
-            spark.submitJob(
-                rdd,
-                function,
-                StageRdd.seq(List.<Object>copyOf(partitions)),
-                (index, result) -> {
-                  results.put(partitions.get((Integer) index), result);
-                  return BoxedUnit.UNIT;
-                },
-                () -> BoxedUnit.UNIT));
+    List<CompletableFuture<R>> results =
+        Stream.generate(CompletableFuture<R>::new).limit(partitions.size()).toList();
+    CompletableFuture<?> job =
+        submit(
+            () ->
+                spark.submitJob(
+                    rdd,
+                    function,
+                    StageRdd.seq(List.<Object>copyOf(partitions)),
+                    (index, result) -> {
+                      results.get((Integer) index).complete(result);
+                      return BoxedUnit.UNIT;
+                    },
+                    () -> BoxedUnit.UNIT));
+    // A task's failure ends its job, and so the others.
+    job.whenComplete(
+        (done, failure) -> {
+          if (failure != null) {
+            results.forEach(result -> result.completeExceptionally(failure));
+          }
+        });
     return results;
+  }
+
+  /** Waits for a job or a task. What it returns can be trusted. */
+  <R> R await(Context context, Future<R> result) {
+    Stopwatch sinceCheck = Stopwatch.createStarted();
+    Stopwatch sinceExecutor = Stopwatch.createStarted();
+    while (true) {
+      context.check();
+      try {
+        R value = result.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        checkLedgers();
+        return value;
+      } catch (ExecutionException e) {
+        context.check();
+        throw explain(requireNonNull(e.getCause()));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException("The query was interrupted");
+      } catch (TimeoutException e) {
+        if (sinceCheck.elapsed().compareTo(CLUSTER_CHECK_PERIOD) > 0) {
+          sinceCheck.reset().start();
+          checkExecutors(sinceExecutor);
+        }
+      }
+    }
   }
 
   @Override
@@ -130,66 +171,46 @@ final class Jobs implements AutoCloseable {
       return;
     }
     closed = true;
-    if (!spark.isStopped() && stopLatest()) {
+    if (!spark.isStopped() && stopRunning()) {
       cleanups.forEach(Cleanup::later);
     }
     ledger.close();
   }
 
   /** Spark's scheduler does not survive losing a shuffle that a live job is writing. */
-  private boolean stopLatest() {
-    if (latest != null && !latest.isCompleted()) {
-      latest.cancel();
-    }
-    return Uninterruptibles.awaitUninterruptibly(latestEnded, CANCEL_TIMEOUT);
+  private boolean stopRunning() {
+    running.keySet().forEach(FutureAction::cancel);
+    return running.values().stream()
+        .allMatch(ended -> Uninterruptibles.awaitUninterruptibly(ended, CANCEL_TIMEOUT));
   }
 
-  private void await(Context context, Supplier<FutureAction<?>> submit) {
+  private synchronized CompletableFuture<?> submit(Supplier<FutureAction<?>> submission) {
+    checkOpen();
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
     CountDownLatch ended = new CountDownLatch(1);
-    FutureAction<?> job;
-    synchronized (this) {
-      context.check();
-      checkOpen();
-      job = submit.get();
-      job.onComplete(
-          outcome -> {
-            ended.countDown();
-            return BoxedUnit.UNIT;
-          },
-          ExecutionContext.fromExecutor(Runnable::run));
-      latest = job;
-      latestEnded = ended;
-    }
-    waitFor(context, ended);
-    if (job.value().get().isFailure()) {
-      throw explain(job.value().get().failed().get());
-    }
-    checkLedgers();
+    FutureAction<?> job = submission.get();
+    running.put(job, ended);
+    job.onComplete(
+        outcome -> {
+          running.remove(job);
+          ended.countDown();
+          return outcome.isFailure()
+              ? done.completeExceptionally(outcome.failed().get())
+              : done.complete(true);
+        },
+        ExecutionContext.fromExecutor(Runnable::run));
+    return done;
   }
 
-  private void waitFor(Context context, CountDownLatch ended) {
-    Stopwatch sinceCheck = Stopwatch.createStarted();
-    Stopwatch sinceExecutor = Stopwatch.createStarted();
-    try {
-      while (!ended.await(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-        context.check();
-        if (sinceCheck.elapsed().compareTo(CLUSTER_CHECK_PERIOD) > 0) {
-          sinceCheck.reset().start();
-          if (Cluster.of(spark).canRunTasks()) {
-            sinceExecutor.reset().start();
-          }
-          checkState(
-              sinceExecutor.elapsed().compareTo(NO_EXECUTOR_TIMEOUT) < 0,
-              "The Spark cluster %s has had no executor for %s s.",
-              spark.master(),
-              NO_EXECUTOR_TIMEOUT.toSeconds());
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("The query was interrupted");
+  private void checkExecutors(Stopwatch sinceExecutor) {
+    if (Cluster.of(spark).canRunTasks()) {
+      sinceExecutor.reset().start();
     }
-    context.check();
+    checkState(
+        sinceExecutor.elapsed().compareTo(NO_EXECUTOR_TIMEOUT) < 0,
+        "The Spark cluster %s has had no executor for %s s.",
+        spark.master(),
+        NO_EXECUTOR_TIMEOUT.toSeconds());
   }
 
   private synchronized void checkLedgers() {

@@ -6,7 +6,6 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rpc.RpcEndpoint;
 
@@ -21,7 +20,8 @@ import org.apache.spark.rpc.RpcEndpoint;
  */
 final class Ledger {
   /** One run of a task to its end. */
-  record Report(int stage, int partition, Tally tally, long scannedRows, List<NodeCounts> nodes)
+  record Report(
+      int stage, int partition, Outbox.Receipt receipt, long scannedRows, List<NodeCounts> nodes)
       implements Serializable {}
 
   /** What has been computed cannot be trusted. Starting from nothing mends that. */
@@ -35,12 +35,14 @@ final class Ledger {
     }
   }
 
-  private final Inbox inbox = Inbox.unique();
+  private final Inbox inbox;
   private final RpcEndpoint endpoint;
-  private final Map<List<Integer>, Report> first = new HashMap<>();
+  private final Map<List<Integer>, Long> digests = new HashMap<>();
+  private final Map<List<Integer>, Report> untaken = new HashMap<>();
   private boolean diverged;
 
   Ledger(SparkContext spark) {
+    this.inbox = Inbox.unique(spark.env().rpcEnv());
     this.endpoint = inbox.listen(spark.env().rpcEnv(), this::add);
   }
 
@@ -54,8 +56,14 @@ final class Ledger {
   }
 
   private synchronized void add(Report report) {
-    Report earlier = first.putIfAbsent(List.of(report.stage, report.partition), report);
-    diverged |= earlier != null && earlier.tally.digest() != report.tally.digest();
+    List<Integer> task = List.of(report.stage, report.partition);
+    long digest = report.receipt.tally().digest();
+    Long earlier = digests.putIfAbsent(task, digest);
+    if (earlier == null) {
+      untaken.put(task, report);
+    } else {
+      diverged |= earlier != digest;
+    }
   }
 
   /** Throws {@link Diverged} if two runs of any task have differed. */
@@ -65,11 +73,9 @@ final class Ledger {
     }
   }
 
-  /** The report of each partition of a stage that has ended. */
-  synchronized List<Report> reports(int stage, int partitions) {
+  /** Hands over, once, the report of a task that has ended. */
+  synchronized Report take(int stage, int partition) {
     check();
-    return IntStream.range(0, partitions)
-        .mapToObj(partition -> requireNonNull(first.get(List.of(stage, partition))))
-        .toList();
+    return requireNonNull(untaken.remove(List.of(stage, partition)));
   }
 }

@@ -2,9 +2,11 @@ package dev.dovetail.spark;
 
 import dev.dovetail.exec.profile.FilterProfile;
 import dev.dovetail.exec.profile.NodeProfile;
+import dev.dovetail.exec.table.Shares;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.calcite.util.Util;
 
 /** What one node did in one task, on its way to the query's profile. */
 record NodeCounts(
@@ -44,22 +46,19 @@ record NodeCounts(
             .toList());
   }
 
-  /** Adds a stage's counts, by partition. A node's peak memory is that of its largest task. */
-  static void addAll(List<List<NodeCounts>> tasks, List<NodeProfile> profiles) {
-    int[] finishedTasks = new int[profiles.size()];
-    for (int partition = 0; partition < tasks.size(); partition++) {
-      for (NodeCounts counts : tasks.get(partition)) {
-        NodeProfile profile = profiles.get(counts.node);
-        counts.addTo(profile, partition % profile.executors());
-        if (counts.finished && ++finishedTasks[counts.node] == tasks.size()) {
-          profile.finish();
-        }
-      }
+  /**
+   * Adds the counts of one of so many tasks. A task stands for several executors if it has their
+   * partitions, lest a small stage look skewed. A node's peak memory is that of its largest task.
+   */
+  void addTo(NodeProfile profile, int task, int tasks) {
+    int executors = profile.executors();
+    List<Integer> own =
+        tasks < executors
+            ? Shares.run(Util.range(executors), task, tasks)
+            : List.of(task % executors);
+    for (int i = 0; i < own.size(); i++) {
+      profile.addRows(own.get(i), (rows + i) / own.size());
     }
-  }
-
-  private void addTo(NodeProfile profile, int executor) {
-    profile.addRows(executor, rows);
     profile.addNanos(nanos);
     profile.addMemory(peakBytes);
     profile.addMemory(-peakBytes);

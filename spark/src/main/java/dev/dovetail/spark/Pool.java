@@ -36,6 +36,10 @@ final class Pool {
     }
   }
 
+  long byteSize() {
+    return pooled == null ? 0 : pooled.byteSize();
+  }
+
   void flush() {
     if (pooled != null) {
       Batch batch = pooled.build();

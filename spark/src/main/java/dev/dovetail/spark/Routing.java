@@ -1,33 +1,22 @@
 package dev.dovetail.spark;
 
 import com.google.common.collect.Iterators;
-import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.flow.Exchange;
+import dev.dovetail.exec.sort.SortKey;
+import dev.dovetail.exec.spill.Buckets;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.IntStream;
+import org.apache.calcite.util.Util;
 
 /** Says which partitions a stage's rows go to. */
-@FunctionalInterface
-interface Routing extends Serializable {
-  /** Leaves rows in the partition that made them. */
-  Routing KEEP = (partition, partitions) -> (batch, out) -> out.accept(batch, partition);
-
-  /** Deals batches to the partitions in turn, for rows that may go to any executor. */
-  Routing DEAL =
-      (partition, partitions) -> {
-        Iterator<Integer> turns = Iterators.cycle(IntStream.range(0, partitions).boxed().toList());
-        return (batch, out) -> out.accept(batch, turns.next());
-      };
-
-  /** Starts on the rows of one partition. */
-  Route open(int partition, int partitions);
+sealed interface Routing extends Serializable {
+  /** Starts on the rows of one sender. */
+  Route open(int sender, int partitions);
 
   /** Routes one sender's rows. */
   @FunctionalInterface
@@ -45,29 +34,67 @@ interface Routing extends Serializable {
     }
   }
 
-  /** By the hash of an exchange's keys. */
-  static Routing hash(Exchange exchange, boolean splitsHotKeys) {
-    return (partition, partitions) -> new HashRoute(exchange, splitsHotKeys, partitions);
+  /** Leaves rows, in their order, with the task that made them. */
+  record Keep() implements Routing {
+    @Override
+    public Route open(int sender, int partitions) {
+      return (batch, out) -> out.accept(batch, sender);
+    }
   }
 
-  /** Copies the rows of some keys, which are where they hash to, to all other partitions. */
-  static Routing copies(List<Integer> keys, Set<Long> hotKeys) {
-    int[] columns = Ints.toArray(keys);
-    long[] hot = hotKeys.stream().mapToLong(Long::longValue).sorted().toArray();
-    return (partition, partitions) ->
-        (batch, out) -> {
-          long[] hashes = new long[batch.size()];
-          Keys.hash(batch.columns(columns), batch.selection(), batch.size(), hashes);
-          int[] rows =
-              IntStream.range(0, hashes.length)
-                  .filter(i -> Arrays.binarySearch(hot, hashes[i]) >= 0)
-                  .map(batch::position)
-                  .toArray();
-          for (int target = 0; target < partitions; target++) {
-            if (target != partition) {
-              out.accept(batch.select(rows, rows.length), target);
-            }
+  /** Deals batches to the partitions in turn, for rows that may go to any executor. */
+  record Deal() implements Routing {
+    @Override
+    public Route open(int sender, int partitions) {
+      Iterator<Integer> turns = Iterators.cycle(Util.range(partitions));
+      return (batch, out) -> out.accept(batch, turns.next());
+    }
+  }
+
+  /** By the hash of an exchange's keys. */
+  record Hash(Exchange exchange, boolean splitsHotKeys) implements Routing {
+    @Override
+    public Route open(int sender, int partitions) {
+      return new HashRoute(exchange, splitsHotKeys, partitions);
+    }
+  }
+
+  /**
+   * To the first partition whose bound a row does not come after.
+   *
+   * @param columns those of the sort keys
+   * @param keys the sort keys, in a row of only those columns
+   * @param bounds a block of such rows, in order, and fewer than there are partitions
+   */
+  record Range(int[] columns, List<SortKey> keys, byte[] bounds) implements Routing {
+    @Override
+    public Route open(int sender, int partitions) {
+      Batch limits = Blocks.decode(List.of(bounds).iterator()).next();
+      return (batch, out) -> {
+        Batch values = batch.project(columns);
+        int[] targets = new int[batch.size()];
+        Arrays.setAll(targets, i -> search(values, values.position(i), limits));
+        Buckets buckets = Buckets.of(batch.selection(), targets.length, targets, partitions);
+        for (int target = 0; target < partitions; target++) {
+          if (buckets.size(target) > 0) {
+            out.accept(batch.gather(buckets.rows(target), buckets.size(target)), target);
           }
-        };
+        }
+      };
+    }
+
+    private int search(Batch values, int position, Batch limits) {
+      int low = 0;
+      int high = limits.size();
+      while (low < high) {
+        int middle = (low + high) >>> 1;
+        if (SortKey.compare(keys, values, position, limits, middle) > 0) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      return low;
+    }
   }
 }

@@ -21,7 +21,7 @@ final class SparkBackend implements Backend {
   public Backend.Binding bind(CompiledPlan plan, Options options) {
     DriverExchanges exchanges =
         new DriverExchanges(new ClusterQuery(Cluster.of(spark), plan, options));
-    return new Backend.Binding(exchanges.forDriver(plan.root()), exchanges);
+    return new Backend.Binding(exchanges.root(), exchanges, exchanges::write);
   }
 
   /** A plan for one executor is one task, so a lone process counts as many as it has cores. */

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * Runs a fragment on one partition, as a query of one executor, and gives its blocks.
+ * Runs a fragment on its partitions, as a query of one executor, and gives its blocks.
  *
  * <p>It uses only the task's thread. Spark has given it one core, and learns of a lost shuffle
  * through that thread.
@@ -65,17 +65,19 @@ final class StageTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
             Stream.generate(() -> new NodeProfile(1)).limit(settings.nodes()).toList(),
             new ConcurrentHashMap<>(fragment.filters()),
             new AtomicLong());
+    // First, since starting an operator may already reserve memory, and then fail.
+    task.addTaskCompletionListener((TaskCompletionListener) unused -> scope.close());
+    Context context = new Context(query, scope);
     this.outbox =
         new Outbox(
             fragment.root().types(),
             fragment.order(),
+            fragment.allowance(),
             partition,
             settings.partitions(),
-            JoinStages.MAX_FILTER_KEY_BYTES / settings.partitions(),
+            context.reserve(),
             (block, target) -> ready.add(new Tuple2<>(target, block)));
-    // First, since starting an operator may already reserve memory, and then fail.
-    task.addTaskCompletionListener((TaskCompletionListener) unused -> scope.close());
-    this.rows = scope.own(new BatchStream(new Context(query, scope), fragment.root()));
+    this.rows = scope.own(new BatchStream(context, fragment.root()));
   }
 
   @Override
@@ -91,11 +93,11 @@ final class StageTask extends AbstractIterator<Tuple2<Integer, byte[]>> {
     return ready.isEmpty() ? endOfData() : ready.remove();
   }
 
-  private void report(Tally tally) {
+  private void report(Outbox.Receipt receipt) {
     scope.close();
     List<NodeCounts> nodes = NodeCounts.of(query.profiles());
     fragment
         .inbox()
-        .send(new Ledger.Report(stage, partition, tally, query.scannedRows().get(), nodes));
+        .send(new Ledger.Report(stage, partition, receipt, query.scannedRows().get(), nodes));
   }
 }

@@ -4,10 +4,9 @@
  *
  * <p>Start at {@link dev.dovetail.spark.DriverExchanges}. The driver is the plan's first executor
  * for gathered rows, and {@link dev.dovetail.spark.Sites} says what else runs there. {@link
- * dev.dovetail.spark.StageRunner} runs the rest a stage at a time, {@link
- * dev.dovetail.spark.JoinStages} adapts each join to the build side that it finds, and {@link
- * dev.dovetail.spark.StageTask} is what a task does. {@link dev.dovetail.spark.Ledger} keeps
- * retries from losing or doubling rows.
+ * dev.dovetail.spark.StageRunner} runs the rest in stages, {@link dev.dovetail.spark.JoinStages}
+ * adapts each join to the build side that it finds, and {@link dev.dovetail.spark.StageTask} is
+ * what a task does. {@link dev.dovetail.spark.Ledger} keeps retries from losing or doubling rows.
  */
 @NullMarked
 package dev.dovetail.spark;

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.jdbc.CalciteConnection;
 import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.AggregateFunctionImpl;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 
 /** A connection, with the tests' tables and functions. */
@@ -46,6 +47,7 @@ record Client(Connection connection) implements AutoCloseable {
   static Client open(String master, Path folder) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("file_root", folder.toString());
+    properties.setProperty("file_write", "true");
     if (master != null) {
       properties.setProperty("spark_master", master);
     }
@@ -57,6 +59,10 @@ record Client(Connection connection) implements AutoCloseable {
         "INSERT INTO kinds VALUES (0, 'zero'), (1, 'one'), (7, 'seven'), (99, 'none'), (NULL, 'null')");
     SchemaPlus root = client.connection.unwrap(CalciteConnection.class).getRootSchema();
     root.add("die_once", ScalarFunctionImpl.create(Probes.class, "dieOnce"));
+    root.add("fail_in_attempts", ScalarFunctionImpl.create(Probes.class, "failInAttempts"));
+    root.add("meet", ScalarFunctionImpl.create(Probes.class, "meet"));
+    root.add("wait_in_task", ScalarFunctionImpl.create(Probes.class, "waitInTask"));
+    root.add("total", AggregateFunctionImpl.create(Probes.Total.class));
     root.add("numbers", new NumbersTable(500_000));
     root.add("pid", ScalarFunctionImpl.create(Probes.class, "pid"));
     return client;

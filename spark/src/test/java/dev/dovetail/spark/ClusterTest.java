@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.spark.SparkContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +70,11 @@ class ClusterTest {
   @BeforeEach
   void resetOptions() throws SQLException {
     spark.execute("UNSET ALL");
+    setTaskBytes("0");
+  }
+
+  private static void setTaskBytes(String bytes) {
+    SparkContext.getOrCreate().conf().set(ClusterQuery.TASK_BYTES, bytes);
   }
 
   @Test
@@ -89,6 +95,8 @@ class ClusterTest {
     assertThat(spark.rows(sql), is(local.rows(sql)));
     assertThat(spark.summary(), containsString("network: sent="));
     assertThat(spark.summary(), containsString("RF000 removed: rows="));
+    setTaskBytes("1m");
+    assertThat(spark.rows(sql), is(local.rows(sql)));
   }
 
   @ParameterizedTest
@@ -104,6 +112,17 @@ class ClusterTest {
     String sql = "SELECT COUNT(*), SUM(i.id * s.amount) FROM sales s " + join;
     assertThat(spark.rows("EXPLAIN " + sql), not(hasItem(containsString("NESTED LOOP"))));
     assertThat(spark.rows(sql), is(local.rows(sql)));
+  }
+
+  @Test
+  void sortsWindowsAndWritesOnItsExecutors() throws SQLException {
+    String sql =
+        "SELECT id, COUNT(*) OVER (PARTITION BY kind ORDER BY name) n FROM items ORDER BY n, id";
+    spark.execute(
+        "CREATE EXTERNAL TABLE counted STORED AS PARQUET LOCATION '%s' AS %s"
+            .formatted(folder.resolve("counted"), sql));
+    assertThat(spark.summary(), containsString("written in parts: 2"));
+    assertThat(spark.rows("SELECT * FROM counted ORDER BY n, id"), is(local.rows(sql)));
   }
 
   @Test

@@ -1,81 +1,27 @@
 package dev.dovetail.spark;
 
-import static com.google.common.base.Preconditions.checkState;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
-import static org.hamcrest.Matchers.lessThan;
+import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.dovetail.exec.memory.MemoryBudget;
-import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
-import org.apache.spark.SparkConf;
-import org.apache.spark.SparkContext;
+import java.util.concurrent.CountDownLatch;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkStatusTracker;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A host's own SparkContext, whose tasks run in this JVM. It checks what stages are made. */
-class HostContextTest {
-  @TempDir static Path folder;
-  private static SparkContext context;
-  private static Client spark;
-  private static Client local;
-
-  static SparkContext startContext() {
-    checkState("127.0.0.1".equals(System.getenv("SPARK_LOCAL_IP")), "Set SPARK_LOCAL_IP=127.0.0.1");
-    return new SparkContext(
-        new SparkConf()
-            .setMaster("local[2]")
-            .setAppName("host")
-            .set("spark.ui.enabled", "false")
-            .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
-            .set("spark.driver.host", "127.0.0.1")
-            .set("spark.driver.bindAddress", "127.0.0.1"));
-  }
-
-  @BeforeAll
-  static void start() throws Exception {
-    context = startContext();
-    Client.writeFiles(folder);
-    spark = Client.open("host", folder);
-    local = Client.open(null, folder);
-  }
-
-  @AfterAll
-  static void stop() throws SQLException {
-    if (context != null) {
-      try {
-        spark.close();
-        local.close();
-        assertThat(context.isStopped(), is(false));
-      } finally {
-        context.stop();
-      }
-    }
-  }
-
-  @BeforeEach
-  void resetOptions() throws SQLException {
-    spark.execute("UNSET ALL", "SET EXECUTORS=3");
-  }
-
-  @AfterEach
-  void nothingIsLeftOnTheCluster() throws InterruptedException {
-    waitUntil(() -> context.getPersistentRDDs().isEmpty());
-  }
-
+/** Which stages are made, and how they run. */
+class HostContextTest extends OnHostContext {
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -92,7 +38,7 @@ class HostContextTest {
         "SELECT STRAIGHT_JOIN COUNT(*) FROM sales s JOIN items i ON s.item = i.id AND i.name = 'none'"
       })
   void answersAsOneMachineDoes(String sql) throws SQLException {
-    assertSameRows(sql);
+    assertSameRowsAtEverySize(sql);
     spark.execute("SET EXECUTORS=1");
     assertSameRows(sql);
   }
@@ -104,40 +50,89 @@ class HostContextTest {
   }
 
   @Test
-  void aHotKeyIsSplit() throws SQLException {
-    assertSameRows(
-        "SELECT STRAIGHT_JOIN COUNT(*), COUNT(name), MAX(s.id * kind) FROM sales s LEFT JOIN [SHUFFLE] items i ON s.item = i.id");
-    assertThat(spark.summary(), containsString("hot keys split: keys=1 copied-build-rows=2"));
+  void aStageHasTasksForItsInputAndASmallOneIsTheDrivers() throws SQLException {
+    String sql = "SELECT amount, COUNT(*) FROM sales GROUP BY amount ORDER BY 1";
+    setTaskBytes("600k");
+    assertSameRows(sql);
+    assertThat(stages(), is(List.of("on the driver", "on the driver", "tasks=2")));
+    setTaskBytes("0");
+    assertSameRows(sql);
+    assertThat(stages(), is(List.of("tasks=3", "tasks=3", "tasks=3")));
+  }
+
+  private static List<String> stages() throws SQLException {
+    return Pattern.compile("stage: ([\\w =]*)")
+        .matcher(spark.summary())
+        .results()
+        .map(m -> m.group(1))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT STRAIGHT_JOIN COUNT(*) FROM sales s LEFT JOIN (%s) a ON s.item = a.id LEFT JOIN (%s) b ON s.id = b.id WHERE a.id IS NULL OR b.id IS NULL",
+        "SELECT * FROM (SELECT MAX(id) FROM (%s)), (SELECT MIN(id) FROM (%s))"
+      })
+  void independentStagesRunAtOnce(String sql) throws SQLException {
+    String side = "SELECT id FROM items WHERE meet(id, %s) >= 0";
+    setTaskBytes("4m");
+    Probes.meeting = new CountDownLatch(2);
+    List<String> rows = spark.rows(sql.formatted(side.formatted(1), side.formatted(2)));
+    assertThat(rows, is(local.rows(sql.formatted(side.formatted(1), side.formatted(2)))));
   }
 
   @Test
-  void anUnmatchedBuildRowOfAHotKeyAppearsOnce() throws SQLException {
-    assertSameRows(
-        "SELECT STRAIGHT_JOIN COUNT(*), COUNT(s.id) FROM sales s RIGHT JOIN items i ON s.item = i.id AND s.amount + i.kind > 103");
+  void theFirstRowsComeBeforeTheLastTaskEnds() throws SQLException {
+    Probes.meeting = new CountDownLatch(1);
+    try (Statement statement = spark.connection().createStatement();
+        ResultSet rows = statement.executeQuery("SELECT wait_in_task(id, 2) FROM sales")) {
+      int count = rows.next() ? 1 : 0;
+      Probes.meeting.countDown();
+      while (rows.next()) {
+        count++;
+      }
+      assertThat(count, is(Client.SALES));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, item FROM sales ORDER BY item DESC NULLS LAST, id",
+        "SELECT name, kind FROM items ORDER BY NULLIF(kind, 3) NULLS FIRST, name DESC",
+        "SELECT amount / 60 FROM sales ORDER BY 1",
+        "SELECT id, SUM(kind) OVER (ORDER BY name) FROM items ORDER BY name"
+      })
+  void sortsByRange(String sql) throws SQLException {
+    setTaskBytes("1k");
+    assertSameRows(sql);
+    assertThat(spark.summary(), containsString("sorted by range"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT SUM(r * id), MAX(s), SUM(l) FROM (SELECT id, RANK() OVER (PARTITION BY item ORDER BY id) r, SUM(id) OVER (PARTITION BY amount + 1 ORDER BY id RANGE 500 PRECEDING) s, LAG(id) OVER (PARTITION BY item ORDER BY id) l FROM sales)",
+        "SELECT SUM(n * id) FROM (SELECT id, COUNT(DISTINCT MOD(id, 5)) OVER (PARTITION BY kind) n FROM items)",
+        "SELECT amount, id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY amount ORDER BY id DESC) n FROM sales) WHERE n <= 2 ORDER BY 1, 2",
+        "SELECT kind, LISTAGG(name) WITHIN GROUP (ORDER BY id DESC), PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY id) FROM items GROUP BY kind ORDER BY 1",
+        "SELECT COUNT(*), SUM(n * top) FROM items MATCH_RECOGNIZE (PARTITION BY kind ORDER BY id MEASURES COUNT(up.id) AS n, LAST(up.id) AS top PATTERN (low up+) DEFINE up AS MOD(up.id, 7) > MOD(PREV(up.id), 7) OR MOD(up.id, 3) = 0)"
+      })
+  void partitionsRunOnTheExecutors(String sql) throws SQLException {
+    assertSameRowsAtEverySize(sql);
+    setTaskBytes("0");
+    spark.rows(sql);
+    String summary = spark.summary();
+    assertThat(summary, containsString("EXCHANGE [HASH("));
+    assertThat(summary, not(containsString("stays on the driver")));
   }
 
   @Test
-  void aBroadcastThatDoesNotFitInMemoryTurnsPartitionedDespiteItsHint() throws SQLException {
-    spark.execute("SET MEM_LIMIT=1MB");
+  void aWindowOfAUsersAggregateStaysOnTheDriver() throws SQLException {
     assertSameRows(
-        "SELECT STRAIGHT_JOIN COUNT(*), MAX(name) FROM sales s LEFT JOIN [BROADCAST] items i ON s.item = i.id");
-    assertThat(spark.summary(), containsString("turned PARTITIONED: the build side needs"));
-  }
-
-  @Test
-  void aJoinWhoseMeaningNeedsABroadcastReadsItInPieces() throws SQLException {
-    spark.execute("SET MEM_LIMIT=1MB");
-    assertSameRows("SELECT COUNT(*) FROM sales WHERE item NOT IN (SELECT id FROM items)");
-    assertThat(spark.summary(), containsString("broadcast in pieces"));
-  }
-
-  @Test
-  void aJoinWhosePlacementIsUsedDoesNotMoveItsRows() throws SQLException {
-    spark.execute("SET MEM_LIMIT=1MB");
-    assertSameRows(
-        "SELECT COUNT(*), SUM(n) FROM (SELECT STRAIGHT_JOIN a.id, COUNT(*) n FROM sales s"
-            + " JOIN [SHUFFLE] items a ON s.item = a.id JOIN [BROADCAST] items b ON s.amount + s.id / 9 = b.id GROUP BY a.id)");
-    assertThat(spark.summary(), containsString("a later node needs the rows to stay"));
+        "SELECT SUM(t * id) FROM (SELECT id, total(id) OVER (PARTITION BY kind ORDER BY id ROWS 2 PRECEDING) t FROM items)");
+    assertThat(spark.summary(), containsString("stays on the driver"));
   }
 
   @Test
@@ -163,17 +158,6 @@ class HostContextTest {
   @Test
   void anotherMasterIsRefused() {
     SQLException e = assertThrows(SQLException.class, () -> Client.open("local[3]", folder));
-    assertThat(e.getMessage(), containsString("already runs a SparkContext for local[2]"));
-  }
-
-  private static void assertSameRows(String sql) throws SQLException {
-    assertThat(spark.rows(sql), is(local.rows(sql)));
-  }
-
-  private static void waitUntil(BooleanSupplier condition) throws InterruptedException {
-    for (int polls = 0; !condition.getAsBoolean(); polls++) {
-      assertThat("gave up waiting", polls, lessThan(1200));
-      Thread.sleep(50);
-    }
+    assertThat(e.getMessage(), containsString("already runs a SparkContext for local[2,2]"));
   }
 }

@@ -17,7 +17,7 @@ import scala.Tuple2;
 class LedgerTest {
   @Test
   void hearsFromATaskThatThenLosesAShuffle() {
-    try (JavaSparkContext spark = new JavaSparkContext(HostContextTest.startContext())) {
+    try (JavaSparkContext spark = new JavaSparkContext(OnHostContext.startContext())) {
       JavaPairRDD<Integer, Integer> shuffled =
           spark.parallelizePairs(List.of(new Tuple2<>(1, 1))).partitionBy(new HashPartitioner(1));
       int shuffle = ((ShuffleDependency<?, ?, ?>) shuffled.rdd().dependencies().head()).shuffleId();
@@ -26,8 +26,9 @@ class LedgerTest {
       shuffled.foreachPartition(
           rows -> {
             int attempt = TaskContext.get().stageAttemptNumber();
-            Tally tally = new Tally(1, 1, 1, attempt, 0, Set.of(), null);
-            inbox.send(new Ledger.Report(0, 0, tally, 0, List.of()));
+            Tally tally = new Tally(1, 1, 1, attempt, 0, Set.of());
+            inbox.send(
+                new Ledger.Report(0, 0, new Outbox.Receipt(tally, null, null), 0, List.of()));
             if (attempt == 0) {
               throw new MetadataFetchFailedException(shuffle, 0, "lost");
             }

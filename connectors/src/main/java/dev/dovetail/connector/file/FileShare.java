@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -98,6 +99,11 @@ final class FileShare extends AbstractTable implements ColumnarTable, Serializab
   @Override
   public RelDataType getRowType(RelDataTypeFactory typeFactory) {
     return FileColumn.rowType(columns, typeFactory);
+  }
+
+  @Override
+  public OptionalLong storedBytes() {
+    return OptionalLong.of(bytes);
   }
 
   @Override

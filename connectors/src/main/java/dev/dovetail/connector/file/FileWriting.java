@@ -1,75 +1,42 @@
 package dev.dovetail.connector.file;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
+import com.google.common.base.Strings;
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Tasks;
-import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.Reservation;
-import dev.dovetail.exec.memory.UnspillableMemory;
 import dev.dovetail.exec.table.FileFormat;
 import dev.dovetail.exec.table.FileOutput;
 import dev.dovetail.exec.table.FileOutput.Purpose;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Enumerator;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a stream of rows as one file, or as one for each partition.
+ * The files of one statement, from the claim of their location to the rename that shows them.
  *
- * <p>The rows are cut into groups. Once there is a group's worth for each thread, or memory is
- * short, all threads encode them, and they are appended in order. Since the rows come sorted by
- * partition, one file is open at a time, however many partitions there are.
+ * <p>One {@link RowWriter} writes them all, or each task of a cluster writes a {@link FolderPart}.
+ * The files of the parts that count are then moved into one folder, and numbered in their order.
  */
 final class FileWriting implements FileOutput {
-  private static final int GROUP_ROWS = 32 * Batch.TARGET_ROWS;
-  private static final long MAX_GROUP_BYTES = 128 << 20;
-  private static final int BYTES_PER_VECTOR = 200;
-
-  /** Rows are held as they came, in their stored form or as text, and encoded. */
-  private static final int COPIES = 3;
-
-  /** Rows of one partition that are encoded together. */
-  private static final class Group {
-    final List<String> folders;
-    final List<Batch> batches = new ArrayList<>();
-    int rows;
-    long bytes;
-
-    Group(List<String> folders) {
-      this.folders = folders;
-    }
-  }
-
+  private final FileFormat format;
+  private final FileFormat.Definition definition;
   private final Path location;
   private final Staging staging;
   private final FileEncoder encoder;
-  private final PartitionNames names;
-  private final int[] stored;
-  private final int[] keys;
   private final boolean isFolder;
-
-  private final List<Group> groups = new ArrayList<>();
-  private long pendingRows;
-  private long pendingBytes;
-  private List<String> openFolders = List.of();
-  private @Nullable FileChannel channel;
-  private OutputStream file = OutputStream.nullOutputStream();
+  private Optional<String> partsWarning = Optional.empty();
 
   FileWriting(
       FileFormat format,
@@ -77,21 +44,18 @@ final class FileWriting implements FileOutput {
       FileEncoder encoder,
       Purpose purpose,
       boolean overwrite) {
+    this.format = format;
+    this.definition = definition;
     this.location = definition.location();
     this.encoder = encoder;
-    this.names = new PartitionNames(definition.partitionColumns());
-    this.stored = IntStream.range(0, definition.columns().size()).toArray();
-    this.keys =
-        IntStream.range(0, definition.partitionColumns().size())
-            .map(key -> stored.length + key)
-            .toArray();
+    PartitionNames.check(definition.partitionColumns());
     try {
       this.staging = new Staging(location, definition.root(), overwrite, format::recognizes);
     } catch (IOException e) {
       throw Staging.failure(location, e);
     }
     this.isFolder =
-        keys.length > 0
+        !definition.partitionColumns().isEmpty()
             || staging.isFolder()
             || purpose == Purpose.FOLDER
             || (purpose == Purpose.TABLE && !format.recognizes(location));
@@ -99,114 +63,61 @@ final class FileWriting implements FileOutput {
 
   @Override
   public long write(Enumerator<Batch> rows, Reservation memory, Tasks tasks) {
-    UnspillableMemory footer = new UnspillableMemory(memory, "the footer of " + location);
-    long count = 0;
-    try {
-      if (isFolder) {
-        Files.createDirectory(staging.path());
-      }
-      if (keys.length == 0) {
-        open(List.of());
-      }
-      while (rows.moveNext()) {
-        Batch batch = rows.current();
-        count += batch.size();
-        for (int from = 0, to; from < batch.size(); from = to) {
-          to = endOfPartition(batch, from);
-          Batch part = batch.project(stored).slice(from, to).compact();
-          long bytes = COPIES * part.flatBytes() + (long) BYTES_PER_VECTOR * stored.length;
-          if (pendingRows >= (long) GROUP_ROWS * tasks.threads() || !memory.tryGrow(bytes)) {
-            flush(memory, tasks);
-            footer.add(encoder.byteSize() - footer.bytes());
-            memory.grow(bytes);
-          }
-          long groupBytes = Math.min(MAX_GROUP_BYTES, memory.allowance() / tasks.threads());
-          add(names.folders(batch.columns(keys), batch.position(from)), part, bytes, groupBytes);
-        }
-      }
-      flush(memory, tasks);
-      finishFile();
-      return count;
+    try (RowWriter writer = new RowWriter(definition, encoder, staging.path(), isFolder)) {
+      return writer.write(rows, memory, tasks);
     } catch (IOException e) {
       throw Staging.failure(location, e);
     }
   }
 
-  /** Returns where the rows from an index on leave its partition, or fill a batch. */
-  private int endOfPartition(Batch batch, int from) {
-    if (keys.length == 0) {
-      return batch.cut(from, Batch.TARGET_BYTES);
+  @Override
+  public Optional<PartWriter> inParts() {
+    try {
+      return isFolder
+          ? Optional.of(FolderPart.of(format, definition, Files.createDirectory(staging.parts())))
+          : Optional.empty();
+    } catch (IOException e) {
+      throw Staging.failure(location, e);
     }
-    Vector[] values = batch.columns(keys);
-    int end = Math.min(batch.size(), from + Batch.TARGET_ROWS);
-    int to = from + 1;
-    while (to < end && Keys.equal(values, batch.position(from), values, batch.position(to))) {
-      to++;
-    }
-    return from + batch.slice(from, to).cut(0, Batch.TARGET_BYTES);
   }
 
-  private void add(List<String> folders, Batch rows, long bytes, long groupBytes) {
-    Group group = Iterables.getLast(groups, null);
-    if (group == null
-        || group.rows >= GROUP_ROWS
-        || group.bytes >= groupBytes
-        || !group.folders.equals(folders)) {
-      group = new Group(folders);
-      groups.add(group);
+  @Override
+  public long assemble(List<Part> parts) {
+    List<Part> filled = parts.stream().filter(part -> part.rows() > 0).toList();
+    // A table without rows still has a file, which names its columns.
+    List<Part> kept = filled.isEmpty() ? parts.subList(0, 1) : filled;
+    int digits = Integer.toString(kept.size() - 1).length();
+    Set<String> folders = new HashSet<>();
+    try {
+      for (int i = 0; i < kept.size(); i++) {
+        String name = "part-" + Strings.padStart(Integer.toString(i), digits, '0');
+        move(staging.parts().resolve(kept.get(i).place()), name + encoder.extension(), folders);
+      }
+    } catch (IOException e) {
+      throw Staging.failure(location, e);
+    } catch (UncheckedIOException e) {
+      throw Staging.failure(location, requireNonNull(e.getCause()));
     }
-    group.batches.add(rows);
-    group.rows += rows.size();
-    group.bytes += bytes;
-    pendingRows += rows.size();
-    pendingBytes += bytes;
+    partsWarning = kept.stream().map(Part::warning).filter(Objects::nonNull).findFirst();
+    return kept.stream().mapToLong(Part::rows).sum();
   }
 
-  private void flush(Reservation memory, Tasks tasks) throws IOException {
-    FileEncoder.Piece[] pieces = new FileEncoder.Piece[groups.size()];
-    tasks.run(pieces.length, i -> pieces[i] = encoder.encode(groups.get(i).batches));
-    for (int i = 0; i < pieces.length; i++) {
+  /** Moves a part's files, of which each of its folders has one at most, and renames them. */
+  private void move(Path part, String name, Set<String> folders) throws IOException {
+    List<Path> contents;
+    try (Stream<Path> walk = Files.walk(part)) {
+      contents = walk.toList();
+    }
+    for (Path path : contents) {
       StopCheck.current().run();
-      if (!groups.get(i).folders.equals(openFolders)) {
-        open(groups.get(i).folders);
-      }
-      pieces[i].writeTo(file);
-    }
-    groups.clear();
-    memory.shrink(pendingBytes);
-    pendingRows = 0;
-    pendingBytes = 0;
-  }
-
-  private void open(List<String> folders) throws IOException {
-    finishFile();
-    Path path = staging.path();
-    boolean isNew = openFolders.isEmpty();
-    for (int i = 0; i < folders.size(); i++) {
-      path = path.resolve(folders.get(i));
-      isNew = isNew || !folders.get(i).equals(openFolders.get(i));
-      if (isNew) {
+      Path target = staging.path().resolve(part.relativize(path));
+      if (!Files.isDirectory(path)) {
+        Files.move(path, target.resolveSibling(name));
+      } else if (folders.add(target.toString())) {
         // This fails where a file system takes two values for the same, and would mix their rows.
-        Files.createDirectory(path);
+        Files.createDirectory(target);
       }
     }
-    openFolders = folders;
-    channel =
-        FileChannel.open(
-            isFolder ? path.resolve("part-0" + encoder.extension()) : path, CREATE_NEW, WRITE);
-    file = new BufferedOutputStream(Channels.newOutputStream(channel));
-    encoder.begin(file);
-  }
-
-  private void finishFile() throws IOException {
-    try (FileChannel open = channel) {
-      if (open != null) {
-        encoder.end(file);
-        file.flush();
-        open.force(false);
-      }
-    }
-    channel = null;
   }
 
   @Override
@@ -225,17 +136,11 @@ final class FileWriting implements FileOutput {
 
   @Override
   public Optional<String> warning() {
-    return encoder.warning();
+    return partsWarning.or(encoder::warning);
   }
 
   @Override
   public void close() {
-    try (staging) {
-      if (channel != null) {
-        channel.close();
-      }
-    } catch (IOException e) {
-      throw Staging.failure(location, e);
-    }
+    staging.close();
   }
 }

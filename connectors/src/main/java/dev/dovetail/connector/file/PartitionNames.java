@@ -21,6 +21,10 @@ final class PartitionNames {
 
   PartitionNames(List<RelDataTypeField> columns) {
     this.columns = columns;
+  }
+
+  /** Refuses columns whose values cannot name a folder. */
+  static void check(List<RelDataTypeField> columns) {
     for (RelDataTypeField column : columns) {
       if (!canName(ColumnType.of(column.getType()))) {
         throw new DataException(

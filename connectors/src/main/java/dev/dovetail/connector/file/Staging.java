@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * .sales.partial/lock   locked by the writer, so that a second one is refused
  * .sales.partial/new    what becomes sales
+ * .sales.partial/parts  a folder for each attempt of each task, if a cluster writes
  * .sales.partial/old    the folder that was sales, from just before that rename
  * </pre>
  *
@@ -136,10 +137,19 @@ final class Staging implements AutoCloseable {
     if (Files.exists(old, NOFOLLOW_LINKS) && !Files.exists(target, NOFOLLOW_LINKS)) {
       Files.move(old, target, ATOMIC_MOVE);
     }
-    for (Path leftover : List.of(path(), old)) {
-      if (Files.exists(leftover, NOFOLLOW_LINKS)) {
-        MoreFiles.deleteRecursively(leftover, RecursiveDeleteOption.ALLOW_INSECURE);
-      }
+    Path dropped = work.resolve("dropped");
+    for (Path leftover : List.of(path(), old, dropped)) {
+      delete(leftover);
+    }
+    if (Files.exists(parts(), NOFOLLOW_LINKS)) {
+      // A task that has not yet noticed a cancel can add no file once its folder has moved.
+      delete(Files.move(parts(), dropped, ATOMIC_MOVE));
+    }
+  }
+
+  private static void delete(Path leftover) throws IOException {
+    if (Files.exists(leftover, NOFOLLOW_LINKS)) {
+      MoreFiles.deleteRecursively(leftover, RecursiveDeleteOption.ALLOW_INSECURE);
     }
   }
 
@@ -181,6 +191,11 @@ final class Staging implements AutoCloseable {
   /** Returns where the file or folder is to be written. Nothing is there yet. */
   Path path() {
     return work.resolve("new");
+  }
+
+  /** Returns where the folder for the tasks' parts is to be made. */
+  Path parts() {
+    return work.resolve("parts");
   }
 
   /** Returns whether a folder is at the location now. */

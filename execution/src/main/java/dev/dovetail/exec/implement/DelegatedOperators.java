@@ -59,9 +59,15 @@ public final class DelegatedOperators implements Delegation {
       RelNode logical, List<RelNode> cut, List<PhysicalNode> inputs, Size size) {
     checkArgument(cut.size() == inputs.size(), "one input for each cut");
     PhysicalNode own = ownOperators(logical, cut, inputs, size);
-    if (own == null) {
-      return CalciteOperator.of(logical, cut, inputs, size);
-    }
+    return own == null ? CalciteOperator.of(logical, cut, inputs, size) : typed(own, logical, size);
+  }
+
+  @Override
+  public PhysicalNode planByPartition(RelNode logical, PhysicalNode input, Size size) {
+    return typed(overSorted(logical, input, true, size), logical, size);
+  }
+
+  private static PhysicalNode typed(PhysicalNode own, RelNode logical, Size size) {
     return own.getRowType().equals(logical.getRowType())
         ? own
         : new PhysicalProject(own, Nodes.columns(own), logical.getRowType(), size);
@@ -69,12 +75,8 @@ public final class DelegatedOperators implements Delegation {
 
   private static @Nullable PhysicalNode ownOperators(
       RelNode logical, List<RelNode> cut, List<PhysicalNode> inputs, Size size) {
-    if (logical instanceof Project project) {
-      return Windows.project(inputs.get(0), project.getProjects(), project.getRowType(), size);
-    } else if (logical instanceof Aggregate aggregate) {
-      return new SortedAggregate(aggregate, inputs.get(0), size).plan();
-    } else if (logical instanceof Match match) {
-      return match(match, inputs.get(0), size);
+    if (logical instanceof Project || logical instanceof Aggregate || logical instanceof Match) {
+      return overSorted(logical, inputs.get(0), false, size);
     } else if (logical instanceof SetOp operation) {
       return FlatMaps.setOperation(operation, inputs, size);
     } else if (logical instanceof Uncollect uncollect) {
@@ -101,12 +103,25 @@ public final class DelegatedOperators implements Delegation {
     return logical instanceof Loops.Kept kept ? kept.toNode(size) : null;
   }
 
-  private static PhysicalNode match(Match match, PhysicalNode input, Size size) {
+  /** Windows, an aggregate or a row pattern. */
+  private static PhysicalNode overSorted(
+      RelNode logical, PhysicalNode input, boolean byPartition, Size size) {
+    if (logical instanceof Project project) {
+      return Windows.project(input, project, byPartition, size);
+    } else if (logical instanceof Aggregate aggregate) {
+      return new SortedAggregate(aggregate, input, byPartition, size).plan();
+    }
+    Match match = (Match) logical;
     PhysicalNode sorted =
-        Stages.sort(
-            input, match.getPartitionKeys().asList(), match.getOrderKeys().getFieldCollations());
-    return SourceNode.of(
-        "MATCH RECOGNIZE", List.of(sorted), match.getRowType(), size, new MatchSource(match));
+        new Stages(input, byPartition)
+            .sorted(match.getPartitionKeys().asList(), match.getOrderKeys().getFieldCollations());
+    return new SourceNode(
+        match.getCluster(),
+        List.of(sorted),
+        match.getRowType(),
+        SourceNode.outline("MATCH RECOGNIZE", match.getRowType(), List.of()),
+        size,
+        compiler -> new MatchSource(match));
   }
 
   private static Shape shape(Collect collect) {

@@ -63,12 +63,13 @@ final class SortedAggregate {
   private final Stages stages;
   private final Map<List<Object>, RexInputRef> occurrences = new HashMap<>();
 
-  SortedAggregate(Aggregate aggregate, PhysicalNode input, Size size) {
+  SortedAggregate(Aggregate aggregate, PhysicalNode input, boolean byPartition, Size size) {
     this.aggregate = aggregate;
     this.rex = aggregate.getCluster().getRexBuilder();
     this.size = size;
     this.calls = new ArrayList<>(aggregate.getAggCallList());
-    this.stages = new Stages(withSets(input));
+    this.stages = new Stages(withSets(input), byPartition);
+    stages.colocate(keys);
   }
 
   PhysicalNode plan() {

@@ -9,6 +9,7 @@ import dev.dovetail.exec.window.WindowSource;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.physical.PhysicalDelegate.Outline;
+import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
 import dev.dovetail.planner.physical.PhysicalSort;
@@ -44,9 +45,18 @@ import org.apache.calcite.util.Util;
 /** Stacks projections and windows on a physical node. Each appends columns to those below. */
 final class Stages {
   private final RexBuilder rex;
+  private final boolean byPartition;
   private PhysicalNode top;
+  private List<Integer> hashedBy = List.of();
 
+  /** Starts on gathered rows. */
   Stages(PhysicalNode input) {
+    this(input, false);
+  }
+
+  /** With {@code byPartition} the rows may be on any executor, and each sort must have keys. */
+  Stages(PhysicalNode input, boolean byPartition) {
+    this.byPartition = byPartition;
     this.rex = input.getCluster().getRexBuilder();
     this.top = input;
   }
@@ -71,8 +81,18 @@ final class Stages {
     return new PhysicalProject(input, values, Nodes.rowType(input, values), input.size());
   }
 
-  /** Sorts by some keys, in any direction, and then in an order. */
-  static PhysicalNode sort(PhysicalNode input, List<Integer> keys, List<RelFieldCollation> order) {
+  /** Brings the rows that agree in some keys to one executor, unless they are there. */
+  void colocate(List<Integer> keys) {
+    if (byPartition && (hashedBy.isEmpty() || !keys.containsAll(hashedBy))) {
+      hashedBy = keys.stream().distinct().toList();
+      top = new PhysicalExchange(top, PhysicalExchange.Kind.HASH, hashedBy, top.size());
+    }
+  }
+
+  /** The rows sorted by some keys, in any direction, and then in an order. */
+  PhysicalNode sorted(List<Integer> keys, List<RelFieldCollation> order) {
+    colocate(keys);
+    PhysicalNode input = top;
     Map<Integer, RelFieldCollation> all = new LinkedHashMap<>();
     keys.forEach(key -> all.put(key, new RelFieldCollation(key)));
     order.forEach(key -> all.putIfAbsent(key.getFieldIndex(), key));
@@ -266,7 +286,7 @@ final class Stages {
       Size size) {
     StopCheck.current().run();
     Source source = new WindowSource(top, keys, calls, grouped);
-    return new SourceNode(List.of(sort(top, keys, order)), rowType, outline, size, source)
+    return new SourceNode(List.of(sorted(keys, order)), rowType, outline, size, source)
         .partitionedBy(keys);
   }
 }

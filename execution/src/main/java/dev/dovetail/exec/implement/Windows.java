@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -80,9 +81,8 @@ final class Windows {
     this.rex = rex;
   }
 
-  static PhysicalNode project(
-      PhysicalNode input, List<RexNode> values, RelDataType rowType, Size size) {
-    return new Windows(input.getCluster().getRexBuilder()).plan(input, values, rowType, size);
+  static PhysicalNode project(PhysicalNode input, Project project, boolean byPartition, Size size) {
+    return new Windows(input.getCluster().getRexBuilder()).plan(input, project, byPartition, size);
   }
 
   /** Puts {@link FirstRows} on a node, whose columns stay as they are. */
@@ -118,11 +118,11 @@ final class Windows {
     return over.isA(EnumSet.of(SqlKind.PERCENTILE_CONT, SqlKind.PERCENTILE_DISC));
   }
 
-  private PhysicalNode plan(
-      PhysicalNode input, List<RexNode> values, RelDataType rowType, Size size) {
+  private PhysicalNode plan(PhysicalNode input, Project project, boolean byPartition, Size size) {
+    List<RexNode> values = project.getProjects();
     Map<RexOver, RexOver> calls = new LinkedHashMap<>();
     replace(values, over -> calls.computeIfAbsent(over, this::onColumns));
-    Stages stages = new Stages(Stages.project(input, List.copyOf(below)));
+    Stages stages = new Stages(Stages.project(input, List.copyOf(below)), byPartition);
     calls.replaceAll((over, call) -> prepare(call, stages));
     List<List<RexOver>> sorts = new ArrayList<>();
     calls.values().stream()
@@ -138,7 +138,7 @@ final class Windows {
     List<RexOver> results = sorts.stream().flatMap(List::stream).toList();
     List<RexNode> above =
         replace(values, over -> stages.column(first + results.indexOf(calls.get(over))));
-    return new PhysicalProject(stages.top(), above, rowType, size);
+    return new PhysicalProject(stages.top(), above, project.getRowType(), size);
   }
 
   /** Replaces the window functions, and makes the columns outside them those of the stages. */
@@ -210,6 +210,7 @@ final class Windows {
     UnaryOperator<RexFieldCollation> fromAnchor =
         window.getLowerBound().isUnbounded() ? key -> key : Windows::reverse;
     List<RexNode> same = new ArrayList<>(window.partitionKeys);
+    stages.colocate(Stages.indexes(same));
     same.addAll(call.operands);
     RexInputRef occurrence =
         stages.appendOccurrence(same, window.orderKeys.stream().map(fromAnchor).toList());

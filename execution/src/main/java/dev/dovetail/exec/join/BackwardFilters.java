@@ -3,6 +3,7 @@ package dev.dovetail.exec.join;
 import com.google.common.math.LongMath;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Tasks;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.filter.KeyFilter;
 import dev.dovetail.exec.flow.Context;
@@ -36,8 +37,10 @@ import org.jspecify.annotations.Nullable;
  * directions. They make both passes for every join before any joins; here the backward one is made
  * only where the row counts so far say that it pays.
  */
-final class BackwardFilters {
-  private static final int BUILD_ROWS_PER_PROBE_ROW = 2;
+public final class BackwardFilters {
+  /** What a profile says before the names of the filters. */
+  public static final String NOTE = "the probe side ended first, and gave the build side ";
+
   private static final int GROWTH = 4;
 
   /** A probe side that reads this many rows for each that it may give is given up too. */
@@ -66,7 +69,7 @@ final class BackwardFilters {
     }
     BackwardFilters probe = new BackwardFilters(context, join);
     long buildRows = backward.buildRowsExpected();
-    while (!probe.readUpTo(buildRows / BUILD_ROWS_PER_PROBE_ROW)) {
+    while (!probe.readUpTo(JoinAdaptation.mostProbeRows(buildRows))) {
       buildRows = LongMath.saturatedMultiply(buildRows, GROWTH);
       if (!backward.pausesBuild() || probe.kept.isFull() || build.readUpTo(buildRows)) {
         return probe;
@@ -112,22 +115,16 @@ final class BackwardFilters {
     List<UnaryOperator<Batch>> keyFilters = new ArrayList<>();
     for (Join.PublishedFilter use : filters) {
       JoinSpec.Key key = join.spec().keys().get(use.key());
-      ColumnType type = join.spec().probeTypes().get(key.probe());
-      List<Vector> keys = kept.column(key.probe());
-      if (key.nulls() == JoinKey.Nulls.UNKNOWN) {
-        // A NULL on either side compares as UNKNOWN with every row of the other.
-        if (keys.stream().anyMatch(part -> part.withoutEmptyMask().nulls() != null)) {
-          continue;
-        }
-        keys.add(type.nulls(1));
-      }
       KeyFilter filter =
-          KeyFilter.of(
-              type,
-              keys,
-              key.nulls() != JoinKey.Nulls.NEVER_MATCH,
+          filter(
+              join.spec(),
+              key,
+              kept.column(key.probe()),
               kept.maxBytes / 2,
               context.tasks(rows.get()));
+      if (filter == null) {
+        continue;
+      }
       context.reserve().grow(filter.byteSize());
       context.publish(use.id(), filter);
       keyFilters.add(batch -> filter.retain(batch, key.build()));
@@ -135,8 +132,23 @@ final class BackwardFilters {
     }
     if (!keyFilters.isEmpty()) {
       build.keepOnly(keyFilters);
-      context.profile().note("the probe side ended first, and gave the build side " + names);
+      context.profile().note(NOTE + names);
     }
+  }
+
+  /** What build rows must pass, given all probe values of a key; or null if any may be needed. */
+  public static @Nullable KeyFilter filter(
+      JoinSpec spec, JoinSpec.Key key, List<Vector> values, long maxBytes, Tasks tasks) {
+    ColumnType type = spec.probeTypes().get(key.probe());
+    List<Vector> keys = new ArrayList<>(values);
+    if (key.nulls() == JoinKey.Nulls.UNKNOWN) {
+      // A NULL on either side compares as UNKNOWN with every row of the other.
+      if (keys.stream().anyMatch(part -> part.withoutEmptyMask().nulls() != null)) {
+        return null;
+      }
+      keys.add(type.nulls(1));
+    }
+    return KeyFilter.of(type, keys, key.nulls() != JoinKey.Nulls.NEVER_MATCH, maxBytes, tasks);
   }
 
   /** Gives the kept batches, each to one lane, and lets them go. */

@@ -5,11 +5,12 @@ import dev.dovetail.exec.aggregate.Aggregation;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Expression;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import org.apache.calcite.DataContext;
-import org.apache.calcite.rel.core.Match;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
@@ -22,26 +23,32 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An expression in DEFINE or MEASURES. Its terms, which look at the rows of a match, are computed
- * here, and the kernels combine them.
+ * here, and the kernels combine them. It holds no part of the plan, so another process can run it.
  */
-final class MatchFormula {
+@FunctionalInterface
+interface MatchFormula extends Serializable {
+  int NO_ROW = -1;
+
+  /** Returns what computes the formula for one thread. */
+  Evaluator open(DataContext context);
+
   /** Computes a value. A bare column is read from {@code row}, if a navigation has chosen one. */
-  private interface Term {
+  interface Evaluator {
     @Nullable Object value(MatchView view, int row);
+
+    default @Nullable Object value(MatchView view) {
+      return value(view, NO_ROW);
+    }
   }
 
-  private static final int NO_ROW = -1;
+  /** Finds the row that a navigation leads to. */
+  interface Navigation extends Serializable {
+    int row(MatchView view);
+  }
 
-  private final Match match;
-  private final DataContext context;
-  private final List<Term> terms = new ArrayList<>();
-  private final List<ColumnType> termTypes = new ArrayList<>();
-  private final Expression.Evaluator evaluator;
-  private final ColumnType type;
-
-  MatchFormula(RexNode expression, Match match, DataContext context) {
-    this.match = match;
-    this.context = context;
+  static MatchFormula of(RexNode expression, RexBuilder rex) {
+    List<MatchFormula> terms = new ArrayList<>();
+    List<ColumnType> termTypes = new ArrayList<>();
     RexNode overTerms =
         expression.accept(
             new RexShuttle() {
@@ -52,68 +59,87 @@ final class MatchFormula {
 
               @Override
               public RexNode visitCall(RexCall call) {
-                Term term = term(call);
+                MatchFormula term = term(call, rex);
                 return term == null ? super.visitCall(call) : add(term, call);
               }
+
+              private RexNode add(MatchFormula term, RexNode node) {
+                terms.add(term);
+                termTypes.add(ColumnType.of(node.getType()));
+                return new RexInputRef(
+                    terms.size() - 1,
+                    rex.getTypeFactory().createTypeWithNullability(node.getType(), true));
+              }
             });
-    Expression compiled = Expression.of(overTerms, match.getCluster().getRexBuilder());
-    this.evaluator = compiled.evaluator(context);
-    this.type = compiled.type();
-  }
-
-  @Nullable Object value(MatchView view) {
-    return value(view, NO_ROW);
-  }
-
-  private @Nullable Object value(MatchView view, int row) {
-    BatchBuilder batch = new BatchBuilder(termTypes, 1);
-    batch.appendRow(terms.stream().map(term -> term.value(view, row)).toArray());
-    return type.get(evaluator.evaluate(batch.build()), 0);
-  }
-
-  private RexNode add(Term term, RexNode node) {
-    terms.add(term);
-    termTypes.add(ColumnType.of(node.getType()));
-    return new RexInputRef(
-        terms.size() - 1,
-        match.getCluster().getTypeFactory().createTypeWithNullability(node.getType(), true));
-  }
-
-  private Term column(RexPatternFieldRef column) {
-    return (view, chosen) -> {
-      int row = chosen == NO_ROW ? locate(column, view) : chosen;
-      return row == NO_ROW ? null : view.partition().get(row, column.getIndex());
+    Expression compiled = Expression.of(overTerms, rex);
+    return context -> {
+      List<Evaluator> values = openAll(terms, context);
+      Expression.Evaluator kernels = compiled.evaluator(context);
+      return (view, row) -> {
+        BatchBuilder batch = new BatchBuilder(termTypes, 1);
+        batch.appendRow(values.stream().map(term -> term.value(view, row)).toArray());
+        return compiled.type().get(kernels.evaluate(batch.build()), 0);
+      };
     };
   }
 
-  private @Nullable Term term(RexCall call) {
+  /** A column of the input, in the row that is put out or else in the match's first. */
+  static MatchFormula ofInput(int column) {
+    return context ->
+        (view, row) -> view.partition().get(view.start() + Math.max(0, view.running() - 1), column);
+  }
+
+  static List<Evaluator> openAll(List<MatchFormula> formulas, DataContext context) {
+    return formulas.stream().map(formula -> formula.open(context)).toList();
+  }
+
+  private static MatchFormula column(RexPatternFieldRef column) {
+    Navigation last = navigation(column);
+    int index = column.getIndex();
+    return context ->
+        (view, chosen) -> {
+          int row = chosen == NO_ROW ? last.row(view) : chosen;
+          return row == NO_ROW ? null : view.partition().get(row, index);
+        };
+  }
+
+  private static @Nullable MatchFormula term(RexCall call, RexBuilder rex) {
     switch (call.getKind()) {
       case CLASSIFIER -> {
-        return (view, chosen) -> {
-          int row = chosen == NO_ROW ? view.running() - 1 : chosen - view.start();
-          return row < 0 || row >= view.rows().size() ? null : view.rows().variable(row);
-        };
+        return context ->
+            (view, chosen) -> {
+              int row = chosen == NO_ROW ? view.running() - 1 : chosen - view.start();
+              return row < 0 || row >= view.rows().size() ? null : view.rows().variable(row);
+            };
       }
       case MATCH_NUMBER -> {
-        return (view, row) -> view.number();
+        return context -> (view, row) -> view.number();
       }
       case RUNNING, FINAL -> {
-        MatchFormula inner = new MatchFormula(call.getOperands().get(0), match, context);
-        return (view, row) -> inner.value(call.isA(SqlKind.FINAL) ? view.whole() : view, row);
+        MatchFormula operand = of(call.getOperands().get(0), rex);
+        boolean isFinal = call.isA(SqlKind.FINAL);
+        return context -> {
+          Evaluator inner = operand.open(context);
+          return (view, row) -> inner.value(isFinal ? view.whole() : view, row);
+        };
       }
       case PREV, NEXT, FIRST, LAST -> {
-        RexNode operand = call;
-        while (isNavigation(operand)) {
-          operand = ((RexCall) operand).getOperands().get(0);
+        RexNode innermost = call;
+        while (isNavigation(innermost)) {
+          innermost = ((RexCall) innermost).getOperands().get(0);
         }
-        MatchFormula inner = new MatchFormula(operand, match, context);
-        return (view, outer) -> {
-          int row = locate(call, view);
-          return row == NO_ROW ? null : inner.value(view, row);
+        MatchFormula operand = of(innermost, rex);
+        Navigation navigation = navigation(call);
+        return context -> {
+          Evaluator inner = operand.open(context);
+          return (view, outer) -> {
+            int row = navigation.row(view);
+            return row == NO_ROW ? null : inner.value(view, row);
+          };
         };
       }
       default -> {
-        return call.getOperator().isAggregator() ? aggregate(call) : null;
+        return call.getOperator().isAggregator() ? aggregate(call, rex) : null;
       }
     }
   }
@@ -122,21 +148,23 @@ final class MatchFormula {
     return node.isA(EnumSet.of(SqlKind.PREV, SqlKind.NEXT, SqlKind.FIRST, SqlKind.LAST));
   }
 
-  private Term aggregate(RexCall call) {
-    Aggregation.Signature function =
-        new Aggregation.Signature(
-            call.getKind(),
-            call.getOperands().stream().map(operand -> ColumnType.of(operand.getType())).toList(),
-            ColumnType.of(call.getType()));
-    if (!function.isSupported()) {
+  private static MatchFormula aggregate(RexCall call, RexBuilder rex) {
+    SqlKind kind = call.getKind();
+    List<ColumnType> types =
+        call.getOperands().stream().map(operand -> ColumnType.of(operand.getType())).toList();
+    ColumnType type = ColumnType.of(call.getType());
+    if (!new Aggregation.Signature(kind, types, type).isSupported()) {
       throw RowPattern.unsupported(call.getOperator().getName());
     }
-    List<MatchFormula> arguments =
-        call.getOperands().stream()
-            .map(operand -> new MatchFormula(operand, match, context))
-            .toList();
+    List<MatchFormula> operands = call.getOperands().stream().map(each -> of(each, rex)).toList();
     String variable = variable(call);
-    return new Term() {
+    return context ->
+        running(new Aggregation.Signature(kind, types, type), openAll(operands, context), variable);
+  }
+
+  private static Evaluator running(
+      Aggregation.Signature function, List<Evaluator> arguments, String variable) {
+    return new Evaluator() {
       private @Nullable Object version;
       private Aggregation sofar = new Aggregation(function, 1);
       private int added;
@@ -159,10 +187,11 @@ final class MatchFormula {
     };
   }
 
-  /** The row that a navigation leads to. A bare column stands for its variable's last row. */
-  private int locate(RexNode node, MatchView view) {
+  /** A bare column stands for its variable's last row. */
+  private static Navigation navigation(RexNode node) {
     if (!isNavigation(node)) {
-      return view.rowOf(variable(node), false, 0);
+      String variable = variable(node);
+      return view -> view.rowOf(variable, false, 0);
     }
     RexNode operand = ((RexCall) node).getOperands().get(0);
     if (!(((RexCall) node).getOperands().get(1) instanceof RexLiteral literal)) {
@@ -170,11 +199,17 @@ final class MatchFormula {
     }
     int offset = RexLiteral.intValue(literal);
     if (node.isA(SqlKind.FIRST) || node.isA(SqlKind.LAST)) {
-      return view.rowOf(variable(operand), node.isA(SqlKind.FIRST), offset);
+      String variable = variable(operand);
+      boolean fromFirst = node.isA(SqlKind.FIRST);
+      return view -> view.rowOf(variable, fromFirst, offset);
     }
-    int from = locate(operand, view);
-    long row = (long) from + (node.isA(SqlKind.PREV) ? -offset : offset);
-    return from == NO_ROW || row < 0 || row >= view.partition().size() ? NO_ROW : (int) row;
+    Navigation origin = navigation(operand);
+    long distance = node.isA(SqlKind.PREV) ? -offset : offset;
+    return view -> {
+      int from = origin.row(view);
+      long row = from + distance;
+      return from == NO_ROW || row < 0 || row >= view.partition().size() ? NO_ROW : (int) row;
+    };
   }
 
   private static String variable(RexNode node) {

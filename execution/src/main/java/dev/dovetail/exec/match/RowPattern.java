@@ -2,6 +2,7 @@ package dev.dovetail.exec.match;
 
 import com.google.common.collect.Collections2;
 import com.google.common.collect.Lists;
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  * The PATTERN of MATCH_RECOGNIZE as a small program, run by backtracking. A fork tries its next
  * instruction first, so the first match found is the one that the standard prefers.
  */
-final class RowPattern {
+final class RowPattern implements Serializable {
+  private static final long serialVersionUID = 1L;
   private static final int MAX_INSTRUCTIONS = 100_000;
 
   /**
    * Takes one row as {@code variable}, if there is one. Otherwise goes to, or forks to, a target.
    */
-  private record Instruction(@Nullable String variable, int distance, boolean forks) {
+  private record Instruction(@Nullable String variable, int distance, boolean forks)
+      implements Serializable {
     static Instruction fork(int distance) {
       return new Instruction(null, distance, true);
     }

@@ -59,6 +59,11 @@ public final class TableScan implements Source {
     return scan.shares(count, bucketing);
   }
 
+  /** Whether the plan counts on each bucket's being in the share of its number. */
+  public boolean isBucketed() {
+    return bucketing != null;
+  }
+
   /** How many rows the table holds, if it knows. */
   public OptionalLong rowCount() {
     return table instanceof ExactRowCount counted

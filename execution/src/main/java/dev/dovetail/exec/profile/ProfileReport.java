@@ -96,6 +96,9 @@ public final class ProfileReport {
   private List<String> details(PlanOutline node) {
     NodeProfile own = profile.node(node.node());
     List<String> details = new ArrayList<>(own.notes());
+    for (PhysicalNode above = node.output(); above != node.node(); above = above.input(0)) {
+      details.addAll(profile.node(above).notes());
+    }
     if (!own.finished()) {
       details.add("not read to its end");
     }

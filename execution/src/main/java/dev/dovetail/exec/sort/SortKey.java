@@ -18,7 +18,7 @@ public record SortKey(int column, boolean descending, boolean nullsFirst) implem
   static final int PREFIX_BYTES = 7;
 
   /** Orders two rows by a list of keys. */
-  static int compare(List<SortKey> keys, Batch left, int i, Batch right, int j) {
+  public static int compare(List<SortKey> keys, Batch left, int i, Batch right, int j) {
     for (int k = 0; k < keys.size(); k++) {
       SortKey key = keys.get(k);
       Vector a = left.column(key.column);

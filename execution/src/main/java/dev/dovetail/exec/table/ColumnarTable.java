@@ -4,6 +4,7 @@ import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.planner.logical.NativeTable;
 import dev.dovetail.planner.physical.Bucketing;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,11 @@ public interface ColumnarTable extends NativeTable {
   /** As {@link #shares(int)}, with bucket {@code b} in share {@code b} modulo {@code count}. */
   default List<ColumnarTable> shares(int count, Bucketing bucketing) {
     throw new UnsupportedOperationException("The table has no buckets");
+  }
+
+  /** Returns the size of the files that a {@linkplain #shares share} reads, if it has files. */
+  default OptionalLong storedBytes() {
+    return OptionalLong.empty();
   }
 
   /**

@@ -3,9 +3,13 @@ package dev.dovetail.exec.table;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Tasks;
 import dev.dovetail.exec.memory.Reservation;
+import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.calcite.linq4j.Enumerator;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that one statement writes. Nobody sees them until they are published, and closing
@@ -26,6 +30,26 @@ public interface FileOutput extends AutoCloseable {
    * columns and then its partition columns, and come sorted by the latter.
    */
   long write(Enumerator<Batch> rows, Reservation memory, Tasks tasks);
+
+  /** Writes some of a folder's rows, in any process that sees the same paths. */
+  interface PartWriter extends Serializable {
+    /** Writes rows as {@link FileOutput#write} does, but to a new place for each call. */
+    Part write(Enumerator<Batch> rows, RelDataTypeFactory types, Reservation memory, Tasks tasks);
+  }
+
+  /**
+   * What one call of a {@link PartWriter} wrote.
+   *
+   * @param place names where
+   * @param warning as {@link FileOutput#warning} gives it
+   */
+  record Part(String place, long rows, @Nullable String warning) {}
+
+  /** Prepares to be written in parts, in place of {@link #write}. A single file cannot be. */
+  Optional<PartWriter> inParts();
+
+  /** Takes the files of some parts, in this order, and returns their rows. Others are removed. */
+  long assemble(List<Part> parts);
 
   /** Puts the files at their location, all at once. */
   void publish();

@@ -14,7 +14,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class DistinctValues implements FrameAggregate {
   private static final int BYTES_PER_VALUE = 256;
 
-  private final AggregateCall call;
+  private final WindowFunction call;
   private final @Nullable RowAggregate function;
   private final int[] arguments;
   private final List<ColumnType> argumentTypes;
@@ -55,7 +54,7 @@ final class DistinctValues implements FrameAggregate {
 
   /** {@code function} is applied to the distinct values, and is null for MODE and COUNT. */
   DistinctValues(
-      AggregateCall call,
+      WindowFunction call,
       @Nullable RowAggregate function,
       PagedRows rows,
       List<ColumnType> types,
@@ -63,8 +62,8 @@ final class DistinctValues implements FrameAggregate {
       UnspillableMemory results) {
     this.call = call;
     this.function = function;
-    this.arguments = Ints.toArray(call.getArgList());
-    this.argumentTypes = List.copyOf(Util.select(types, call.getArgList()));
+    this.arguments = Ints.toArray(call.arguments());
+    this.argumentTypes = List.copyOf(Util.select(types, call.arguments()));
     this.countsNulls = function != null;
     this.entering = rows.cursor();
     this.leaving = rows.cursor();
@@ -78,7 +77,7 @@ final class DistinctValues implements FrameAggregate {
     results.release();
     current = current.size() == 0 ? Ranges.allocate(parts.size()) : current;
     int size = parts.get(0).size();
-    VectorBuilder values = VectorBuilder.of(ColumnType.of(call.getType()), size);
+    VectorBuilder values = VectorBuilder.of(call.type(), size);
     for (int i = 0; i < size; i++) {
       context.check();
       for (int part = 0; part < parts.size(); part++) {
@@ -132,7 +131,7 @@ final class DistinctValues implements FrameAggregate {
           Iterables.transform(counts.keySet(), value -> value.batch.row(0, argumentTypes)),
           context,
           results);
-    } else if (call.getAggregation().getKind() == SqlKind.COUNT) {
+    } else if (call.kind() == SqlKind.COUNT) {
       return (long) counts.size();
     }
     return counts.entrySet().stream()

@@ -8,6 +8,7 @@ import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Source;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.exec.sort.SortKey;
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param isDense whether rows that tie count once, as for DENSE_RANK
  */
 public record FirstRows(List<Integer> keys, SortKey order, int rows, boolean isDense)
-    implements Source {
+    implements Source, Serializable {
   /** The highest k that is worth a heap for each partition. */
   public static final int MAX_ROWS = 10_000;
 

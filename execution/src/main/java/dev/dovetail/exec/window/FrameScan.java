@@ -10,7 +10,6 @@ import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.memory.UnspillableMemory;
 import java.util.List;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * adds rows to the one before, LISTAGG takes that one's result as its first value.
  */
 final class FrameScan implements FrameAggregate {
-  private final AggregateCall call;
+  private final WindowFunction call;
   private final RowAggregate function;
   private final PagedRows.Cursor cursor;
   private final int[] arguments;
@@ -33,7 +32,7 @@ final class FrameScan implements FrameAggregate {
 
   /** {@code unspillable} counts the results that were asked for last. */
   FrameScan(
-      AggregateCall call,
+      WindowFunction call,
       RowAggregate function,
       PagedRows rows,
       List<ColumnType> types,
@@ -42,8 +41,8 @@ final class FrameScan implements FrameAggregate {
     this.call = call;
     this.function = function;
     this.cursor = rows.cursor();
-    this.arguments = Ints.toArray(call.getArgList());
-    this.argumentTypes = List.copyOf(Util.select(types, call.getArgList()));
+    this.arguments = Ints.toArray(call.arguments());
+    this.argumentTypes = List.copyOf(Util.select(types, call.arguments()));
     this.context = context;
     this.unspillable = unspillable;
   }
@@ -52,7 +51,7 @@ final class FrameScan implements FrameAggregate {
   public Vector over(List<Ranges> parts) {
     unspillable.release();
     int size = parts.get(0).size();
-    VectorBuilder results = VectorBuilder.of(ColumnType.of(call.getType()), size);
+    VectorBuilder results = VectorBuilder.of(call.type(), size);
     for (int i = 0; i < size; i++) {
       context.check();
       lastResult = function.apply(values(parts, i), context, unspillable);
@@ -62,7 +61,7 @@ final class FrameScan implements FrameAggregate {
   }
 
   private Iterable<@Nullable Object[]> values(List<Ranges> parts, int frame) {
-    if (parts.size() > 1 || call.getAggregation().getKind() != SqlKind.LISTAGG) {
+    if (parts.size() > 1 || call.kind() != SqlKind.LISTAGG) {
       return Iterables.concat(
           Lists.transform(parts, part -> rows(part.starts()[frame], part.ends()[frame])));
     }
@@ -87,7 +86,7 @@ final class FrameScan implements FrameAggregate {
           protected @Nullable Object @Nullable [] computeNext() {
             while (row < end) {
               int position = cursor.seek(row++);
-              if (CountedRows.passes(cursor.batch(), call.filterArg, position)) {
+              if (CountedRows.passes(cursor.batch(), call.filter(), position)) {
                 return cursor.batch().project(arguments).row(position, argumentTypes);
               }
             }

@@ -1,15 +1,10 @@
 package dev.dovetail.exec.window;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.sort.SortKey;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexWindow;
-import org.apache.calcite.rex.RexWindowBound;
 import org.apache.calcite.rex.RexWindowExclusion;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * ascending order: before the excluded rows, the row itself, and after them.
  */
 final class Frames {
-  private final RexWindow window;
+  private final Window window;
   private final List<ColumnType> types;
   private final Runs partitions;
   private final Runs peers;
@@ -27,21 +22,17 @@ final class Frames {
   private @Nullable Slice lastSlice;
   private List<Ranges> last = List.of();
 
-  Frames(RexWindow window, PagedRows rows, List<ColumnType> types, Runs partitions) {
+  Frames(Window window, PagedRows rows, List<ColumnType> types, Runs partitions) {
     this.window = window;
     this.types = types;
     this.partitions = partitions;
-    Stream<RexNode> order = window.orderKeys.stream().map(key -> key.left);
+    Stream<Integer> order = window.order().stream().map(SortKey::column);
     this.peers =
         new Runs(
             rows,
-            Stream.concat(order, window.partitionKeys.stream()).mapToInt(Frames::column).toArray());
+            Stream.concat(order, window.partitionKeys().stream()).mapToInt(key -> key).toArray());
     this.rangeStart = RangeBound.of(window, false, rows, types);
     this.rangeEnd = RangeBound.of(window, true, rows, types);
-  }
-
-  static int column(RexNode reference) {
-    return ((RexInputRef) reference).getIndex();
   }
 
   static DataException badOffset(@Nullable Object offset) {
@@ -57,10 +48,10 @@ final class Frames {
       lastSlice = slice;
       Ranges whole =
           new Ranges(
-              bound(window.getLowerBound(), rangeStart, slice, false),
-              bound(window.getUpperBound(), rangeEnd, slice, true));
+              bound(window.lower(), rangeStart, slice, false),
+              bound(window.upper(), rangeEnd, slice, true));
       last =
-          window.getExclude() == RexWindowExclusion.EXCLUDE_NO_OTHER
+          window.exclude() == RexWindowExclusion.EXCLUDE_NO_OTHER
               ? List.of(whole)
               : exclude(whole, slice);
     }
@@ -68,9 +59,8 @@ final class Frames {
   }
 
   private List<Ranges> exclude(Ranges whole, Slice slice) {
-    Ranges ties =
-        window.getExclude() == RexWindowExclusion.EXCLUDE_CURRENT_ROW ? null : peers(slice);
-    boolean keepsRow = window.getExclude() == RexWindowExclusion.EXCLUDE_TIES;
+    Ranges ties = window.exclude() == RexWindowExclusion.EXCLUDE_CURRENT_ROW ? null : peers(slice);
+    boolean keepsRow = window.exclude() == RexWindowExclusion.EXCLUDE_TIES;
     Ranges before = Ranges.allocate(slice.size());
     Ranges own = Ranges.allocate(slice.size());
     Ranges after = Ranges.allocate(slice.size());
@@ -88,7 +78,7 @@ final class Frames {
   }
 
   private long[] bound(
-      RexWindowBound bound, @Nullable RangeBound byValue, Slice slice, boolean isEnd) {
+      Window.Bound bound, @Nullable RangeBound byValue, Slice slice, boolean isEnd) {
     Ranges partition = partitions.of(slice);
     if (bound.isUnbounded()) {
       return bound.isPreceding() ? partition.starts() : partition.ends();
@@ -96,7 +86,7 @@ final class Frames {
       long[] ties = isEnd ? peers(slice).ends() : peers(slice).starts();
       return byValue == null ? ties : byValue.of(slice, partition, ties);
     }
-    int column = bound.isCurrentRow() ? -1 : column(requireNonNull(bound.getOffset()));
+    int column = bound.offset();
     long[] bounds = new long[slice.size()];
     for (int i = 0; i < bounds.length; i++) {
       Long offset = column < 0 ? Long.valueOf(0) : slice.whole(column, types.get(column), i);

@@ -7,7 +7,6 @@ import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import java.util.List;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +19,9 @@ final class Navigation {
   private final PagedRows rows;
   private final CountedRows counted;
 
-  Navigation(AggregateCall call, PagedRows rows, List<ColumnType> types) {
-    this.kind = call.getAggregation().getKind();
-    this.arguments = call.getArgList();
+  Navigation(WindowFunction call, PagedRows rows, List<ColumnType> types) {
+    this.kind = call.kind();
+    this.arguments = call.arguments();
     this.types = types;
     this.type = types.get(arguments.get(0));
     this.rows = rows;

@@ -9,34 +9,33 @@ import dev.dovetail.exec.batch.VectorBuilder;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
 /** PERCENTILE_CONT and PERCENTILE_DISC, over ranges that are sorted by the value. */
 final class Percentile implements FrameAggregate {
-  private final AggregateCall call;
+  private final WindowFunction call;
   private final List<ColumnType> types;
   private final int column;
   private final CountedRows counted;
   private final PagedRows.Cursor cursor;
 
-  Percentile(AggregateCall call, PagedRows rows, List<ColumnType> types) {
+  Percentile(WindowFunction call, PagedRows rows, List<ColumnType> types) {
     this.call = call;
     this.types = types;
-    this.column = call.getCollation().getKeys().get(0);
-    this.counted = new CountedRows(rows, column, call.filterArg);
+    this.column = call.order().get(0);
+    this.counted = new CountedRows(rows, column, call.filter());
     this.cursor = rows.cursor();
   }
 
   @Override
   public Vector over(List<Ranges> parts) {
     Ranges groups = parts.get(0);
-    VectorBuilder results = VectorBuilder.of(ColumnType.of(call.getType()), groups.size());
+    VectorBuilder results = VectorBuilder.of(call.type(), groups.size());
     for (int i = 0; i < groups.size(); i++) {
       long first = counted.before(groups.starts()[i]);
       long count = counted.before(groups.ends()[i]) - first;
-      Object fraction = count == 0 ? null : value(call.getArgList().get(0), first);
+      Object fraction = count == 0 ? null : value(call.arguments().get(0), first);
       results.appendValue(fraction == null ? null : of(first, count, decimal(fraction)));
     }
     return results.build();
@@ -45,7 +44,7 @@ final class Percentile implements FrameAggregate {
   private @Nullable Object of(long first, long count, BigDecimal fraction) {
     if (fraction.signum() < 0 || fraction.compareTo(BigDecimal.ONE) > 0) {
       throw new DataException("A percentile's fraction must be from 0 to 1: " + fraction);
-    } else if (call.getAggregation().getKind() == SqlKind.PERCENTILE_DISC) {
+    } else if (call.kind() == SqlKind.PERCENTILE_DISC) {
       BigDecimal rank = fraction.multiply(BigDecimal.valueOf(count));
       return value(
           column, first + Math.max(0, rank.setScale(0, RoundingMode.CEILING).longValue() - 1));

@@ -1,7 +1,5 @@
 package dev.dovetail.exec.window;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DoubleVector;
 import dev.dovetail.exec.batch.Keys;
@@ -10,15 +8,12 @@ import dev.dovetail.exec.batch.ObjectVector;
 import dev.dovetail.exec.batch.TimeValues;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
+import dev.dovetail.exec.sort.SortKey;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.List;
-import org.apache.calcite.rel.RelFieldCollation;
-import org.apache.calcite.rex.RexFieldCollation;
-import org.apache.calcite.rex.RexWindow;
-import org.apache.calcite.rex.RexWindowBound;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +26,7 @@ final class RangeBound {
   private static final BigDecimal FAR = BigDecimal.TEN.pow(1000);
 
   private final PagedRows.Cursor cursor;
-  private final RexFieldCollation order;
+  private final SortKey order;
   private final int keyColumn;
   private final int offsetColumn;
   private final ColumnType keyType;
@@ -49,26 +44,22 @@ final class RangeBound {
   }
 
   private RangeBound(
-      RexWindow window,
-      RexWindowBound bound,
-      boolean isEnd,
-      PagedRows rows,
-      List<ColumnType> types) {
+      Window window, Window.Bound bound, boolean isEnd, PagedRows rows, List<ColumnType> types) {
     this.cursor = rows.cursor();
-    this.order = window.orderKeys.get(0);
-    this.keyColumn = Frames.column(order.left);
-    this.offsetColumn = Frames.column(requireNonNull(bound.getOffset()));
+    this.order = window.order().get(0);
+    this.keyColumn = order.column();
+    this.offsetColumn = bound.offset();
     this.keyType = types.get(keyColumn);
     this.offsetType = types.get(offsetColumn);
     this.isEnd = isEnd;
-    this.sign = bound.isPreceding() == order.getDirection().isDescending() ? 1 : -1;
+    this.sign = bound.isPreceding() == order.descending() ? 1 : -1;
   }
 
   /** The start or end of a window's frames, if it is of this kind. */
   static @Nullable RangeBound of(
-      RexWindow window, boolean isEnd, PagedRows rows, List<ColumnType> types) {
-    RexWindowBound bound = isEnd ? window.getUpperBound() : window.getLowerBound();
-    return window.isRows() || bound.getOffset() == null
+      Window window, boolean isEnd, PagedRows rows, List<ColumnType> types) {
+    Window.Bound bound = isEnd ? window.upper() : window.lower();
+    return window.isRows() || bound.offset() < 0
         ? null
         : new RangeBound(window, bound, isEnd, rows, types);
   }
@@ -102,10 +93,10 @@ final class RangeBound {
     int position = cursor.seek(row);
     Vector keys = cursor.batch().column(keyColumn);
     if (keys.isNull(position)) {
-      return order.getNullDirection() != RelFieldCollation.NullDirection.FIRST;
+      return !order.nullsFirst();
     }
     int comparison = limit.compare(keys, position);
-    return comparison == 0 ? !isEnd : (comparison < 0) == order.getDirection().isDescending();
+    return comparison == 0 ? !isEnd : (comparison < 0) == order.descending();
   }
 
   /** The offset with its sign. An interval is in months or microseconds. */
@@ -130,7 +121,7 @@ final class RangeBound {
   private BigInteger inKeyUnits(BigDecimal offset) {
     long perUnit =
         TimeValues.isMicros(offsetType.name()) ? TimeValues.MICROS_PER_DAY / unitsPerDay() : 1;
-    boolean up = isEnd == order.getDirection().isDescending();
+    boolean up = isEnd == order.descending();
     return offset
         .movePointRight(keyType.scale())
         .divide(BigDecimal.valueOf(perUnit), 0, up ? RoundingMode.CEILING : RoundingMode.FLOOR)

@@ -5,19 +5,18 @@ import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import java.util.List;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
 /** The window functions that say where a row stands in its partition. */
 final class Ranking {
-  private final AggregateCall call;
+  private final WindowFunction call;
   private final List<ColumnType> types;
   private final Runs partitions;
   private final Frames frames;
   private long denseRank;
 
-  Ranking(AggregateCall call, List<ColumnType> types, Runs partitions, Frames frames) {
+  Ranking(WindowFunction call, List<ColumnType> types, Runs partitions, Frames frames) {
     this.call = call;
     this.types = types;
     this.partitions = partitions;
@@ -25,11 +24,11 @@ final class Ranking {
   }
 
   Vector of(Slice slice) {
-    SqlKind kind = call.getAggregation().getKind();
+    SqlKind kind = call.kind();
     Ranges partition = partitions.of(slice);
     Ranges peers =
         kind == SqlKind.ROW_NUMBER || kind == SqlKind.NTILE ? partition : frames.peers(slice);
-    VectorBuilder results = VectorBuilder.of(ColumnType.of(call.getType()), slice.size());
+    VectorBuilder results = VectorBuilder.of(call.type(), slice.size());
     for (int i = 0; i < slice.size(); i++) {
       long start = partition.starts()[i];
       long size = partition.ends()[i] - start;
@@ -51,7 +50,7 @@ final class Ranking {
 
   /** The first tiles take one row more each, until none is left over. */
   private @Nullable Long tile(Slice slice, int index, long row, long size) {
-    int column = call.getArgList().get(0);
+    int column = call.arguments().get(0);
     Long tiles = slice.whole(column, types.get(column), index);
     if (tiles == null) {
       return null;

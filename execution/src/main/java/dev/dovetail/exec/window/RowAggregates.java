@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import dev.dovetail.exec.batch.ObjectValues;
 import dev.dovetail.exec.enumerable.CalciteAggregate;
+import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.memory.UnspillableMemory;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -53,10 +54,16 @@ final class RowAggregates {
     } else if (kind == SqlKind.INTERSECTION) {
       return (rows, context, unspillable) -> orEmpty(intersect(rows), nullIfEmpty);
     }
-    CalciteAggregate calcites = new CalciteAggregate(call, input);
-    boolean keepsRows = keepsRows(call.getAggregation());
-    return (rows, context, unspillable) ->
-        calcites.apply(keepsRows ? charged(rows, unspillable) : rows, context.data());
+    return new ByCalcite(new CalciteAggregate(call, input), keepsRows(call.getAggregation()));
+  }
+
+  /** It holds a part of the plan, and so cannot be serialized. */
+  record ByCalcite(CalciteAggregate code, boolean keepsRows) implements RowAggregate {
+    @Override
+    public @Nullable Object apply(
+        Iterable<@Nullable Object[]> rows, Context context, UnspillableMemory unspillable) {
+      return code.apply(keepsRows ? charged(rows, unspillable) : rows, context.data());
+    }
   }
 
   private static @Nullable String join(

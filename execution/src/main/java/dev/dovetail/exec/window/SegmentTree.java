@@ -8,7 +8,6 @@ import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.flow.Context;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.calcite.rel.core.AggregateCall;
 
 /**
  * An aggregate whose states can be merged, over any ranges of rows (Leis et al., "Efficient
@@ -33,11 +32,12 @@ final class SegmentTree implements FrameAggregate {
   private final int[] positions;
   private final int[] groups;
 
-  SegmentTree(Context context, Aggregation.Signature function, AggregateCall call, PagedRows rows) {
+  SegmentTree(
+      Context context, Aggregation.Signature function, WindowFunction call, PagedRows rows) {
     this.context = context;
     this.function = function;
-    this.arguments = Ints.toArray(call.getArgList());
-    this.filter = call.filterArg;
+    this.arguments = Ints.toArray(call.arguments());
+    this.filter = call.filter();
     this.positions = new int[(int) Math.min(2 * Batch.TARGET_ROWS, FANOUT * rows.size())];
     this.groups = new int[positions.length];
     levels.add(rows);

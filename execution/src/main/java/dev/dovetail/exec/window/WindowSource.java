@@ -1,5 +1,7 @@
 package dev.dovetail.exec.window;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.aggregate.Aggregation;
 import dev.dovetail.exec.batch.Batch;
@@ -10,6 +12,7 @@ import dev.dovetail.exec.flow.Flow;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.flow.Source;
 import dev.dovetail.exec.memory.UnspillableMemory;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -19,10 +22,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Computes functions over an input that is sorted by their partitions, and then in their order.
@@ -31,15 +34,25 @@ import org.apache.calcite.util.Util;
  * lane goes through them a page at a time, finds the {@link Frames} of the page's rows, and has
  * each function compute a column for them. An aggregate of a group is that of one frame.
  */
-public final class WindowSource implements Source {
+public final class WindowSource implements Source, Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** A slice shrinks until the results that cannot spill, such as LISTAGG's, are this small. */
   private static final long SLICE_RESULT_BYTES = 24 << 10;
 
   private final List<ColumnType> types;
   private final int[] keys;
-  private final List<WindowCall> calls;
-  private final List<RowAggregate> rowAggregates;
+  private final List<Prepared> calls;
   private final boolean grouped;
+
+  /**
+   * A {@link WindowCall} that holds no part of the plan.
+   *
+   * @param ofRows computes the function, if nothing faster does
+   */
+  private record Prepared(
+      WindowFunction call, @Nullable Window window, @Nullable RowAggregate ofRows)
+      implements Serializable {}
 
   /**
    * Prepares the calls.
@@ -51,10 +64,34 @@ public final class WindowSource implements Source {
   public WindowSource(RelNode input, List<Integer> keys, List<WindowCall> calls, boolean grouped) {
     this.types = ColumnType.ofFields(input.getRowType());
     this.keys = Ints.toArray(keys);
-    this.calls = List.copyOf(calls);
-    this.rowAggregates =
-        calls.stream().map(call -> RowAggregates.of(call.function(), input)).toList();
+    this.calls = calls.stream().map(call -> prepare(call, input)).toList();
     this.grouped = grouped;
+  }
+
+  private Prepared prepare(WindowCall written, RelNode input) {
+    WindowFunction call = WindowFunction.of(written.function());
+    RexWindow window = written.window();
+    boolean hasOwnCode =
+        switch (call.kind()) {
+          case ROW_NUMBER, RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST, NTILE -> true;
+          case LEAD, LAG, FIRST_VALUE, LAST_VALUE, NTH_VALUE -> true;
+          case PERCENTILE_CONT, PERCENTILE_DISC, MODE, COUNT -> true;
+          default -> signature(call).isSupported();
+        };
+    return new Prepared(
+        call,
+        window == null ? null : Window.of(window),
+        hasOwnCode ? null : RowAggregates.of(written.function(), input));
+  }
+
+  private Aggregation.Signature signature(WindowFunction call) {
+    return new Aggregation.Signature(
+        call.kind(), Util.select(types, call.arguments()), call.type());
+  }
+
+  /** Whether another process can run this. It cannot run a function that only Calcite knows. */
+  public boolean isPortable() {
+    return calls.stream().noneMatch(call -> call.ofRows instanceof RowAggregates.ByCalcite);
   }
 
   @Override
@@ -67,7 +104,7 @@ public final class WindowSource implements Source {
     private final PagedRows rows;
     private final Context context;
     private final Runs partitions;
-    private final Map<RexWindow, Frames> frames = new HashMap<>();
+    private final Map<Window, Frames> frames = new HashMap<>();
     private final List<Function<Slice, Vector>> functions = new ArrayList<>();
     private final List<UnspillableMemory> results = new ArrayList<>();
     private long next;
@@ -77,8 +114,8 @@ public final class WindowSource implements Source {
       this.rows = rows;
       this.context = context;
       this.partitions = new Runs(rows, keys);
-      for (int i = 0; i < calls.size(); i++) {
-        functions.add(function(calls.get(i), rowAggregates.get(i)));
+      for (Prepared call : calls) {
+        functions.add(function(call.call, call.window, call.ofRows));
       }
       this.sliceRows = results.isEmpty() ? Batch.TARGET_ROWS : 1;
     }
@@ -116,15 +153,14 @@ public final class WindowSource implements Source {
       return IntStream.range(0, slice.size()).filter(i -> starts[i] == slice.first() + i).toArray();
     }
 
-    private Function<Slice, Vector> function(WindowCall call, RowAggregate rowAggregate) {
-      AggregateCall function = call.function();
-      RexWindow window = call.window();
+    private Function<Slice, Vector> function(
+        WindowFunction function, @Nullable Window window, @Nullable RowAggregate rowAggregate) {
       if (window == null) {
         FrameAggregate aggregate = aggregate(function, rowAggregate);
         return slice -> ofPartitions(aggregate, slice);
       }
       Frames own = frames.computeIfAbsent(window, key -> new Frames(key, rows, types, partitions));
-      switch (function.getAggregation().getKind()) {
+      switch (function.kind()) {
         case ROW_NUMBER, RANK, DENSE_RANK, PERCENT_RANK, CUME_DIST, NTILE -> {
           return new Ranking(function, types, partitions, own)::of;
         }
@@ -157,11 +193,9 @@ public final class WindowSource implements Source {
       return values.gatherOrNull(slots, slots.length);
     }
 
-    private FrameAggregate aggregate(AggregateCall call, RowAggregate rowAggregate) {
-      SqlKind kind = call.getAggregation().getKind();
-      Aggregation.Signature signature =
-          new Aggregation.Signature(
-              kind, Util.select(types, call.getArgList()), ColumnType.of(call.getType()));
+    private FrameAggregate aggregate(WindowFunction call, @Nullable RowAggregate rowAggregate) {
+      SqlKind kind = call.kind();
+      Aggregation.Signature signature = signature(call);
       boolean merges = signature.isSupported();
       if (kind == SqlKind.PERCENTILE_CONT || kind == SqlKind.PERCENTILE_DISC) {
         return new Percentile(call, rows, types);
@@ -169,14 +203,13 @@ public final class WindowSource implements Source {
         return new SegmentTree(context, signature, call, rows);
       }
       UnspillableMemory unspillable =
-          new UnspillableMemory(
-              context.reserve(), "the result of " + call.getAggregation().getName());
+          new UnspillableMemory(context.reserve(), "the result of " + call.name());
       results.add(unspillable);
       if (kind == SqlKind.MODE || kind == SqlKind.COUNT) {
         return new DistinctValues(call, null, rows, types, context, unspillable);
       }
       RowAggregate function =
-          merges ? (values, own, held) -> signature.apply(values) : rowAggregate;
+          merges ? (values, own, held) -> signature.apply(values) : requireNonNull(rowAggregate);
       return call.isDistinct()
           ? new DistinctValues(call, function, rows, types, context, unspillable)
           : new FrameScan(call, function, rows, types, context, unspillable);

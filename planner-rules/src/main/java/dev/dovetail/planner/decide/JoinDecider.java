@@ -133,12 +133,14 @@ public final class JoinDecider {
    * Chooses, and says why.
    *
    * @param straight whether STRAIGHT_JOIN settled the sides
+   * @param led whether LEADING had a say in them
    * @param rival is taken instead if it merely costs more, for a planner that weighs whole plans
    */
   JoinDecision decide(
       JoinFacts join,
       AlgorithmDecider.Choice algorithm,
       boolean straight,
+      boolean led,
       @Nullable JoinDistribution rival) {
     JoinDecision.Costs costs =
         new JoinDecision.Costs(
@@ -165,6 +167,7 @@ public final class JoinDecider {
         Optional.ofNullable(join.hint()),
         choose(join, null).distribution,
         straight,
+        led,
         algorithm.algorithm(),
         Optional.ofNullable(algorithm.fallback()));
   }
@@ -201,7 +204,8 @@ public final class JoinDecider {
     return "the engine runs " + kind + " in no other way";
   }
 
-  private String overLimit(JoinFacts join) {
+  /** The reason of {@link JoinDecision.Rule#LIMIT}. */
+  public String overLimit(JoinFacts join) {
     if (broadcastLimit == 0) {
       return "JOIN_MAX_BROADCAST_TABLE_SIZE is 0";
     }

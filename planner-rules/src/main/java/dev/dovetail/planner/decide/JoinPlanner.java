@@ -84,8 +84,9 @@ final class JoinPlanner {
         probeFirst(Util.skipLast(predicates.residual(), join instanceof NearestJoin ? 1 : 0));
     AlgorithmDecider.Choice algorithm =
         placements.decider().algorithms().choose(facts, algorithms(residual));
+    boolean led = OrderedJoin.of(join).map(OrderedJoin::led).orElse(false);
     JoinDecision decision =
-        placements.decider().decide(facts, algorithm, Hints.isStraight(join), rival);
+        placements.decider().decide(facts, algorithm, Hints.isStraight(join), led, rival);
     double cost = placements.decider().cost(facts, decision.algorithm(), decision.distribution());
     PhysicalJoin.Spec spec =
         new PhysicalJoin.Spec(

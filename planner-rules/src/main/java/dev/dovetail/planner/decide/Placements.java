@@ -5,6 +5,7 @@ import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.HostScans;
 import dev.dovetail.planner.distribute.EngineFeature;
 import dev.dovetail.planner.distribute.PartitionedTable;
+import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.OrderedJoin;
@@ -18,16 +19,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Match;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.Table;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Util;
 
 /**
@@ -117,7 +123,32 @@ public final class Placements {
       boolean gathered = union.getInputs().stream().allMatch(input -> of(input).gathered());
       return gathered ? Placement.GATHERED : Placement.ANYWHERE;
     }
-    return Placement.GATHERED;
+    return runsByPartition(node) ? Placement.ANYWHERE : Placement.GATHERED;
+  }
+
+  /**
+   * Whether a node that needs sorted partitions runs on all executors. One whose input is gathered
+   * already does not, nor one with any part that needs all rows together.
+   */
+  public boolean runsByPartition(RelNode node) {
+    return decider.executors() > 1
+        && has(EngineFeature.PARTITIONED_WINDOWS)
+        && hasPartitions(node)
+        && Opaque.isIndependent(node.getInput(0))
+        && !of(node.getInput(0)).gathered();
+  }
+
+  private static boolean hasPartitions(RelNode node) {
+    if (node instanceof Project project) {
+      Predicate<RexCall> isWhole =
+          call -> call instanceof RexOver over && over.getWindow().partitionKeys.isEmpty();
+      return project.containsOver()
+          && project.getProjects().stream().noneMatch(each -> Expressions.contains(each, isWhole));
+    } else if (node instanceof Aggregate aggregate) {
+      return !NativeAggregates.canRun(aggregate)
+          && !aggregate.getGroupSets().contains(ImmutableBitSet.of());
+    }
+    return node instanceof Match match && !match.getPartitionKeys().isEmpty();
   }
 
   /** Copies of a replicated input stop agreeing once each executor draws its own random numbers. */

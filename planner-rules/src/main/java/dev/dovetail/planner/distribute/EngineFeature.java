@@ -22,12 +22,22 @@ public enum EngineFeature {
   /** It leaves to Dovetail what adapters and databases run. Only physical plans show that. */
   SOURCE_PUSH_DOWN,
   /** Its scans put each bucket of a table on one executor. Only physical plans show that. */
-  BUCKETED_SCANS;
+  BUCKETED_SCANS,
+  /**
+   * It hashes the input of a window, a sorted aggregate or a row pattern by the partition keys,
+   * rather than gather it. Only physical plans show that.
+   */
+  PARTITIONED_WINDOWS;
 
   /** What Dovetail's executor does. */
   public static final Set<EngineFeature> DOVETAIL =
       Sets.immutableEnumSet(
-          PLACED_AGGREGATES, EARLY_AGGREGATION, SHARED_SUBPLANS, SOURCE_PUSH_DOWN, BUCKETED_SCANS);
+          PLACED_AGGREGATES,
+          EARLY_AGGREGATION,
+          SHARED_SUBPLANS,
+          SOURCE_PUSH_DOWN,
+          BUCKETED_SCANS,
+          PARTITIONED_WINDOWS);
 
   /** What is assumed of a host's engine that names no features. */
   public static final Set<EngineFeature> HOST = Sets.immutableEnumSet(PLACED_TABLES);

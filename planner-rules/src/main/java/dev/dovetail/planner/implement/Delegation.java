@@ -3,6 +3,7 @@ package dev.dovetail.planner.implement;
 import dev.dovetail.planner.logical.RankLimit;
 import dev.dovetail.planner.physical.PhysicalDelegate;
 import dev.dovetail.planner.physical.PhysicalDelegate.Outline;
+import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.Size;
 import java.util.List;
@@ -27,7 +28,7 @@ public interface Delegation {
     return query;
   }
 
-  /** The gathered input of a window, less any rows that are sure to be past a limit on its rank. */
+  /** The input of a window, less any rows that are sure to be past a limit on its rank. */
   default PhysicalNode firstRows(RankLimit limit, PhysicalNode input) {
     return input;
   }
@@ -42,5 +43,15 @@ public interface Delegation {
       RelNode logical, List<RelNode> cut, List<PhysicalNode> inputs, Size size) {
     return new PhysicalDelegate(
         logical.getCluster(), inputs, logical.getRowType(), Outline.of(logical), size);
+  }
+
+  /**
+   * Plans a node that {@linkplain dev.dovetail.planner.decide.Placements#runsByPartition runs by
+   * partition}. The rows of its input, and its own, may be on any executor.
+   */
+  default PhysicalNode planByPartition(RelNode logical, PhysicalNode input, Size size) {
+    PhysicalNode gathered =
+        new PhysicalExchange(input, PhysicalExchange.Kind.UNPARTITIONED, List.of(), input.size());
+    return plan(logical, logical.getInputs(), List.of(gathered), size);
   }
 }

@@ -74,9 +74,15 @@ public final class Implementor {
     if (limit != null) {
       RelNode window = node.getInput(0);
       RelNode rows = window.getInput(0);
-      PhysicalNode first = Delegation.INSTALLED.firstRows(limit, gather(rows, implementTree(rows)));
+      Size size = placements.size(window);
+      boolean byPartition = placements.runsByPartition(window);
+      PhysicalNode input = (PhysicalNode) implementTree(rows);
+      PhysicalNode first =
+          Delegation.INSTALLED.firstRows(limit, byPartition ? input : gather(rows, input));
       PhysicalNode ranked =
-          Delegation.INSTALLED.plan(window, List.of(rows), List.of(first), placements.size(window));
+          byPartition
+              ? Delegation.INSTALLED.planByPartition(window, first, size)
+              : Delegation.INSTALLED.plan(window, List.of(rows), List.of(first), size);
       return implement(node, List.of(ranked));
     }
     return implement(node, Each.map(inputsOf(node), this::implementTree));
@@ -131,6 +137,9 @@ public final class Implementor {
   }
 
   private RelNode delegate(RelNode node, List<RelNode> inputs, Size size) {
+    if (placements.runsByPartition(node)) {
+      return Delegation.INSTALLED.planByPartition(node, (PhysicalNode) inputs.get(0), size);
+    }
     List<RelNode> cut = inputsOf(node);
     List<PhysicalNode> gathered = new ArrayList<>();
     for (int i = 0; i < cut.size(); i++) {

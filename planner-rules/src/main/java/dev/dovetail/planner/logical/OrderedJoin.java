@@ -21,8 +21,9 @@ public final class OrderedJoin extends Join {
   private final Join original;
   private final double rows;
   private final boolean buildLeft;
+  private final boolean led;
 
-  public OrderedJoin(Join join, double rows, boolean buildLeft) {
+  public OrderedJoin(Join join, double rows, boolean buildLeft, boolean led) {
     super(
         join.getCluster(),
         join.getTraitSet(),
@@ -35,6 +36,7 @@ public final class OrderedJoin extends Join {
     this.original = join;
     this.rows = rows;
     this.buildLeft = buildLeft;
+    this.led = led;
     this.rowType = join.getRowType();
   }
 
@@ -52,13 +54,18 @@ public final class OrderedJoin extends Join {
     return buildLeft;
   }
 
+  /** Whether LEADING had a say in the order that this join is part of. */
+  public boolean led() {
+    return led;
+  }
+
   boolean isMark() {
     return MarkJoin.is(original);
   }
 
   /** Another join, with what ordering has said of this one. */
   public Join like(Join join) {
-    return new OrderedJoin(join, rows, buildLeft);
+    return new OrderedJoin(join, rows, buildLeft, led);
   }
 
   /** The same join, without what ordering has added. */

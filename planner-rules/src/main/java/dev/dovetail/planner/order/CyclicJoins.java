@@ -117,7 +117,7 @@ final class CyclicJoins {
 
   private RelNode join(RelNode probe, RelNode build, List<RexNode> conjuncts, double rows) {
     Join join = Nodes.join(probe, build, JoinRelType.INNER, conjuncts, List.of());
-    RelNode node = JoinKeys.toColumns(new OrderedJoin(join, rows, false));
+    RelNode node = JoinKeys.toColumns(new OrderedJoin(join, rows, false, false));
     estimator.remember(node instanceof Join ? node : node.getInput(0), rows);
     return node;
   }

@@ -147,8 +147,7 @@ public final class JoinOrderer {
     if (comparing) {
       orders.add(lost.asHint(plan));
     }
-    return new TreeBuilder(
-            graph, edges, sets, cardinalities, estimator, led ? same -> same : cycles)
+    return new TreeBuilder(graph, edges, sets, cardinalities, estimator, cycles, led)
         .toTree(plan, straight);
   }
 

@@ -44,6 +44,7 @@ final class TreeBuilder {
   private final Cardinalities cardinalities;
   private final Estimator estimator;
   private final Function<Join, RelNode> cycles;
+  private final boolean led;
   private final RexBuilder rex;
   private final Set<Edges.Edge> pending = new LinkedHashSet<>();
 
@@ -53,8 +54,10 @@ final class TreeBuilder {
       LeafSets sets,
       Cardinalities cardinalities,
       Estimator estimator,
-      Function<Join, RelNode> cycles) {
-    this.cycles = cycles;
+      Function<Join, RelNode> cycles,
+      boolean led) {
+    this.cycles = led ? same -> same : cycles;
+    this.led = led;
     this.graph = graph;
     this.edges = edges;
     this.sets = sets;
@@ -118,7 +121,7 @@ final class TreeBuilder {
     }
     Join joined =
         JoinGraph.join(join.kind(), left.node, right.node, renumber(conjuncts, both), hints);
-    Join ordered = new OrderedJoin(joined, rows, buildLeft);
+    Join ordered = new OrderedJoin(joined, rows, buildLeft, led);
     // The equalities of classes are keys as they are.
     RelNode node = isOnClasses ? ordered : JoinKeys.toColumns(ordered);
     Join keyed = (Join) (node instanceof Join ? node : node.getInput(0));

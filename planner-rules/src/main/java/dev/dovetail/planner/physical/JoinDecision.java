@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param hint the hint on the build side, which the join's meaning may have overruled
  * @param unhinted what the other rules choose for the same sides
  * @param straight whether STRAIGHT_JOIN, and not cost, settled the sides
+ * @param led whether LEADING had a say in the order that the join is part of
  * @param fallback what the engine may turn to, if the algorithm has many pairs to test
  */
 public record JoinDecision(
@@ -22,6 +23,7 @@ public record JoinDecision(
     Optional<JoinHint> hint,
     JoinDistribution unhinted,
     boolean straight,
+    boolean led,
     JoinAlgorithm algorithm,
     Optional<JoinAlgorithm> fallback) {
 
@@ -37,6 +39,20 @@ public record JoinDecision(
     /** DEFAULT_JOIN_DISTRIBUTION_MODE. */
     UNKNOWN_SIZE,
     COST
+  }
+
+  /** A decision for a join that no LEADING hint concerns. */
+  public JoinDecision(
+      JoinDistribution distribution,
+      Rule rule,
+      String why,
+      Optional<Costs> costs,
+      Optional<JoinHint> hint,
+      JoinDistribution unhinted,
+      boolean straight,
+      JoinAlgorithm algorithm,
+      Optional<JoinAlgorithm> fallback) {
+    this(distribution, rule, why, costs, hint, unhinted, straight, false, algorithm, fallback);
   }
 
   /** Whether there is a hint and the join does as it asks. */

@@ -11,7 +11,8 @@ import org.apache.calcite.rex.RexNode;
 
 /**
  * Work that has no node of its own, such as a window or a query that a database runs. It happens on
- * the first executor. The planner knows only its outline; an executor's subclass says how it runs.
+ * the first executor, unless its input is hashed by its partition keys. The planner knows only its
+ * outline; an executor's subclass says how it runs.
  */
 public class PhysicalDelegate extends PhysicalNode {
   private final Outline outline;

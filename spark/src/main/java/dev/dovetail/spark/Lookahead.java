@@ -1,0 +1,79 @@
+package dev.dovetail.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dovetail.exec.cancel.StopCheck;
+import dev.dovetail.exec.flow.Context;
+import dev.dovetail.exec.flow.Operator;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/**
+ * Runs parts of a plan before they are needed, each on a thread that does little but wait for its
+ * jobs. A part that turns out not to be needed is stopped with its {@link Jobs}, and its failure is
+ * nobody's.
+ */
+final class Lookahead<T> {
+  private static final int MAX_THREADS = 8;
+  private static final int POLL_MILLIS = 10;
+
+  private final Semaphore threads = new Semaphore(MAX_THREADS);
+  private final Set<Operator> seen = Sets.newIdentityHashSet();
+  private final IdentityHashMap<Operator, Future<T>> started = new IdentityHashMap<>();
+
+  /** Starts the work for an operator, unless it has been started or too much else has. */
+  synchronized void start(Operator operator, Context context, Supplier<T> work) {
+    if (seen.contains(operator) || !threads.tryAcquire()) {
+      return;
+    }
+    FutureTask<T> task =
+        new FutureTask<>(
+            () -> {
+              try {
+                return StopCheck.during(context::check, work);
+              } finally {
+                threads.release();
+              }
+            });
+    seen.add(operator);
+    started.put(operator, task);
+    // A new thread inherits the host's job group and scheduler pool, as a pool's would not.
+    Thread thread = new Thread(task, "dovetail-spark-stage");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** The result of the work that was started for an operator, or else of {@code work}. */
+  T take(Operator operator, Context context, Supplier<T> work) {
+    Future<T> result;
+    synchronized (this) {
+      seen.add(operator);
+      result = started.remove(operator);
+    }
+    if (result == null) {
+      return work.get();
+    }
+    while (true) {
+      context.check();
+      try {
+        return requireNonNull(
+            Uninterruptibles.getUninterruptibly(result, POLL_MILLIS, TimeUnit.MILLISECONDS));
+      } catch (ExecutionException e) {
+        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+        throw new IllegalStateException(e.getCause());
+      } catch (TimeoutException expected) {
+        // The query may have been stopped meanwhile.
+      }
+    }
+  }
+}
