@@ -38,7 +38,9 @@ record Hosts(String master, Path folder, List<String> workers) {
   }
 
   static Hosts around() {
-    return find().orElseThrow(() -> new Settings.Misuse("This suite runs inside ./cluster."));
+    return find()
+        .orElseThrow(
+            () -> new Settings.Misuse("This suite needs the hosts that ./benchmark makes."));
   }
 
   /** Returns once each worker has an executor. The JVM's own {@code spark.*} properties win. */
