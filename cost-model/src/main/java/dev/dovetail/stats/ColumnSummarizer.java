@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.util.BitSets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,7 @@ final class ColumnSummarizer {
         counts[code]++;
       }
     }
-    sampled = IntStream.of(counts).sum();
+    sampled = sample.size() - column.nulls().cardinality();
   }
 
   ColumnStatistics addTo(ColumnStatistics totals) {
@@ -60,7 +60,7 @@ final class ColumnSummarizer {
       common.add(new CommonValue(value(code), (double) counts[code] / sampled));
       rest.clear(code);
     }
-    List<Bucket> buckets = histogram(rest.stream().toArray(), distinct - counts.length);
+    List<Bucket> buckets = histogram(BitSets.toArray(rest), distinct - counts.length);
     long characters =
         Stream.concat(
                 common.stream().map(CommonValue::value),
@@ -85,17 +85,23 @@ final class ColumnSummarizer {
         distinct <= MAX_COMMON_VALUES
             ? 0
             : mean + SIGNIFICANT_DEVIATIONS * Math.sqrt(mean) + (samplingRate == 1 ? 0 : 2);
-    return IntStream.range(0, counts.length)
-        .filter(code -> counts[code] > threshold)
-        .boxed()
-        .sorted(Comparator.comparingInt(code -> -counts[code]))
-        .limit(MAX_COMMON_VALUES)
-        .toList();
+    List<Integer> codes = new ArrayList<>();
+    for (int code = 0; code < counts.length; code++) {
+      if (counts[code] > threshold) {
+        codes.add(code);
+      }
+    }
+    codes.sort(Comparator.comparingInt(code -> -counts[code]));
+    return codes.subList(0, Math.min(codes.size(), MAX_COMMON_VALUES));
   }
 
   private List<Bucket> histogram(int[] codes, double unseen) {
-    double rows = IntStream.of(codes).map(code -> counts[code]).sum();
-    double singletons = (double) IntStream.of(codes).filter(code -> counts[code] == 1).count();
+    double rows = 0;
+    double singletons = 0;
+    for (int code : codes) {
+      rows += counts[code];
+      singletons += counts[code] == 1 ? 1 : 0;
+    }
     List<Bucket> buckets = new ArrayList<>();
     int start = 0;
     int covered = 0;

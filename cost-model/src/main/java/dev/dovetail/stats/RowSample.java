@@ -36,11 +36,8 @@ public final class RowSample {
       boolean isUniform) {
     this.weights = weights;
     this.isUniform = isUniform;
-    totalWeight = Arrays.stream(weights).sum();
-    for (double weight : weights) {
-      checkArgument(
-          weight > 0 && Double.isFinite(weight), "A sample row's weight must be positive");
-    }
+    totalWeight = isUniform ? weights.length : Arrays.stream(weights).sum();
+
     values.forEach(
         (ordinal, column) -> {
           checkArgument(
@@ -64,6 +61,10 @@ public final class RowSample {
   /** Rows with one weight each. */
   public static RowSample weighted(
       Map<Integer, ? extends List<? extends @Nullable Object>> values, double[] weights) {
+    for (double weight : weights) {
+      checkArgument(
+          weight > 0 && Double.isFinite(weight), "A sample row's weight must be positive");
+    }
     return new RowSample(values, weights.clone(), false);
   }
 

@@ -1,5 +1,7 @@
 package dev.dovetail.stats;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.MapMaker;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -103,21 +105,35 @@ public final class SortedColumn {
   }
 
   private static Datum[] encode(List<@Nullable Object> values, int[] codes) {
-    Map<Datum, Integer> arrivals = new HashMap<>();
+    // A string is its own key, which spares most rows a Datum.
+    Map<Object, Integer> arrivals = new HashMap<>();
+    List<Object> keys = new ArrayList<>();
     for (int row = 0; row < codes.length; row++) {
       Object value = values.get(row);
       if (value != null) {
-        codes[row] = arrivals.computeIfAbsent(Datum.of(value), unused -> arrivals.size());
+        Object key = value instanceof String ? value : keyOf(Datum.of(value));
+        Integer arrival = arrivals.putIfAbsent(key, keys.size());
+        codes[row] = arrival == null ? keys.size() : arrival;
+        if (arrival == null) {
+          keys.add(key);
+        }
       }
     }
-    List<Map.Entry<Datum, Integer>> sorted =
-        arrivals.entrySet().stream().sorted(Map.Entry.comparingByKey()).toList();
-    int[] ranks = new int[sorted.size()];
+    Datum[] sorted = new Datum[keys.size()];
+    Arrays.setAll(sorted, i -> Datum.of(keys.get(i)));
+    Arrays.sort(sorted);
+    int[] ranks = new int[sorted.length];
     for (int rank = 0; rank < ranks.length; rank++) {
-      ranks[sorted.get(rank).getValue()] = rank;
+      ranks[requireNonNull(arrivals.get(keyOf(sorted[rank])))] = rank;
     }
-    Arrays.setAll(codes, row -> codes[row] == NULL ? NULL : ranks[codes[row]]);
-    return sorted.stream().map(Map.Entry::getKey).toArray(Datum[]::new);
+    for (int row = 0; row < codes.length; row++) {
+      codes[row] = codes[row] == NULL ? NULL : ranks[codes[row]];
+    }
+    return sorted;
+  }
+
+  private static Object keyOf(Datum datum) {
+    return datum.text() == null ? (Object) datum.number() : datum.text();
   }
 
   /** How many different values there are. Codes run from 0 to one less. */

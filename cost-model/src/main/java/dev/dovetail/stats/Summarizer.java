@@ -2,7 +2,6 @@ package dev.dovetail.stats;
 
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Turns what one pass over a table collects into its statistics. */
 public final class Summarizer {
@@ -28,14 +27,10 @@ public final class Summarizer {
             .rowCount()
             .orElseThrow(() -> new IllegalArgumentException("The totals have no row count"));
     Map<Integer, ColumnStatistics> columns = new TreeMap<>(totals.columns());
-    columns.putAll(
-        sample.columns().parallelStream()
-            .collect(
-                Collectors.toMap(
-                    ordinal -> ordinal,
-                    ordinal ->
-                        new ColumnSummarizer(sample, ordinal, rows)
-                            .addTo(totals.column(ordinal)))));
+    for (int ordinal : sample.columns()) {
+      columns.put(
+          ordinal, new ColumnSummarizer(sample, ordinal, rows).addTo(totals.column(ordinal)));
+    }
     double rowBytes =
         sample.columns().stream()
             .mapToDouble(ordinal -> Long.BYTES + totals.column(ordinal).averageSize().orElse(0))

@@ -44,6 +44,10 @@ public final class Benchmark {
               "The queries of --queries on the tables of --setup, beside DuckDB",
               WorkloadSuite::run),
           new Suite(
+              "estimates",
+              "The errors of estimates on a skewed forum, or on the COUNT(*) --queries of --setup, beside DuckDB",
+              EstimatesSuite::run),
+          new Suite(
               "planning",
               "Planning chains, stars, cycles and cliques, beside DuckDB",
               PlanningSuite::run),

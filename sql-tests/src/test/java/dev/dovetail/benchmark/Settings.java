@@ -22,7 +22,7 @@ final class Settings {
         --seconds N      how long the concurrency suite runs (default 600)
         --calcite N      seconds that stock Calcite gets for a query; 0 leaves it out (default 60)
         --files DIR      where generated files are kept (default sql-tests/target/benchmark)
-        --setup FILE     for the workload suite, DuckDB statements that create the tables
+        --setup FILE     for workload and estimates, DuckDB statements that create the tables
         --queries FILE   and the queries, each after a line "-- name"
         --older PATH     for the start suite, the checkout or the dovetail.jar to compare with
         --checkout DIR   and the checkout whose launcher is measured (default this one)

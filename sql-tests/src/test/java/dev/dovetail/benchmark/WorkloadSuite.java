@@ -1,5 +1,6 @@
 package dev.dovetail.benchmark;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -13,7 +14,8 @@ final class WorkloadSuite {
 
   private WorkloadSuite() {}
 
-  static void run(Settings settings, Report report) throws Exception {
+  /** Those of {@code --queries}, by name. */
+  static Map<String, String> queries(Settings settings) throws IOException {
     if (settings.setup == null || settings.queries == null) {
       throw new Settings.Misuse("Give --setup and --queries.");
     }
@@ -22,6 +24,11 @@ final class WorkloadSuite {
         .matcher(Files.readString(settings.queries))
         .results()
         .forEach(query -> queries.put(query.group(1), query.group(2)));
+    return queries;
+  }
+
+  static void run(Settings settings, Report report) throws Exception {
+    Map<String, String> queries = queries(settings);
     try (Engine duckdb = Engine.duckdb()) {
       duckdb.execute(Files.readString(settings.setup));
       BesideDuckdb.compare(queries, duckdb, () -> copyOf(duckdb, settings), settings, report);

@@ -7,14 +7,17 @@ import dev.dovetail.connector.file.DataFile;
 import dev.dovetail.connector.file.FileColumn;
 import dev.dovetail.connector.file.FileContents;
 import dev.dovetail.connector.file.FileEncoder;
+import dev.dovetail.connector.file.TextFormat;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.apache.calcite.DataContexts;
 
 /** {@code STORED AS CSV}: delimited text, as spreadsheets, databases and Hive write it. */
-public final class CsvFormat extends BaseFileFormat {
+public final class CsvFormat extends TextFormat {
   /** Surveys made to infer the columns, kept until their files are first read. */
   private final Map<DataFile, Survey> unread = new ConcurrentHashMap<>();
 
@@ -74,7 +77,24 @@ public final class CsvFormat extends BaseFileFormat {
   protected FileContents read(DataFile file, List<FileColumn> columns) {
     Survey kept = unread.remove(file);
     List<String> names = Lists.transform(columns, FileColumn::name);
-    Survey survey = kept != null ? kept : Survey.of(file, dialect, names);
+    return contents(kept != null ? kept : Survey.of(file, dialect, names), columns);
+  }
+
+  @Override
+  protected boolean canCut(DataFile file) {
+    return dialect.canCut(file);
+  }
+
+  @Override
+  protected FileContents readStretch(DataFile file, List<FileColumn> columns, long at, long bytes)
+      throws IOException {
+    Layout layout = new Layout(file, dialect, Lists.transform(columns, FileColumn::name), false);
+    long line = at == 0 ? layout.title.lines().count() + 1 : layout.firstLine;
+    return contents(
+        Survey.of(new Block(file, layout, at, bytes, line), DataContexts.EMPTY), columns);
+  }
+
+  private static FileContents contents(Survey survey, List<FileColumn> columns) {
     IntStream read = IntStream.range(0, survey.rowCounts().isEmpty() ? 0 : columns.size());
     return new CsvContents(
         survey, read.mapToObj(i -> CsvColumn.of(survey, columns.get(i), i)).toList());

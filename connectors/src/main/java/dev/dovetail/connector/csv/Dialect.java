@@ -4,15 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.io.ByteStreams;
-import com.google.common.io.CharStreams;
 import dev.dovetail.connector.file.DataFile;
+import dev.dovetail.connector.file.TextFormat;
 import dev.dovetail.exec.batch.DataException;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.channels.Channels;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -20,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** What TBLPROPERTIES states about a table's text. What is null is told from each file. */
@@ -93,32 +88,15 @@ final class Dialect {
 
   /** Whether the ends of rows can be found in a file's bytes, without decoding them. */
   boolean canCut(DataFile file) {
-    return !isGzip(file)
+    return !TextFormat.isGzip(file)
         && escape == null
         && encoding.name().matches("UTF-8|US-ASCII|ISO-8859-\\d+|windows-125\\d")
         && Stream.of(separator, quote).allMatch(c -> c == null || c < 128 || c >= NO_SEPARATOR);
   }
 
-  private static boolean isGzip(DataFile file) {
-    return file.size() > 0 && file.path().toString().matches("(?is).*\\.gz");
-  }
-
   /** The text of a range of a file's bytes, without a byte order mark and some characters. */
   BufferedReader open(DataFile file, long offset, long length, int skipped) throws IOException {
-    InputStream range =
-        ByteStreams.limit(Channels.newInputStream(file.open().position(offset)), length);
-    try {
-      InputStream bytes = isGzip(file) ? new GZIPInputStream(range) : range;
-      BufferedReader text = new BufferedReader(new InputStreamReader(bytes, encoding.newDecoder()));
-      text.mark(1);
-      if (text.read() != '\uFEFF' || offset > 0) {
-        text.reset();
-      }
-      CharStreams.skipFully(text, skipped);
-      return text;
-    } catch (IOException e) {
-      range.close();
-      throw e;
-    }
+    BufferedReader text = TextFormat.text(file, offset, length, encoding, skipped);
+    return length < file.size() && !canCut(file) ? TextFormat.wholeLines(text) : text;
   }
 }

@@ -55,8 +55,8 @@ final class Layout {
   final boolean skipsRepeatedHeaders;
 
   /** Looks at the head of a file, given the names of the declared columns, if there are any. */
-  Layout(DataFile file, Dialect dialect, List<String> declared) throws IOException {
-    int footer = requireNonNullElse(dialect.footerLines, 0);
+  Layout(DataFile file, Dialect dialect, List<String> declared, boolean toEnd) throws IOException {
+    int footer = toEnd ? requireNonNullElse(dialect.footerLines, 0) : 0;
     long end = footer > 0 ? lastFilledLine(file, dialect) - footer : Long.MAX_VALUE;
     Head head = Head.read(file, dialect, end);
     this.dialect = dialect;
@@ -78,7 +78,7 @@ final class Layout {
     padded = line != null && head.isPadded(line);
     // Some programs on Windows translate line ends twice, which puts a blank row under each row.
     keepsBlankRows = width == 1 && head.usualCount() <= 1 && !head.text().contains("\r\r\n");
-    boolean blankEnd = keepsBlankRows && footer == 0 && dialect.nullText == null;
+    boolean blankEnd = toEnd && keepsBlankRows && footer == 0 && dialect.nullText == null;
     lastLine = blankEnd ? lastFilledLine(file, dialect) : end;
     boolean hasNumbers = head.usual().stream().anyMatch(row -> row != line && row.hasDigits());
     skipsRepeatedHeaders = header.size() > 1 && nullText == null && hasNumbers;

@@ -10,11 +10,12 @@ import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.LargeValues;
 import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.memory.QueryMemory;
+import dev.dovetail.exec.table.Parallel;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
@@ -38,16 +39,15 @@ record Survey(DataFile file, Layout layout, Map<Block, Long> rowCounts, List<Evi
 
   /** Reads the whole file, its blocks in parallel. */
   static Survey of(DataFile file, Dialect dialect, List<String> declared) {
-    Runnable stopCheck = StopCheck.current();
+    Runnable stop = StopCheck.current();
     try (QueryMemory memory = MemoryBudget.ofJvm().open(Long.MAX_VALUE)) {
       DataContext counted = LargeValues.countedIn(DataContexts.EMPTY, memory, THREADS);
-      Survey whole = empty(file, new Layout(file, dialect, declared));
+      Survey whole = empty(file, new Layout(file, dialect, declared, true));
       List<Block> blocks = Block.cut(file, whole.layout);
       for (List<Block> round : Lists.partition(blocks, BLOCKS_PER_THREAD * THREADS)) {
-        // Each failure is kept in its place, so that the first in the file is the one reported.
-        for (Supplier<Survey> outcome :
-            round.parallelStream().map(block -> attempt(block, counted, stopCheck)).toList()) {
-          Survey part = outcome.get();
+        List<Callable<Survey>> tasks =
+            Lists.transform(round, block -> () -> StopCheck.during(stop, () -> of(block, counted)));
+        for (Survey part : Parallel.onAllCores(tasks)) {
           Streams.forEachPair(whole.columns.stream(), part.columns.stream(), Evidence::add);
           whole.rowCounts.putAll(part.rowCounts);
         }
@@ -58,23 +58,19 @@ record Survey(DataFile file, Layout layout, Map<Block, Long> rowCounts, List<Evi
     }
   }
 
-  private static Supplier<Survey> attempt(Block block, DataContext context, Runnable stopCheck) {
+  static Survey of(Block block, DataContext context) {
     Survey part = empty(block.file(), block.layout());
     try (RowReader reader = new RowReader(block, column -> true, context)) {
       for (List<Row> rows = reader.nextBatch(); !rows.isEmpty(); rows = reader.nextBatch()) {
         part.rowCounts.merge(block, (long) rows.size(), Long::sum);
         for (Row row : rows) {
-          stopCheck.run();
+          StopCheck.current().run();
           for (int i = 0; i < part.columns.size(); i++) {
             part.columns.get(i).add(row, i, part.file, part.layout);
           }
         }
       }
-      return () -> part;
-    } catch (DataException e) {
-      return () -> {
-        throw e;
-      };
+      return part;
     }
   }
 

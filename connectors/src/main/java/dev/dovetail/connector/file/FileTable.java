@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Scan;
 import dev.dovetail.exec.table.SplitSource;
@@ -28,10 +29,12 @@ import org.apache.calcite.schema.impl.AbstractTable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of files. Each use lists them afresh; what was learnt of a file is cached until it
- * changes.
+ * A table of files. Each scan lists them afresh, and so does the planning of each statement. What
+ * was learnt of a file is cached until it changes.
  */
 final class FileTable extends AbstractTable implements TableWithPartitions, ScannableTable {
+  private static final long MAX_CHECKED_TEXT_BYTES = 16 << 20;
+
   private final BaseFileFormat format;
   private final Supplier<List<DataFile>> listing;
   private final TableLayout layout;
@@ -39,16 +42,29 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
   /** Planning asks for these often, and the cache may not hold all files. */
   private final Map<DataFile, Long> rowCounts = new ConcurrentHashMap<>();
 
+  /**
+   * The files as a statement's planning first saw them, with that statement's {@link StopCheck}.
+   */
+  private record Listed(Runnable statement, List<DataFile> files) {}
+
+  private volatile @Nullable Listed listed;
+  private volatile @Nullable FileSample sample;
+
   FileTable(BaseFileFormat format, Supplier<List<DataFile>> listing, TableLayout layout) {
     this.format = format;
     this.listing = listing;
     this.layout = layout;
   }
 
-  /** Fails early if the folders, or the first file, do not fit the columns. */
+  /**
+   * Fails early if the folders, or the first file unless it is a long text, do not fit the columns.
+   */
   void check(List<DataFile> files) {
     files.forEach(layout.partitioning::values);
-    files.stream().limit(1).forEach(this::contents);
+    files.stream()
+        .limit(1)
+        .filter(file -> !(format instanceof TextFormat) || file.size() <= MAX_CHECKED_TEXT_BYTES)
+        .forEach(this::contents);
   }
 
   @Override
@@ -63,7 +79,9 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
 
   @Override
   public <C> @Nullable C unwrap(Class<C> wanted) {
-    return wanted == ExactRowCount.class && format.countsRows()
+    return wanted == ExactRowCount.class
+            && format.countsRows()
+            && FileSample.isNeedless(format, plannedFiles())
         ? wanted.cast((ExactRowCount) this::rowCount)
         : super.unwrap(wanted);
   }
@@ -89,9 +107,21 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
 
   @Override
   public SplitSource splits(Request request) {
+    return splits(files(), request);
+  }
+
+  @Override
+  public SplitSource splitsToSample(Request request) {
+    List<DataFile> files = plannedFiles();
+    return FileSample.isNeedless(format, files)
+        ? splits(files, request)
+        : sample(files).splits(request);
+  }
+
+  private SplitSource splits(List<DataFile> files, Request request) {
     Request stored = layout.toStored(request);
     return FileSplits.of(
-        files(),
+        files,
         layout,
         request.context(),
         file -> rowCounts.getOrDefault(file, 0L),
@@ -106,7 +136,7 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
   @Override
   public Object version() {
     Hasher hasher = Hashing.farmHashFingerprint64().newHasher();
-    files().forEach(file -> hasher.putInt(file.hashCode()));
+    plannedFiles().forEach(file -> hasher.putInt(file.hashCode()));
     return hasher.hash();
   }
 
@@ -150,7 +180,28 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
   }
 
   private long rowCount() {
-    return files().stream().mapToLong(this::rowCount).sum();
+    List<DataFile> files = plannedFiles();
+    return FileSample.isNeedless(format, files)
+        ? files.stream().mapToLong(this::rowCount).sum()
+        : sample(files).rowCount();
+  }
+
+  private FileSample sample(List<DataFile> files) {
+    FileSample known = sample;
+    if (known == null || !known.isOf(files)) {
+      known = new FileSample(format, layout, files);
+      sample = known;
+    }
+    return known;
+  }
+
+  private List<DataFile> plannedFiles() {
+    Listed known = listed;
+    if (known == null || !StopCheck.isStill(known.statement)) {
+      known = new Listed(StopCheck.current(), files());
+      listed = known;
+    }
+    return known.files;
   }
 
   private long rowCount(DataFile file) {

@@ -105,6 +105,11 @@ final class TableLayout {
       public Cursor open() {
         return new WideCursor(split, file, partitionValues);
       }
+
+      @Override
+      public boolean canOpen() {
+        return split.canOpen();
+      }
     };
   }
 

@@ -16,8 +16,8 @@ import org.apache.calcite.DataContext;
  */
 public final class StopCheck {
   private static final long POLL_MILLIS = 20;
-  private static final ThreadLocal<Runnable> CURRENT =
-      ThreadLocal.withInitial(() -> StopCheck::checkInterrupt);
+  private static final Runnable NO_STATEMENT = StopCheck::checkInterrupt;
+  private static final ThreadLocal<Runnable> CURRENT = ThreadLocal.withInitial(() -> NO_STATEMENT);
 
   private StopCheck() {}
 
@@ -35,6 +35,11 @@ public final class StopCheck {
   /** This thread's test, which other threads may run too. */
   public static Runnable current() {
     return CURRENT.get();
+  }
+
+  /** Whether this thread is still at the work for which {@link #current} gave a test. */
+  public static boolean isStill(Runnable check) {
+    return check != NO_STATEMENT && check == current();
   }
 
   /** The test of a context's cancel flag. */

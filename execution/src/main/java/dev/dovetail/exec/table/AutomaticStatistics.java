@@ -10,6 +10,7 @@ import dev.dovetail.exec.database.DatabaseTable;
 import dev.dovetail.stats.ColumnNeed;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
+import dev.dovetail.stats.ExactRowCount;
 import dev.dovetail.stats.StatisticsSource;
 import dev.dovetail.stats.TableStatistics;
 import java.util.Map;
@@ -75,8 +76,14 @@ public final class AutomaticStatistics implements StatisticsSource {
     double rows = known.rowCount().orElse(0);
     boolean hasChanged =
         known.computedRowCount().orElse(rows) != rows && declared.apply(table).rowCount().isEmpty();
-    boolean isEnough =
+    // A small change, such as one more day, does not show in an estimated row count.
+    boolean mayHaveChanged =
         hasChanged
+            || (known.computedRowCount().isPresent()
+                && table.unwrap(ExactRowCount.class) == null
+                && declared.apply(table).rowCount().isEmpty());
+    boolean isEnough =
+        mayHaveChanged
             ? needs.isEmpty()
             : isComplete(known, table)
                 || Each.all(
@@ -89,15 +96,18 @@ public final class AutomaticStatistics implements StatisticsSource {
         Maps.filterEntries(needs, need -> !meets(given.column(need.getKey()), need.getValue()));
     TableStatistics sampled = resized(sample(table, wanted), known);
     Map<Integer, ColumnStatistics> columns = new TreeMap<>(known.columns());
+    boolean keepsRows = mayHaveChanged && !hasChanged && known.sample().size() > 0;
     for (Map.Entry<Integer, ColumnStatistics> column : sampled.columns().entrySet()) {
       ColumnStatistics old = known.column(column.getKey());
       ColumnStatistics fresh = column.getValue();
-      boolean isOutdated = hasChanged && (!old.hasFrequencies() || isBeyond(fresh, old));
+      boolean isOutdated =
+          (hasChanged && !old.hasFrequencies()) || (mayHaveChanged && isBeyond(fresh, old));
+      keepsRows &= !isOutdated;
       columns.put(
           column.getKey(),
           isOutdated ? given.column(column.getKey()).orElse(fresh).orElse(old) : old.orElse(fresh));
     }
-    TableStatistics withRows = sampled.sample().size() == 0 ? known : sampled;
+    TableStatistics withRows = keepsRows || sampled.sample().size() == 0 ? known : sampled;
     return new TableStatistics(
         known.rowCount(), columns, known.keys(), withRows.sample(), withRows.computedRowCount());
   }

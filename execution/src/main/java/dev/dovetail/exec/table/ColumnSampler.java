@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.TextEntries;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.stats.Bucket;
@@ -52,6 +53,8 @@ final class ColumnSampler {
    */
   private static final double BURST_SHARE = 0.9;
 
+  private static final int MAX_SHARED_ENTRIES = 1024;
+
   private static final Object NOT_READ = new Object();
 
   /**
@@ -95,6 +98,8 @@ final class ColumnSampler {
     private long bytesLeft;
     private int position;
     private int nextPick;
+    private @Nullable TextEntries entries;
+    private @Nullable Object[] strings = {};
 
     Reader(SampleLayout.Run run) {
       this.run = run;
@@ -127,13 +132,27 @@ final class ColumnSampler {
           picked.length > 0 && nextPick < picks.length && picks[nextPick] < position + count;
           nextPick++) {
         int row = from + picks[nextPick] - position;
-        boolean fits =
-            !(values instanceof TextVector text)
-                || text.isNull(row)
-                || admit(text.entries().byteLength(text.entry(row)));
-        picked[run.firstPick() + nextPick] = fits ? type.get(values, row) : null;
+        picked[run.firstPick() + nextPick] =
+            values instanceof TextVector text && !text.isNull(row)
+                ? pickText(text, row)
+                : type.get(values, row);
       }
       position += count;
+    }
+
+    /** Rows that share a dictionary's entry share a string, which is then hashed only once. */
+    private @Nullable Object pickText(TextVector text, int row) {
+      int entry = text.entry(row);
+      if (!admit(text.entries().byteLength(entry))) {
+        return null;
+      } else if (text.entries().size() > MAX_SHARED_ENTRIES) {
+        return type.get(text, row);
+      } else if (text.entries() != entries) {
+        entries = text.entries();
+        strings = new Object[entries.size()];
+      }
+      strings[entry] = strings[entry] == null ? type.get(text, row) : strings[entry];
+      return strings[entry];
     }
 
     /** Stops at a row, and not at a batch, whose size depends on the other columns being read. */
@@ -205,7 +224,7 @@ final class ColumnSampler {
     boolean isFair =
         ranges == null
             || layout.runRows == layout.tableRows
-            || layout.runs.size() >= MIN_RUNS_FOR_LUMPS;
+            || (layout.runs.size() >= MIN_RUNS_FOR_LUMPS && !ranges.isPartial());
     return isFair
         ? new Result(statistics, type.vectorOf(values), summary.sample())
         : without(statistics);
@@ -243,7 +262,7 @@ final class ColumnSampler {
     if (layout.runRows == layout.tableRows) {
       return bounds.isExact() ? bounds : null;
     } else if (bounds.isClustered()) {
-      return bounds;
+      return bounds.forAllRows(whole.distinctValues().orElseThrow());
     }
     List<List<Object>> runs =
         layout.runs.stream().map(this::someValues).filter(run -> !run.isEmpty()).toList();

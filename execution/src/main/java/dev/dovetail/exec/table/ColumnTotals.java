@@ -37,20 +37,14 @@ final class ColumnTotals {
     this.type = type;
   }
 
-  /** Adds every value of a vector, and returns the hashes of those that are not NULL. */
+  /** Adds every value of a vector, and returns the hash of each that is not NULL at least once. */
   long[] add(Vector vector) {
     int[] rows = new int[vector.length()];
     int count = Selections.notNull(vector, null, rows.length, rows);
+    boolean hasSizes = hasSizes();
     values += count;
     nulls += rows.length - count;
-    long[] hashes = new long[count];
-    Keys.hash(new Vector[] {vector}, rows, count, hashes);
-    for (int i = 0; i < count; i++) {
-      // Hashing again spreads runs of keys evenly enough for the sketch, and moves the hash of 0.
-      hashes[i] = Keys.hash(hashes[i] + Keys.NULL_HASH);
-      sketch.add(hashes[i]);
-    }
-    for (int i = 0; hasSizes() && i < count; i++) {
+    for (int i = 0; hasSizes && i < count; i++) {
       int size =
           vector instanceof TextVector text
               ? text.entries().byteLength(text.entry(rows[i]))
@@ -58,8 +52,35 @@ final class ColumnTotals {
       bytes += size;
       maxBytes = Math.max(maxBytes, size);
     }
-    widen(Bounds.of(vector).extremes());
+    Vector different = vector;
+    if (vector instanceof TextVector text
+        && text.codes() != null
+        && text.entries().size() < count) {
+      count = keepFirstOfEachEntry(text, rows, count);
+      different = vector.gather(rows, count);
+    }
+    long[] hashes = new long[count];
+    Keys.hash(new Vector[] {vector}, rows, count, hashes);
+    for (int i = 0; i < count; i++) {
+      // Hashing again spreads runs of keys evenly enough for the sketch, and moves the hash of 0.
+      hashes[i] = Keys.hash(hashes[i] + Keys.NULL_HASH);
+      sketch.add(hashes[i]);
+    }
+    widen(Bounds.of(different).extremes());
     return hashes;
+  }
+
+  private static int keepFirstOfEachEntry(TextVector text, int[] rows, int count) {
+    boolean[] seen = new boolean[text.entries().size()];
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int entry = text.entry(rows[i]);
+      if (!seen[entry]) {
+        seen[entry] = true;
+        rows[kept++] = rows[i];
+      }
+    }
+    return kept;
   }
 
   void merge(ColumnTotals other) {

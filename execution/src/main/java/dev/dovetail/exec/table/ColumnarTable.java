@@ -15,6 +15,14 @@ public interface ColumnarTable extends NativeTable {
   SplitSource splits(Request request);
 
   /**
+   * The splits from which automatic statistics are taken. A table that is too large to list may
+   * give {@link Split#unopened} ones, with estimated rows, for most of it.
+   */
+  default SplitSource splitsToSample(Request request) {
+    return splits(request);
+  }
+
+  /**
    * Cuts the rows that the table holds now into {@code count} serializable tables, which other
    * processes can scan any number of times. Returns none if only this process can read the rows.
    */

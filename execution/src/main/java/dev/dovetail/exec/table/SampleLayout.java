@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.calcite.util.BitSets;
 
 /**
  * Which rows of a table are read for its automatic statistics. It depends on nothing but the sizes
@@ -72,7 +73,7 @@ final class SampleLayout {
       if (split.rowCount() > 0) {
         observer.accept(split);
         rows += split.rowCount();
-        if (seen++ % stride == 0) {
+        if (split.canOpen() && seen++ % stride == 0) {
           splits.add(split);
         }
         if (splits.size() > MAX_SPLITS) {
@@ -158,6 +159,6 @@ final class SampleLayout {
       int row = random.nextInt(last + 1);
       picked.set(picked.get(row) ? last : row);
     }
-    return picked.stream().toArray();
+    return BitSets.toArray(picked);
   }
 }

@@ -32,6 +32,11 @@ public interface Split {
 
   Cursor open();
 
+  /** Returns false for a split that is {@link #unopened}. */
+  default boolean canOpen() {
+    return true;
+  }
+
   /** Returns what is known of a file before it is opened, to be tested and never read. */
   static Split unopened(long rowCount, IntFunction<Bounds> bounds) {
     return new Split() {
@@ -48,6 +53,11 @@ public interface Split {
       @Override
       public Cursor open() {
         throw new UnsupportedOperationException("The split only stands for a file");
+      }
+
+      @Override
+      public boolean canOpen() {
+        return false;
       }
     };
   }

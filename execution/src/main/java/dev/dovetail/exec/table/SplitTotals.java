@@ -32,6 +32,10 @@ final class SplitTotals {
     nulls += nullCount.orElse(0);
     Bounds bounds = split.bounds(ordinal);
     Vector extremes = bounds.extremes();
+    if (!split.canOpen() && extremes == null && bounds.mayHaveValues()) {
+      ranges.leaveSomeOut();
+      return;
+    }
     isBounded &= extremes != null || !bounds.mayHaveValues();
     if (isBounded && extremes != null) {
       Object first = requireNonNull(type.get(extremes, 0));

@@ -1,10 +1,5 @@
 package dev.dovetail.exec.table;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.Vector;
@@ -14,14 +9,9 @@ import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.memory.QueryMemory;
 import dev.dovetail.exec.memory.Reservation;
 import dev.dovetail.stats.TableStatistics;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
@@ -83,40 +73,12 @@ public final class StatisticsCollector {
     try (SplitSource splits = scan.open(context)) {
       StatisticsCollector collector = new StatisticsCollector(shape, splits, context, seed);
       TableTotals all = new TableTotals(shape);
-      inParallel(
+      Parallel.run(
               threads,
               Collections.<Callable<TableTotals>>nCopies(
                   threads, () -> collector.work(all.forThread())))
           .forEach(all::merge);
       return all;
-    }
-  }
-
-  /** Returns the results of some tasks, in order, once all have ended. */
-  static <T> List<T> inParallel(int threads, List<Callable<T>> tasks) {
-    ExecutorService pool =
-        tasks.size() == 1
-            ? MoreExecutors.newDirectExecutorService()
-            : Executors.newFixedThreadPool(
-                threads,
-                new ThreadFactoryBuilder()
-                    .setDaemon(true)
-                    .setNameFormat("dovetail-statistics-%d")
-                    .build());
-    try {
-      List<T> results = new ArrayList<>();
-      for (Future<T> task : pool.invokeAll(tasks)) {
-        results.add(task.get());
-      }
-      return results;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw StopCheck.interrupted();
-    } catch (ExecutionException e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-      throw new IllegalStateException(e);
-    } finally {
-      pool.shutdownNow();
     }
   }
 

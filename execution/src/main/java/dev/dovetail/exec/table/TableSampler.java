@@ -2,6 +2,7 @@ package dev.dovetail.exec.table;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
@@ -56,7 +57,7 @@ final class TableSampler {
       DataContext context) {
     try (QueryMemory query = MemoryBudget.ofJvm().open(Long.MAX_VALUE);
         SplitSource splits =
-            table.splits(
+            table.splitsToSample(
                 new ColumnarTable.Request(
                     types,
                     ImmutableBitSet.of(needs.keySet()),
@@ -73,6 +74,10 @@ final class TableSampler {
                 StopCheck.current().run();
                 totals.values().forEach(column -> column.add(split));
               });
+      if (layout.runs.isEmpty()) {
+        return new Found(
+            layout.tableRows, Maps.transformValues(totals, any -> ColumnSampler.Result.NOTHING));
+      }
       long picks = (long) layout.picks * Collections.frequency(needs.values(), ColumnNeed.VALUES);
       query.awaitTurn(WORKING_BYTES * needs.size() + WORKING_BYTES_PER_PICK * picks);
       List<ColumnSampler> columns = new ArrayList<>();
@@ -97,10 +102,10 @@ final class TableSampler {
       }
       Util.last(bySplit).add(run);
     }
-    StatisticsCollector.inParallel(
+    Parallel.run(
         threads, bySplit.stream().map(runs -> Executors.callable(() -> read(runs))).toList());
     List<ColumnSampler.Result> results =
-        StatisticsCollector.inParallel(
+        Parallel.run(
             threads,
             columns.stream()
                 .<Callable<ColumnSampler.Result>>map(column -> () -> finish(column))

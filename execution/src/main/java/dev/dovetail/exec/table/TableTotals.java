@@ -1,8 +1,10 @@
 package dev.dovetail.exec.table;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.stats.RowSample;
+import dev.dovetail.stats.SortedColumn;
 import dev.dovetail.stats.Summarizer;
 import dev.dovetail.stats.TableStatistics;
 import java.io.DataOutput;
@@ -13,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.schema.Table;
@@ -145,6 +148,11 @@ final class TableTotals {
       }
       byOrdinal.put(shape.columns.get(sampled[i]), values);
     }
-    return Summarizer.summarize(statistics, RowSample.uniform(byOrdinal));
+    RowSample rows = RowSample.uniform(byOrdinal);
+    // Sorting is most of the work, and a sample keeps what it has sorted.
+    Parallel.onAllCores(
+        Each.<Integer, Callable<SortedColumn>>map(
+            rows.columns(), ordinal -> () -> rows.sorted(ordinal)));
+    return Summarizer.summarize(statistics, rows);
   }
 }

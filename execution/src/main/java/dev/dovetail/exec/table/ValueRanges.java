@@ -1,5 +1,7 @@
 package dev.dovetail.exec.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
@@ -38,6 +40,7 @@ final class ValueRanges {
 
   private final Map<Ends, Long> rows = new LinkedHashMap<>();
   private long droppedBits;
+  private boolean isPartial;
 
   void add(Object low, Object high, long count) {
     Ends ends = new Ends(low, high);
@@ -50,9 +53,40 @@ final class ValueRanges {
     }
   }
 
+  /** Notes that there are rows whose ranges are unknown. */
+  void leaveSomeOut() {
+    isPartial = true;
+  }
+
+  boolean isPartial() {
+    return isPartial;
+  }
+
+  /**
+   * Ranges that speak for all rows of a column with so many values. If some are unknown and have
+   * values of their own, as in a sorted column, each range reaches up to the next.
+   */
+  ValueRanges forAllRows(double distinct) {
+    if (!isPartial || distinct <= 2 * size()) {
+      return this;
+    }
+    List<Ends> ascending = new ArrayList<>(rows.keySet());
+    ascending.sort(Comparator.comparing(ends -> Datum.of(ends.low)));
+    ValueRanges wider = new ValueRanges();
+    wider.isPartial = true;
+    for (int i = 0; i < ascending.size(); i++) {
+      Ends own = ascending.get(i);
+      Object next = ascending.get(Math.min(i + 1, ascending.size() - 1)).low;
+      boolean hasGap = Datum.of(own.high).compareTo(Datum.of(next)) < 0;
+      Object low = i > 0 && i == ascending.size() - 1 ? ascending.get(i - 1).low : own.low;
+      wider.add(low, hasGap ? next : own.high, requireNonNull(rows.get(own)));
+    }
+    return wider;
+  }
+
   /** Whether every value and its rows are known. */
   boolean isExact() {
-    return droppedBits == 0 && !rows.isEmpty() && constantShare() == 1;
+    return !isPartial && droppedBits == 0 && !rows.isEmpty() && constantShare() == 1;
   }
 
   int size() {

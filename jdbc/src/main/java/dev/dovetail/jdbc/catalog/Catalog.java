@@ -5,6 +5,7 @@ import dev.dovetail.exec.table.IncrementalStatistics;
 import dev.dovetail.exec.table.MemoryTable;
 import dev.dovetail.exec.table.TableWithPartitions;
 import dev.dovetail.planner.sql.SqlView;
+import dev.dovetail.stats.ExactRowCount;
 import dev.dovetail.stats.StatisticsSource;
 import dev.dovetail.stats.TableStatistics;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -39,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * name has other columns.
  */
 public final class Catalog implements StatisticsSource {
+  /** The share by which the rows that a sample of files suggests may be off. */
+  private static final double MAX_ESTIMATE_ERROR = 0.1;
+
   private final CalciteSchema root;
   private final JavaTypeFactory typeFactory;
   private final @Nullable Path fileRoot;
@@ -345,7 +350,20 @@ public final class Catalog implements StatisticsSource {
   @Override
   public TableStatistics statistics(RelOptTable table) {
     Entry entry = entry(table);
-    return StatisticsSource.resolve(table, entry.declared(), entry.computed());
+    TableStatistics computed = entry.computed();
+    ExternalTable files = table.unwrap(ExternalTable.class);
+    if (files != null
+        && computed.rowCount().isPresent()
+        && table.unwrap(ExactRowCount.class) == null) {
+      // Too many files to count have an estimate, which shows if the table has grown or shrunk.
+      Double rows = files.getStatistic().getRowCount();
+      double then = computed.rowCount().getAsDouble();
+      if (rows != null && Math.abs(rows - then) > MAX_ESTIMATE_ERROR * then) {
+        return TableStatistics.resolve(
+            entry.declared(), OptionalDouble.of(rows), computed, TableStatistics.UNKNOWN);
+      }
+    }
+    return StatisticsSource.resolve(table, entry.declared(), computed);
   }
 
   /** Whether this connection remembers a table's statistics partition by partition. */

@@ -9,6 +9,7 @@ import dev.dovetail.exec.table.Scan;
 import dev.dovetail.exec.table.SplitSource;
 import dev.dovetail.exec.table.TableWithPartitions;
 import dev.dovetail.planner.physical.Bucketing;
+import dev.dovetail.stats.ExactRowCount;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ public final class ExternalTable extends AbstractTable
   private final RelDataTypeFactory typeFactory;
   private final Lock opening = new ReentrantLock();
   private volatile @Nullable TableWithPartitions opened;
+  private volatile @Nullable TableWithPartitions asDeclared;
 
   ExternalTable(Entry entry, @Nullable Path fileRoot, RelDataTypeFactory typeFactory) {
     name = String.join(".", entry.name());
@@ -139,6 +141,10 @@ public final class ExternalTable extends AbstractTable
         || !FileFormat.named(created.format()).findsColumnsByName()) {
       return created;
     }
+    return declaring(created);
+  }
+
+  private Definition.Files declaring(Definition.Files created) {
     return new Definition.Files(
         created.format(),
         created.location(),
@@ -148,10 +154,33 @@ public final class ExternalTable extends AbstractTable
         created.properties());
   }
 
+  /**
+   * To infer the columns of text again would read all of it, which for a large table only a scan
+   * does.
+   */
+  private TableWithPartitions toPlan(Definition.Files created) {
+    if (opened != null || withStoredColumns(created).columns().getFieldCount() > 0) {
+      return data();
+    }
+    try {
+      TableWithPartitions table = asDeclared;
+      if (table == null) {
+        table = open(declaring(created), fileRoot, typeFactory);
+        asDeclared = table;
+      }
+      boolean isLarge = table instanceof Wrapper data && data.unwrap(ExactRowCount.class) == null;
+      return isLarge && Catalog.sameColumns(table.getRowType(typeFactory), rowType)
+          ? table
+          : data();
+    } catch (DataException e) {
+      return data();
+    }
+  }
+
   /** For planning: reading the table reports why there is no data. */
   private Optional<TableWithPartitions> dataIfAny() {
     try {
-      return files == null ? Optional.empty() : Optional.of(data());
+      return files == null ? Optional.empty() : Optional.of(toPlan(files));
     } catch (DataException e) {
       return Optional.empty();
     }
@@ -187,6 +216,11 @@ public final class ExternalTable extends AbstractTable
   @Override
   public SplitSource splits(Request request) {
     return data().splits(request);
+  }
+
+  @Override
+  public SplitSource splitsToSample(Request request) {
+    return dataIfAny().orElseGet(this::data).splitsToSample(request);
   }
 
   @Override

@@ -1,0 +1,167 @@
+package dev.dovetail.connector.file;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.closeTo;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.lessThanOrEqualTo;
+import static org.hamcrest.Matchers.nullValue;
+
+import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.table.ColumnarTable;
+import dev.dovetail.exec.table.Split;
+import dev.dovetail.exec.table.SplitSource;
+import dev.dovetail.stats.ExactRowCount;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.apache.calcite.DataContexts;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Counts what planning reads of tables of up to a terabyte, whose files need not exist. */
+class FileSampleTest {
+  private static final int ROW_BYTES = 100;
+  private static final List<FileColumn> COLUMNS =
+      List.of(new FileColumn("n", ColumnType.BIGINT, true));
+
+  @TempDir Path folder;
+  private final Set<String> filesRead = ConcurrentHashMap.newKeySet();
+  private final AtomicLong bytesRead = new AtomicLong();
+
+  private record Rows(long rowCount) implements FileContents {
+    @Override
+    public long byteSize() {
+      return 0;
+    }
+
+    @Override
+    public List<Split> splits(ColumnarTable.Request request) {
+      return List.of();
+    }
+  }
+
+  private final class WithFooters extends BaseFileFormat {
+    @Override
+    public String name() {
+      return "FOOTERS";
+    }
+
+    @Override
+    public boolean recognizes(Path file) {
+      return true;
+    }
+
+    @Override
+    protected List<FileColumn> inferColumns(List<DataFile> files) {
+      return COLUMNS;
+    }
+
+    @Override
+    protected FileContents read(DataFile file, List<FileColumn> columns) {
+      filesRead.add(file.path().getFileName().toString());
+      return new Rows(file.size() / ROW_BYTES);
+    }
+  }
+
+  private final class PackedText extends TextFormat {
+    @Override
+    public String name() {
+      return "PACKED";
+    }
+
+    @Override
+    public boolean recognizes(Path file) {
+      return true;
+    }
+
+    @Override
+    protected List<FileColumn> inferColumns(List<DataFile> files) {
+      return COLUMNS;
+    }
+
+    @Override
+    protected boolean canCut(DataFile file) {
+      return false;
+    }
+
+    @Override
+    protected FileContents read(DataFile file, List<FileColumn> columns) {
+      return readStretch(file, columns, 0, file.size());
+    }
+
+    @Override
+    protected FileContents readStretch(
+        DataFile file, List<FileColumn> columns, long offset, long length) {
+      bytesRead.addAndGet(length);
+      return new Rows(length / ROW_BYTES);
+    }
+  }
+
+  private FileTable table(BaseFileFormat format, String name, int count, long size) {
+    List<DataFile> files =
+        IntStream.range(0, count)
+            .mapToObj(
+                i ->
+                    new DataFile(
+                        folder.resolve(name).resolve("f" + i),
+                        size,
+                        FileTime.fromMillis(0),
+                        Map.of(),
+                        List.of()))
+            .toList();
+    return new FileTable(
+        format, () -> files, new TableLayout(COLUMNS, new Partitioning(List.of())));
+  }
+
+  /** Asks all that planning does, and returns the row count. */
+  private static double plan(FileTable table) {
+    table.version();
+    table.unwrap(ExactRowCount.class);
+    ColumnarTable.Request request =
+        new ColumnarTable.Request(
+            List.of(ColumnType.BIGINT), ImmutableBitSet.of(0), DataContexts.EMPTY);
+    try (SplitSource splits = table.splitsToSample(request)) {
+      while (splits.next() != null) {}
+    }
+    return table.getStatistic().getRowCount();
+  }
+
+  @Test
+  void aTerabyteTakesNoMoreFootersThanAGigabyte() {
+    assertThat(plan(table(new WithFooters(), "giga", 200, 5_000_000)), closeTo(1e7, 1e3));
+    int ofGigabyte = filesRead.size();
+    assertThat(ofGigabyte, lessThanOrEqualTo(FileSample.MAX_FILES));
+
+    filesRead.clear();
+    FileTable large = table(new WithFooters(), "tera", 20_000, 50_000_000);
+    assertThat(plan(large), closeTo(1e10, 1e6));
+    assertThat(filesRead.size(), is(FileSample.MAX_FILES));
+    assertThat(large.unwrap(ExactRowCount.class), is(nullValue()));
+
+    Set<String> chosen = Set.copyOf(filesRead);
+    filesRead.clear();
+    plan(table(new WithFooters(), "elsewhere", 20_000, 50_000_000));
+    assertThat(filesRead, is(chosen));
+  }
+
+  @Test
+  void fewFilesAreAllCounted() {
+    FileTable table = table(new WithFooters(), "few", FileSample.MAX_FILES, 1000);
+    assertThat(table.unwrap(ExactRowCount.class).exactRowCount(), is(10L * FileSample.MAX_FILES));
+  }
+
+  @Test
+  void aTerabyteOfTextTakesNoMoreBytesThanAGigabyte() {
+    assertThat(plan(table(new PackedText(), "giga", 100, 10_000_000)), closeTo(1e7, 1e4));
+    long ofGigabyte = bytesRead.getAndSet(0);
+    assertThat(ofGigabyte, lessThanOrEqualTo(16L << 20));
+    assertThat(plan(table(new PackedText(), "tera", 100, 10_000_000_000L)), closeTo(1e10, 1e7));
+    assertThat(bytesRead.get(), is(ofGigabyte));
+  }
+}
