@@ -55,8 +55,8 @@ public final class DovetailParser extends SqlParserImpl {
   }
 
   /**
-   * As {@link #of(String, SqlParser.Config)}, with a check that is run for each token, and stops
-   * the parser by throwing.
+   * As {@link #of(String, SqlParser.Config)}, with a check that is run for each node, and stops the
+   * parser by throwing.
    */
   public static DovetailParser of(String sql, SqlParser.Config config, Runnable cancelCheck) {
     DovetailParser parser = new DovetailParser(sql, cancelCheck);
@@ -71,6 +71,13 @@ public final class DovetailParser extends SqlParserImpl {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The grammar asks for this at every node, also where the tokens have all been read ahead. */
+  @Override
+  protected SqlParserPos getPos() throws ParseException {
+    source.checkCancel();
+    return super.getPos();
   }
 
   /** Fixed at 1, which is all that {@code SqlParser} ever asks for. */

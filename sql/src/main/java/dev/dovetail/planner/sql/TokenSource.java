@@ -87,9 +87,12 @@ final class TokenSource extends SqlParserImplTokenManager {
     return dialect;
   }
 
+  void checkCancel() {
+    cancelCheck.run();
+  }
+
   @Override
   public Token getNextToken() {
-    cancelCheck.run();
     // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
     if (tokens.isEmpty()) {
       List<Token> all = Keywords.toNames(withoutNotes(readAll()), dialect);

@@ -52,6 +52,7 @@ final class TreeFinisher {
   }
 
   SqlNode finish(SqlNode node) {
+    source.checkCancel();
     if (++depth > MAX_DEPTH) {
       throw new SqlTextException(
           "The statement is nested more than " + MAX_DEPTH + " levels deep",

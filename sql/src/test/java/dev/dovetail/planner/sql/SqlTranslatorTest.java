@@ -138,7 +138,8 @@ class SqlTranslatorTest {
   @ValueSource(strings = {" FROM FROM", ", missing FROM a"})
   void aLongStatementCanBeStopped(String end) {
     String sql = "SELECT " + repeat(100, i -> "k + " + i, ", ") + end;
-    int checksInParser = end.startsWith(",") ? 900 : 0;
+    // The lexer checks once for each of some 400 tokens, before the grammar sees any.
+    int checksBefore = end.startsWith(",") ? checksInParser(sql) : 405;
     AtomicInteger checks = new AtomicInteger();
     SqlTranslator translator =
         new SqlTranslator(
@@ -146,11 +147,19 @@ class SqlTranslatorTest {
             SqlSettings.DEFAULT.newTypeFactory(),
             SqlSettings.DEFAULT,
             () -> {
-              if (checks.incrementAndGet() > checksInParser + 100) {
+              if (checks.incrementAndGet() > checksBefore + 50) {
                 throw new CancellationException();
               }
             });
     assertThrows(CancellationException.class, () -> translator.translate(sql));
+  }
+
+  private static int checksInParser(String sql) {
+    AtomicInteger checks = new AtomicInteger();
+    DovetailParser parser =
+        DovetailParser.of(sql, SqlSettings.DEFAULT.parserConfig(), checks::incrementAndGet);
+    parser.parse(parser::parseSqlStmtEof);
+    return checks.get();
   }
 
   private static String refusal(String sql) {
