@@ -41,20 +41,6 @@ public record JoinDecision(
     COST
   }
 
-  /** A decision for a join that no LEADING hint concerns. */
-  public JoinDecision(
-      JoinDistribution distribution,
-      Rule rule,
-      String why,
-      Optional<Costs> costs,
-      Optional<JoinHint> hint,
-      JoinDistribution unhinted,
-      boolean straight,
-      JoinAlgorithm algorithm,
-      Optional<JoinAlgorithm> fallback) {
-    this(distribution, rule, why, costs, hint, unhinted, straight, false, algorithm, fallback);
-  }
-
   /** Whether there is a hint and the join does as it asks. */
   public boolean obeysHint() {
     return hint.isPresent() && JoinDistribution.askedBy(hint.get()) == distribution;
