@@ -5,10 +5,12 @@ import dev.dovetail.exec.join.AsofIndex;
 import dev.dovetail.exec.join.JoinIndex;
 import dev.dovetail.exec.join.JoinSpec;
 import dev.dovetail.exec.join.MultiHashIndex;
+import dev.dovetail.exec.join.MultiIndex;
 import dev.dovetail.exec.join.PatternIndex;
 import dev.dovetail.exec.join.RangeIndex;
 import dev.dovetail.planner.algorithm.Inequality;
 import dev.dovetail.planner.algorithm.MultiHashJoin;
+import dev.dovetail.planner.algorithm.MultiIndexJoin;
 import dev.dovetail.planner.algorithm.NearestRow;
 import dev.dovetail.planner.algorithm.PatternJoin;
 import dev.dovetail.planner.algorithm.RangeJoin;
@@ -18,6 +20,7 @@ import dev.dovetail.planner.physical.JoinDecision;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs each of the planner's join algorithms with the executor's {@link JoinIndex} for it. */
@@ -38,6 +41,8 @@ record IndexCompiler(RexBuilder rexBuilder, int probeWidth) {
           or.branches().stream().map(branch -> branch.stream().map(this::key).toList()).toList());
     } else if (algorithm instanceof PatternJoin like) {
       return new PatternIndex.Like(ofProbe(like.text()), ofBuild(like.pattern()), like.escape());
+    } else if (algorithm instanceof MultiIndexJoin or) {
+      return new MultiIndex.Branches(or.branches().stream().map(this::branch).toList());
     } else if (algorithm instanceof NearestRow nearest) {
       Inequality match = nearest.match();
       return new AsofIndex.Match(
@@ -47,6 +52,19 @@ record IndexCompiler(RexBuilder rexBuilder, int probeWidth) {
           match.isStrict());
     }
     throw new IllegalArgumentException("The executor has no " + algorithm.label());
+  }
+
+  /** A condition over the probe row and then the build row. */
+  JoinSpec.PairTest pairTest(RexNode condition) {
+    ImmutableBitSet columns = Expressions.columns(condition);
+    return new JoinSpec.PairTest(
+        Expression.of(JoinCompiler.renumber(condition, columns), rexBuilder),
+        JoinCompiler.within(columns, 0, probeWidth),
+        JoinCompiler.within(columns, probeWidth, Integer.MAX_VALUE));
+  }
+
+  private MultiIndex.Branch branch(MultiIndexJoin.Branch of) {
+    return new MultiIndex.Branch(factory(of.algorithm()), pairTest(of.isFirstPassed()));
   }
 
   private RangeIndex.Limit limit(Inequality of) {

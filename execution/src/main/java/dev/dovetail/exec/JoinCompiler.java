@@ -1,7 +1,6 @@
 package dev.dovetail.exec;
 
 import dev.dovetail.collect.Each;
-import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.flow.Exchange;
 import dev.dovetail.exec.flow.Operator;
 import dev.dovetail.exec.join.Join;
@@ -17,7 +16,6 @@ import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.stats.ExactRowCount;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -110,18 +108,11 @@ final class JoinCompiler {
   }
 
   private JoinSpec.@Nullable PairTest pairTest(@Nullable RexNode condition) {
-    if (condition == null) {
-      return null;
-    }
-    ImmutableBitSet columns = RelOptUtil.InputFinder.bits(condition);
-    return new JoinSpec.PairTest(
-        Expression.of(renumber(condition, columns), rexBuilder),
-        within(columns, 0, probeWidth),
-        within(columns, probeWidth, Integer.MAX_VALUE));
+    return condition == null ? null : new IndexCompiler(rexBuilder, probeWidth).pairTest(condition);
   }
 
   /** The columns in a range, counted from its start. */
-  private static int[] within(ImmutableBitSet columns, int from, int to) {
+  static int[] within(ImmutableBitSet columns, int from, int to) {
     return Arrays.stream(columns.toArray())
         .filter(c -> from <= c && c < to)
         .map(c -> c - from)

@@ -9,13 +9,17 @@ import java.util.Map;
 final class LargeJoinSuite {
   private static final long ROWS_PER_SCALE = 30_000_000;
 
-  /** The key of the row numbered j. The sparse ones are too far apart for an array or a bitmap. */
+  /**
+   * The key of the row numbered j. The sparse ones are too far apart for an array or a bitmap, and
+   * the long texts too varied to be packed into an integer.
+   */
   private static final Map<String, String> KEYS = new LinkedHashMap<>();
 
   static {
     KEYS.put("dense", "j");
     KEYS.put("sparse", "j * 1000003 + MOD(j * 7919, 1000003)");
     KEYS.put("text", "'key-' || CAST(j * 7919 AS VARCHAR)");
+    KEYS.put("long text", "CAST(j * 7919 AS VARCHAR) || '@' || CAST(j AS VARCHAR) || '.example'");
   }
 
   private static final String QUERY = "SELECT COUNT(*), SUM(a.v + b.v) FROM a JOIN b ON a.k = b.k";

@@ -141,6 +141,9 @@ class JoinAlgorithmsTest {
           RANGE; (a.f - b.f) / 3 BETWEEN 0.1 AND 0.3 AND 2 * ABS(a.m - b.m) < 900
           RANGE; SQRT(POWER(a.x - b.x, 2) + POWER(a.f - b.f, 2)) <= 13
           RANGE; (a.x - b.x) * (a.x - b.x) + (a.k - b.k) * (a.k - b.k) <= 25
+          MULTI-INDEX; a.x = b.x OR a.y BETWEEN b.x AND b.x + 3 OR b.id = 7
+          MULTI-INDEX; a.s LIKE b.s || '%' OR a.p LIKE '%' || b.p
+          MULTI-INDEX; a.k = b.k AND (a.s LIKE b.p OR a.d = b.d OR ABS(a.f - b.f) < 2E0)
           RANGE; a.x < b.y AND b.x < a.y
           RANGE; a.id > b.id AND a.x <= b.y AND b.x <= a.y
           RANGE; a.k = b.k AND a.x BETWEEN b.x AND b.y + 50

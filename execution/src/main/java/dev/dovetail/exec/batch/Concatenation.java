@@ -1,5 +1,6 @@
 package dev.dovetail.exec.batch;
 
+import dev.dovetail.collect.Each;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -29,12 +30,12 @@ final class Concatenation {
     this.column = column;
     this.starts = starts;
     size = starts[parts.size()];
-    nulls = parts.stream().anyMatch(p -> p.column(column).nulls != null) ? new boolean[size] : null;
+    nulls = Each.any(parts, p -> p.column(column).nulls != null) ? new boolean[size] : null;
     target = parts.isEmpty() ? built(type) : target(type);
   }
 
   static Batch of(List<ColumnType> types, List<Batch> batches, Tasks tasks) {
-    List<Batch> parts = batches.stream().filter(batch -> batch.size() > 0).toList();
+    List<Batch> parts = Each.filter(batches, batch -> batch.size() > 0);
     int[] starts = new int[parts.size() + 1];
     for (int i = 0; i < parts.size(); i++) {
       starts[i + 1] = VectorBuilder.grown(0, (long) starts[i] + parts.get(i).size());
@@ -52,9 +53,9 @@ final class Concatenation {
             }
           }
         });
-    return new Batch(
-        Arrays.stream(columns).map(column -> column.target.vector.get()).toArray(Vector[]::new),
-        starts[parts.size()]);
+    Vector[] vectors = new Vector[columns.length];
+    Arrays.setAll(vectors, c -> columns[c].target.vector.get());
+    return new Batch(vectors, starts[parts.size()]);
   }
 
   private Target target(ColumnType type) {
@@ -189,7 +190,7 @@ final class Concatenation {
   }
 
   private boolean areAll(Class<? extends Vector> layout) {
-    return parts.stream().allMatch(part -> layout.isInstance(part.column(column)));
+    return Each.all(parts, part -> layout.isInstance(part.column(column)));
   }
 
   private Vector dense(int part) {

@@ -1,5 +1,8 @@
 package dev.dovetail.exec.batch;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -9,6 +12,9 @@ import java.util.Arrays;
 public final class KeyCheck {
   /** So many texts' first and last cache lines are still at hand when their bytes are compared. */
   private static final int BLOCK_ROWS = 256;
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private KeyCheck() {}
 
@@ -94,13 +100,25 @@ public final class KeyCheck {
         return false;
       }
       for (int i = 0; i < size; i++) {
-        if (!Arrays.equals(
-            a, aStarts[i], aStarts[i] + lengths[i], b, bStarts[i], bStarts[i] + lengths[i])) {
+        if (!sameBytes(a, aStarts[i], b, bStarts[i], lengths[i])) {
           return false;
         }
       }
     }
     return true;
+  }
+
+  /** For short texts, the library's comparison spends most of its time on getting ready. */
+  private static boolean sameBytes(byte[] a, int aStart, byte[] b, int bStart, int length) {
+    if (length < Long.BYTES) {
+      return Arrays.equals(a, aStart, aStart + length, b, bStart, bStart + length);
+    }
+    int last = length - Long.BYTES;
+    long difference = (long) WORDS.get(a, aStart + last) ^ (long) WORDS.get(b, bStart + last);
+    for (int at = 0; at < last; at += Long.BYTES) {
+      difference |= (long) WORDS.get(a, aStart + at) ^ (long) WORDS.get(b, bStart + at);
+    }
+    return difference == 0;
   }
 
   private static boolean endsEqual(

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AppliedFilter implements ScanFilter {
   private static final int TRIAL_ROWS = 4 * Batch.TARGET_ROWS;
-  private static final double MIN_REMOVED_FRACTION = 0.15;
+  private static final double MIN_REMOVED_FRACTION = 0.3;
   private static final int RESTING_BATCHES = 64;
 
   private final Map<Integer, KeyFilter> published;

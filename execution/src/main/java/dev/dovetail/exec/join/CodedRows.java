@@ -13,6 +13,14 @@ record CodedRows(long[] codes, int @Nullable [] rows, int from, int to) {
     return to - from;
   }
 
+  static int size(CodedRows[] blocks) {
+    int size = 0;
+    for (CodedRows block : blocks) {
+      size += block.size();
+    }
+    return size;
+  }
+
   int row(int index) {
     return rows == null ? index : rows[index];
   }

@@ -38,6 +38,19 @@ final class Hits {
     count = 0;
   }
 
+  /** These measured hits, in a list that a search may change. */
+  Hits copy() {
+    Hits copy = new Hits();
+    copy.clear(count);
+    System.arraycopy(rows, 0, copy.rows, 0, count);
+    System.arraycopy(entries, 0, copy.entries, 0, count);
+    System.arraycopy(lengths, 0, copy.lengths, 0, count);
+    copy.count = count;
+    copy.runs = runs;
+    copy.areSingles = areSingles;
+    return copy;
+  }
+
   /** The entries as a column of the probe batch, of the given length. */
   LongVector entriesByRow(int length) {
     long[] byRow = new long[length];

@@ -169,7 +169,7 @@ public record Join(
   }
 
   private List<List<Chunk>> shares(List<Chunk> chunks, int executors) {
-    if (!partitioned) {
+    if (!partitioned || executors == 1) {
       return List.of(chunks);
     }
     List<List<Chunk>> shares = new ArrayList<>();

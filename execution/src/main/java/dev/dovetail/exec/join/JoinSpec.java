@@ -1,5 +1,7 @@
 package dev.dovetail.exec.join;
 
+import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Expression;
@@ -7,8 +9,8 @@ import dev.dovetail.planner.physical.JoinKey;
 import dev.dovetail.planner.physical.JoinKind;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,8 +57,8 @@ public record JoinSpec(
 
   List<ColumnType> outputTypes() {
     List<ColumnType> types = new ArrayList<>();
-    Arrays.stream(probeOutputs).forEach(column -> types.add(probeTypes.get(column)));
-    Arrays.stream(buildOutputs).forEach(column -> types.add(buildTypes.get(column)));
+    types.addAll(Util.select(probeTypes, Ints.asList(probeOutputs)));
+    types.addAll(Util.select(buildTypes, Ints.asList(buildOutputs)));
     if (kind == JoinKind.LEFT_MARK) {
       types.add(ColumnType.BOOLEAN);
     }
@@ -83,19 +85,19 @@ public record JoinSpec(
   }
 
   List<Key> keysWhere(JoinKey.Nulls nulls) {
-    return keys.stream().filter(key -> key.nulls() == nulls).toList();
+    return Each.filter(keys, key -> key.nulls() == nulls);
   }
 
   /** The keys that every candidate pair agrees on. */
   List<Key> definiteKeys() {
-    return keys.stream().filter(key -> key.nulls() != JoinKey.Nulls.UNKNOWN).toList();
+    return Each.filter(keys, key -> key.nulls() != JoinKey.Nulls.UNKNOWN);
   }
 
   static int[] probeColumns(List<Key> keys) {
-    return keys.stream().mapToInt(Key::probe).toArray();
+    return Ints.toArray(Each.map(keys, Key::probe));
   }
 
   static int[] buildColumns(List<Key> keys) {
-    return keys.stream().mapToInt(Key::build).toArray();
+    return Ints.toArray(Each.map(keys, Key::build));
   }
 }

@@ -1,6 +1,7 @@
 package dev.dovetail.exec.join;
 
 import com.google.common.collect.Iterators;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.TextVector;
@@ -9,6 +10,7 @@ import dev.dovetail.exec.spill.Chunk;
 import dev.dovetail.exec.spill.Placed;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -126,21 +128,26 @@ final class JoinTable {
   /** Reads chunks into a table. */
   static JoinTable of(Context context, JoinSpec spec, List<Chunk> chunks) {
     int size = Math.toIntExact(Chunk.rows(chunks));
-    Placed[][] pieces = new Placed[chunks.size()][];
-    boolean onDisk = size > 0 && !(chunks.get(0) instanceof Chunk.Held);
-    context.subtasks(
-        onDisk ? size : 0,
-        pieces.length,
-        i -> pieces[i] = chunks.get(i).pieces().toArray(Placed[]::new));
-    Placed[] parts = Arrays.stream(pieces).flatMap(Arrays::stream).toArray(Placed[]::new);
-
-    List<Batch> batches = Arrays.stream(parts).map(Placed::batch).toList();
+    List<Placed> parts = new ArrayList<>();
+    if (size == 0 || chunks.get(0) instanceof Chunk.Held) {
+      chunks.forEach(chunk -> parts.addAll(chunk.pieces()));
+    } else {
+      Placed[][] pieces = new Placed[chunks.size()][];
+      context.subtasks(
+          size, pieces.length, i -> pieces[i] = chunks.get(i).pieces().toArray(Placed[]::new));
+      Arrays.stream(pieces).forEach(each -> Collections.addAll(parts, each));
+    }
     Batch rows =
-        parts.length == 1
-            ? new Batch(batches.get(0).columns(), size)
-            : Batch.concat(spec.buildTypes(), batches, context.tasks(size));
+        parts.size() == 1
+            ? new Batch(parts.get(0).batch().columns(), size)
+            : Batch.concat(spec.buildTypes(), Each.map(parts, Placed::batch), context.tasks(size));
     KeyIndex index = new KeyIndex(context, rows, spec.keys(), spec.needsOnlyKeys());
-    return new JoinTable(context, spec, rows, index, segments(parts));
+    return new JoinTable(
+        context,
+        spec,
+        rows,
+        index,
+        spec.kind().tracksBuildRows() ? segments(parts.toArray(Placed[]::new)) : List.of());
   }
 
   /** Starts on the candidates of the hits that a probe batch had in one of this table's indexes. */

@@ -1,6 +1,7 @@
 package dev.dovetail.exec.join;
 
 import com.google.common.primitives.Longs;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.LongVector;
@@ -34,7 +35,7 @@ final class KeyCoder {
   KeyCoder(Vector[] keys, boolean withNulls, Tasks tasks) {
     lows = new long[keys.length];
     spans = new long[keys.length];
-    if (!Arrays.stream(keys).allMatch(LongVector.class::isInstance)) {
+    if (!Each.all(Arrays.asList(keys), LongVector.class::isInstance)) {
       method = Method.HASHED;
     } else if (keys.length == 1 && !withNulls) {
       method = Method.ITSELF;

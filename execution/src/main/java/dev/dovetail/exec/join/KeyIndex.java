@@ -1,5 +1,7 @@
 package dev.dovetail.exec.join;
 
+import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.KeyCheck;
 import dev.dovetail.exec.batch.Keys;
@@ -12,7 +14,7 @@ import dev.dovetail.planner.physical.JoinKey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,7 @@ final class KeyIndex {
 
   private final Vector[] keys;
 
-  /** For each key that is joined by its dictionary's codes, what makes them. */
+  /** For each key that is text and is joined by exact codes, what makes them. */
   private final @Nullable TextCodes[] texts;
 
   /** The keys with those codes in the place of text, if hits must be verified. */
@@ -60,21 +62,22 @@ final class KeyIndex {
     probeColumns = JoinSpec.probeColumns(on);
     keys = all.columns();
     strictKeys =
-        IntStream.range(0, keys.length)
-            .filter(k -> on.get(k).nulls() != JoinKey.Nulls.MATCH || keys[k].nulls() == null)
-            .toArray();
+        Ints.toArray(
+            Each.filter(
+                Util.range(keys.length),
+                k -> on.get(k).nulls() != JoinKey.Nulls.MATCH || keys[k].nulls() == null));
     texts = new TextCodes[keys.length];
-    Arrays.setAll(texts, k -> TextCodes.of(keys[k]));
     Tasks tasks = context.tasks(all.size());
+    Arrays.setAll(texts, k -> TextCodes.of(keys[k], tasks));
     Vector[] coded = new Vector[keys.length];
-    Arrays.setAll(coded, k -> texts[k] == null ? keys[k] : TextCodes.ownCodes(keys[k], tasks));
+    Arrays.setAll(coded, k -> texts[k] == null ? keys[k] : texts[k].ownCodes(keys[k], tasks));
     coder = new KeyCoder(coded, strictKeys.length < keys.length, tasks);
     codedKeys = coder.isExact() ? new Vector[0] : coded;
     Batch indexed = new Batch(coded, all.selection(), all.size());
     CodedRows[] blocks = new CodedRows[Tasks.blocks(all.size())];
     tasks.inBlocks(
         all.size(), blocks.length, (b, from, to) -> blocks[b] = block(indexed, from, to));
-    int count = Arrays.stream(blocks).mapToInt(CodedRows::size).sum();
+    int count = CodedRows.size(blocks);
     directory = Directory.of(tasks, blocks, count);
     boolean anyRow = firstOnly && coder.isExact();
     runs =

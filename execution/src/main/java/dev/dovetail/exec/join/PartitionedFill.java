@@ -125,7 +125,7 @@ final class PartitionedFill {
 
   /** Rows that start at index 0, and have their own list. */
   private static CodedRows concatenate(CodedRows[] pieces) {
-    int size = Arrays.stream(pieces).mapToInt(CodedRows::size).sum();
+    int size = CodedRows.size(pieces);
     long[] codes = new long[size];
     int[] rows = new int[size];
     int at = 0;

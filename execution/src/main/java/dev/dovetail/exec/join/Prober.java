@@ -132,8 +132,28 @@ final class Prober {
       return beside(probeColumns, pairs.gather(new Vector[0], buildColumns).columns(), pairs.count);
     } else if (hits.areSingles && buildColumns.length == 0) {
       return new Batch(probeColumns, Arrays.copyOf(pairs.probe, pairs.count), pairs.count);
+    } else if (hits.areSingles && keepsProbeVectors(probeColumns, buildColumns.length)) {
+      return besideProbe(probeColumns, buildColumns);
     }
     return pairs.gather(probeColumns, buildColumns);
+  }
+
+  /** Whether gathering build values for every position copies less than gathering both sides. */
+  private boolean keepsProbeVectors(Vector[] probeColumns, int buildWidth) {
+    return probeColumns.length > 0
+        && (buildWidth + 1L) * probeColumns[0].length()
+            < (long) (probeColumns.length + buildWidth) * pairs.count;
+  }
+
+  /** The pairs as a selection of the probe batch. Other positions get any build row. */
+  private Batch besideProbe(Vector[] probeColumns, Vector[] buildColumns) {
+    int[] buildRows = new int[probeColumns[0].length()];
+    int[] selection = Arrays.copyOf(pairs.probe, pairs.count);
+    for (int i = 0; i < selection.length; i++) {
+      buildRows[selection[i]] = pairs.build[i];
+    }
+    Vector[] gathered = new Batch(buildColumns, 0).gather(buildRows, buildRows.length).columns();
+    return beside(probeColumns, gathered, 0).select(selection, selection.length);
   }
 
   private void expand() {

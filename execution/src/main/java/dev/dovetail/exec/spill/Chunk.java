@@ -21,7 +21,11 @@ public interface Chunk {
   }
 
   static long rows(List<Chunk> chunks) {
-    return chunks.stream().mapToLong(Chunk::rows).sum();
+    long rows = 0;
+    for (Chunk chunk : chunks) {
+      rows += chunk.rows();
+    }
+    return rows;
   }
 
   /** A chunk in memory, of a compact batch. Long texts count once for each row that has them. */

@@ -31,6 +31,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Joins rows of two keys and a number, and compares with the definition, pair by pair. */
 class JoinTest {
@@ -143,6 +144,30 @@ class JoinTest {
     Case large = new Case(JoinKind.INNER, shape, List.of(NEVER_MATCH), Extra.NONE, probe, build);
     assertSameRows("in memory", run(large, new Rig(1, 3, Rig.UNLIMITED), false, 5000), expected);
     assertSameRows("split twice", run(large, new Rig(1, 3, 1 << 20), false, 5000), expected);
+  }
+
+  /** The probe side has prefixes and extensions of the keys, and bytes that no key has. */
+  @ParameterizedTest
+  @ValueSource(strings = {"%d", "é-%05d", "%1$d/%1$d/%1$d/%1$d/%1$d"})
+  void tellsLikeTextsApartInALargeTable(String format) {
+    int size = 70_000;
+    List<List<Object>> build =
+        rows(size, i -> row(i == 3 ? null : format.formatted(2 * i), 0L, (long) i));
+    String key = format.formatted(20);
+    List<Object> others =
+        row("", key.substring(0, 1) + "x", key + "\0", " " + key, key.repeat(40), "é-0002");
+    List<List<Object>> probe =
+        new ArrayList<>(rows(others.size(), i -> row(others.get(i), 0L, 0L)));
+    List<List<Object>> expected = new ArrayList<>();
+    for (int i = 0; i < 3 * size; i += 7) {
+      probe.add(row(format.formatted(i), 0L, 0L));
+      if (i % 2 == 0 && i < 2 * size) {
+        expected.add(concat(probe.get(probe.size() - 1), build.get(i / 2)));
+      }
+    }
+    Case join =
+        new Case(JoinKind.INNER, KeyShape.TEXT, List.of(NEVER_MATCH), Extra.NONE, probe, build);
+    assertSameRows(format, run(join, new Rig(1, 2, Rig.UNLIMITED), false, 4000), expected);
   }
 
   /** The keys come in no order, so threads meet in the same words, slots and runs. */

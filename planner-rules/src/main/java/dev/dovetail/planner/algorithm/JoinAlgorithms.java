@@ -34,7 +34,11 @@ public final class JoinAlgorithms {
     return Stream.of(
             MultiHashJoin.of(usable, sides),
             PatternJoin.of(usable, sides),
-            RangeJoin.of(usable, sides))
+            RangeJoin.of(usable, sides),
+            MultiIndexJoin.of(
+                usable,
+                conjuncts.size() == 1 && Sides.conjuncts(conjuncts.get(0)).size() == 1,
+                sides))
         .flatMap(Optional::stream)
         .toList();
   }

@@ -39,6 +39,13 @@ public record MultiHashJoin(List<List<Equality>> branches, List<RexNode> predica
     return Optional.empty();
   }
 
+  static Optional<JoinAlgorithm> ofOneBranch(List<RexNode> terms, Sides sides) {
+    List<Equality> equalities = branch(terms, sides);
+    return equalities.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new MultiHashJoin(List.of(equalities), terms));
+  }
+
   private static List<Equality> branch(List<RexNode> tests, Sides sides) {
     List<Equality> equalities = equalities(tests, sides);
     if (!equalities.isEmpty() || tests.stream().anyMatch(sides::readsBoth)) {

@@ -81,6 +81,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
   /** The items of each select list as validation left them. */
   private final IdentityHashMap<SqlSelect, List<SqlNode>> expanded = new IdentityHashMap<>();
 
+  /** The types of rows of literals, by those of their fields. */
+  private final Map<List<RelDataType>, RelDataType> rowTypes = new HashMap<>();
+
   private boolean sawJson;
   private boolean sawMeasure;
   private boolean sawParameter;
@@ -185,7 +188,23 @@ public final class DovetailValidator extends CalciteSqlValidator {
 
   private RelDataType derive(SqlCall call, SqlValidatorScope scope) {
     RelDataType resolved = calls.typeIfResolved(call, scope);
+    if (resolved == null && isRowOfLiterals(call)) {
+      resolved =
+          rowTypes.computeIfAbsent(
+              Each.map(call.getOperandList(), cell -> deriveType(scope, cell)),
+              cells -> super.deriveType(scope, call));
+      setValidatedNodeType(call, resolved);
+    }
     return resolved == null ? super.deriveType(scope, call) : resolved;
+  }
+
+  /** A list may have thousands of these, none of which has a type to infer. */
+  private static boolean isRowOfLiterals(SqlNode node) {
+    return node instanceof SqlCall call
+        && call.getOperator() == SqlStdOperatorTable.ROW
+        && Each.all(
+            call.getOperandList(),
+            cell -> cell instanceof SqlLiteral && !SqlUtil.isNullLiteral(cell, false));
   }
 
   @Override
@@ -230,7 +249,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
             row instanceof SqlCall call && call.operandCount() == rowType.getFieldCount();
         inferUnknownTypes(fits ? rowType : unknownType, scope, row);
       }
-    } else {
+    } else if (!isRowOfLiterals(node)) {
       super.inferUnknownTypes(inferred, scope, node);
     }
   }
