@@ -25,6 +25,7 @@ record ClassPath(List<Path> entries) {
             .omitEmptyStrings()
             .splitToStream(text)
             .map(entry -> Path.of(entry).toAbsolutePath().normalize())
+            .distinct()
             .toList());
   }
 

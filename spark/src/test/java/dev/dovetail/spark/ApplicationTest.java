@@ -1,7 +1,12 @@
 package dev.dovetail.spark;
 
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.matchesPattern;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.io.IOException;
@@ -39,6 +44,13 @@ class ApplicationTest {
     Exception e =
         assertThrows(IllegalStateException.class, () -> Application.checkEnvironment(Map.of()));
     assertThat(e.getMessage(), containsString("SPARK_LOCAL_IP=127.0.0.1"));
+  }
+
+  @Test
+  void aJarThatIsTwiceOnTheClassPathIsSentOnce(@TempDir Path folder) throws IOException {
+    Path jar = Files.createFile(folder.resolve("a.jar"));
+    String sent = ClassPath.parse(jar + File.pathSeparator + jar).jarsBeyond(ClassPath.parse(""));
+    assertThat(sent, matchesPattern("file:[^,]*jar"));
   }
 
   private static String refusal(String master) {
