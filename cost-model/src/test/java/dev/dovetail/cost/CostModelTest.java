@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 /** The default model's arithmetic. */
 class CostModelTest {
   private static final CostModel MODEL = CostModel.DEFAULT;
+  private static final double LAUNCH_SECONDS = 0.021;
 
   @Test
   void broadcastPaysForEveryExecutor() {
@@ -37,20 +38,28 @@ class CostModelTest {
 
   @Test
   void aShuffleWaitsForOneLinksShareOfTheRowsThatMove() {
-    // Each of 4 links carries 3/16 of 960 MB compressed, which takes 18 s.
+    // Each of 4 links carries 3/16 of 640 MB compressed, at two thirds of its speed.
     DistributionCost cost = MODEL.onNetwork(10e6).partitioned(sizes(1500e6, 100e6));
-    assertThat(cost.waitBytes(), closeTo(18 * 4 * 200e6, 1));
+    assertThat(seconds(cost), closeTo(18 + 2 * LAUNCH_SECONDS, 1e-3));
     assertThat(cost.total(), closeTo(1700e6 + cost.waitBytes(), 1));
   }
 
   @Test
   void aBroadcastWaitsForTheDriversLink() {
-    CostModel slow = MODEL.onNetwork(0.6e6);
-    // One piece goes in once and out 4 times, a second each.
-    assertThat(slow.broadcast(sizes(0, 1e6)).waitBytes(), closeTo(5 * 4 * 200e6, 1));
-    // Executors pass most of a large side among themselves.
-    double seconds = slow.broadcast(sizes(0, 1000e6)).waitBytes() / (4 * 200e6);
-    assertThat(seconds, closeTo(1000 * (1 + Math.log(5)), 20));
+    // In once, and out less often than there are executors, which pass it among themselves.
+    DistributionCost cost = MODEL.onNetwork(400e6).broadcast(sizes(1e12, 1000e9));
+    assertThat(seconds(cost), closeTo(1000 * (1 + Math.log(5)), 0.1));
+  }
+
+  @Test
+  void smallSidesUseFewerLinks() {
+    CostModel megabyteASecond = MODEL.onNetwork(0.4e6);
+    // The driver reads the build side, and sends it to each task of the probe side.
+    assertThat(seconds(megabyteASecond.broadcast(sizes(1e9, 1e6))), closeTo(4, 1e-3));
+    assertThat(seconds(megabyteASecond.broadcast(sizes(8e6, 1e6))), closeTo(2, 1e-3));
+    assertThat(
+        seconds(megabyteASecond.partitioned(sizes(8e6, 1e6))),
+        closeTo(0.75 * (4 + 1) * 1.5 + 2 * LAUNCH_SECONDS, 1e-3));
   }
 
   @Test
@@ -63,6 +72,10 @@ class CostModelTest {
       assertThat(slow.broadcast(sizes), is(MODEL.broadcast(sizes)));
       assertThat(slow.partitioned(sizes), is(MODEL.partitioned(sizes)));
     }
+  }
+
+  private static double seconds(DistributionCost ofFourExecutors) {
+    return ofFourExecutors.waitBytes() / (4 * 200e6);
   }
 
   private static JoinSizes sizes(double probeBytes, double buildBytes) {

@@ -53,7 +53,8 @@ final class CrossoverPlot {
     add(
         "<text transform='translate(16 %d) rotate(-90)' text-anchor='middle'>build side / probe side</text>",
         TOP + PANEL_HEIGHT / 2);
-    JoinTables.RATIOS.forEach(ratio -> label(LEFT - 8, y(ratio) + 4, "end", "1/" + ratio));
+    GridPoint.RATIOS.forEach(
+        ratio -> label(LEFT - 8, y(ratio) + 4, "end", ratio == 1 ? "1" : "1/" + ratio));
     int left = LEFT;
     for (Map.Entry<String, List<GridPoint>> panel : group(points, GridPoint::speed).entrySet()) {
       panel(
@@ -115,7 +116,7 @@ final class CrossoverPlot {
   /** The ratio from which a model broadcasts, to one part in a hundred. */
   private OptionalDouble crossover(CostModel model, List<GridPoint> column) {
     double probe = probeBytes(column);
-    for (double ratio = 1; ratio <= Collections.max(JoinTables.RATIOS); ratio *= 1.01) {
+    for (double ratio = 1; ratio <= Collections.max(GridPoint.RATIOS); ratio *= 1.01) {
       JoinSizes sizes = new JoinSizes(probe, probe / ratio, executors, false, false);
       if (model.broadcast(sizes).total() <= model.partitioned(sizes).total()) {
         return OptionalDouble.of(ratio);
@@ -125,8 +126,8 @@ final class CrossoverPlot {
   }
 
   private static int y(double ratio) {
-    double least = Collections.min(JoinTables.RATIOS);
-    double part = Math.log(ratio / least) / Math.log(Collections.max(JoinTables.RATIOS) / least);
+    double least = Collections.min(GridPoint.RATIOS);
+    double part = Math.log(ratio / least) / Math.log(Collections.max(GridPoint.RATIOS) / least);
     return (int) Math.round(TOP + GAP + part * (PANEL_HEIGHT - 2 * GAP));
   }
 

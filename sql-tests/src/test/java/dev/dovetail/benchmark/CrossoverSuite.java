@@ -53,7 +53,7 @@ final class CrossoverSuite {
       for (long rows : PROBE_ROWS) {
         sizes.add(JoinTables.create(rows, settings, hosts, dovetail, duckdb));
       }
-      suite.warmUp(sizes.get(0));
+      suite.warmUp(sizes.get(1));
       report.note("");
       report.note(
           FORMAT,
@@ -67,7 +67,7 @@ final class CrossoverSuite {
       for (String speed : chosen) {
         hosts.control("speed", speed);
         for (JoinTables tables : sizes) {
-          for (int ratio : JoinTables.RATIOS) {
+          for (int ratio : GridPoint.RATIOS) {
             points.add(suite.measure(speed, tables, ratio));
           }
         }
@@ -81,7 +81,7 @@ final class CrossoverSuite {
 
   private void warmUp(JoinTables tables) throws SQLException {
     List<String> queries =
-        JoinTables.RATIOS.stream()
+        GridPoint.RATIOS.stream()
             .flatMap(ratio -> HINTS.stream().map(hint -> tables.join(ratio, hint)))
             .toList();
     Rivals.warmUp(dovetail::query, queries, settings);

@@ -32,7 +32,7 @@ final class FailureSuite {
       ImmutableMap.of("kill", "start", "cut", "mend");
 
   private static final long PROBE_ROWS = 1_200_000;
-  private static final String SPEED = "20mbit";
+  private static final String SPEED = "10mbit";
 
   /** Enough for the broadcast table, while the partitioned join spills. */
   private static final String MEM_LIMIT = "6MB";

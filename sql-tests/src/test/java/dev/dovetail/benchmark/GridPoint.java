@@ -18,6 +18,8 @@ record GridPoint(
     double partitionedMillis,
     boolean bytesBroadcast,
     boolean speedBroadcasts) {
+  static final List<Integer> RATIOS = List.of(32, 16, 8, 4, 2, 1);
+
   /** A choice is good if it takes at most this multiple of the better time. */
   static final double TOLERANCE = 1.2;
 

@@ -9,12 +9,13 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * A probe table in Parquet, and build tables with a half, a quarter and so on of its rows. Each
- * probe row has a random foreign key to each of them. Every table has one file for each executor.
+ * A probe table in Parquet, and build tables with all, a half, a quarter and so on of its rows.
+ * Each probe row has a random foreign key to each of them. Every table has one file for each
+ * executor.
  */
 record JoinTables(long probeRows) {
   /** How many times more rows the probe table has than each build table. */
-  static final List<Integer> RATIOS = List.of(64, 32, 16, 8, 4, 2);
+  static final List<Integer> RATIOS = List.of(64, 32, 16, 8, 4, 2, 1);
 
   /** What a join reads of a row on either side: a key and a value. */
   static final int ROW_BYTES = 2 * Long.BYTES;

@@ -12,12 +12,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 
 /**
  * Measures the unit costs from which the limits of a larger cluster are worked out. Most are CPU
- * times, since the hosts share this machine's cores.
+ * times, since the hosts share this machine's cores. The cases are spark and joins.
  */
 final class SparkCostsSuite {
   private static final int TASKS = 2000;
@@ -26,19 +28,25 @@ final class SparkCostsSuite {
   private static final List<Integer> PARTITIONS = List.of(160, 400);
 
   private static final long PROBE_ROWS = 3_600_000;
-  private static final String BROADCAST_SPEED = "200mbit";
+  private static final String SPEED = "100mbit";
   private static final double MEGABYTE = 1 << 20;
 
-  /** What some work took. The bytes are those on the driver's link. */
+  /** What some work took. Bytes in and out are those of the driver's link. */
   private record Usage(
-      double millis, double driverMillis, double executorMillis, double bytesIn, double bytesOut) {
+      double millis,
+      double driverMillis,
+      double executorMillis,
+      double bytesIn,
+      double bytesOut,
+      double workerBytes) {
     Usage minus(Usage other) {
       return new Usage(
           millis - other.millis,
           driverMillis - other.driverMillis,
           executorMillis - other.executorMillis,
           bytesIn - other.bytesIn,
-          bytesOut - other.bytesOut);
+          bytesOut - other.bytesOut,
+          workerBytes - other.workerBytes);
     }
   }
 
@@ -56,19 +64,20 @@ final class SparkCostsSuite {
   }
 
   private void run() throws Exception {
+    Set<String> parts = settings.chosen(Map.of("spark", "", "joins", "")).keySet();
     hosts.control("speed", Hosts.FULL_SPEED);
     try (Engine duckdb = Engine.duckdb();
         Engine dovetail = hosts.connect(settings)) {
-      tasksAndBlocks();
-      report.note("jars: %s sent to an executor", Sizes.format((double) jarBytes()));
-      dovetail.execute("SET RUNTIME_FILTER_MODE=OFF");
-      JoinTables tables = JoinTables.create(PROBE_ROWS, settings, hosts, dovetail, duckdb);
-      work(dovetail, tables);
-      JoinTables tiny = JoinTables.create(PROBE_ROWS / 1000, settings, hosts, dovetail, duckdb);
-      report.note(
-          "a partitioned join of %d rows: %.0f ms",
-          tiny.probeRows(), measure(() -> dovetail.query(tiny.join(2, "SHUFFLE"))).millis);
-      broadcasts(dovetail, tables);
+      report.note("%njars: %s sent to an executor", Sizes.format((double) jarBytes()));
+      if (parts.contains("spark")) {
+        tasksAndBlocks();
+      }
+      if (parts.contains("joins")) {
+        dovetail.execute("SET RUNTIME_FILTER_MODE=OFF");
+        JoinTables tables = JoinTables.create(PROBE_ROWS, settings, hosts, dovetail, duckdb);
+        work(dovetail, tables);
+        traffic(dovetail, tables);
+      }
     }
   }
 
@@ -76,8 +85,12 @@ final class SparkCostsSuite {
   private void tasksAndBlocks() throws Exception {
     Usage tasks = measure(() -> rdd(TASKS, TASKS).call("count"));
     report.note(
-        "%na task: %.2f ms of the driver's CPU, %.2f ms of an executor's",
+        "a task: %.2f ms of the driver's CPU, %.2f ms of an executor's",
         tasks.driverMillis / TASKS, tasks.executorMillis / TASKS);
+    int workers = hosts.workers().size();
+    report.note(
+        "a stage with one task for each executor: %.0f ms",
+        measure(() -> rdd(workers, workers).call("count")).millis);
     for (int partitions : PARTITIONS) {
       int blocks = partitions * partitions;
       Usage shuffle =
@@ -113,14 +126,23 @@ final class SparkCostsSuite {
         megabytes(built) / build.executorMillis * 1000);
   }
 
-  private void broadcasts(Engine dovetail, JoinTables tables) throws Exception {
-    hosts.control("speed", BROADCAST_SPEED);
-    for (int ratio : List.of(16, 4, 2)) {
+  private void traffic(Engine dovetail, JoinTables tables) throws Exception {
+    double unhindered = measure(() -> dovetail.query(tables.join(64, "SHUFFLE"))).millis;
+    hosts.control("speed", SPEED);
+    Usage shuffle = measure(() -> dovetail.query(tables.join(64, "SHUFFLE")));
+    report.note(
+        "a partitioned join of %.1f MB at %s: %.0f ms, beside %.0f at full speed; %.1f MB out of the workers",
+        megabytes(tables.probeRows() + tables.buildRows(64)),
+        SPEED,
+        shuffle.millis,
+        unhindered,
+        shuffle.workerBytes / MEGABYTE);
+    for (int ratio : List.of(8, 2)) {
       Usage usage = measure(() -> dovetail.query(tables.join(ratio, "BROADCAST")));
       report.note(
           "a broadcast join of %.1f MB at %s: %.0f ms; %.1f MB into the driver, and %.2f times that out",
           megabytes(tables.buildRows(ratio)),
-          BROADCAST_SPEED,
+          SPEED,
           usage.millis,
           usage.bytesIn / MEGABYTE,
           usage.bytesOut / usage.bytesIn);
@@ -146,7 +168,8 @@ final class SparkCostsSuite {
         median(runs, Usage::driverMillis),
         median(runs, Usage::executorMillis),
         median(runs, Usage::bytesIn),
-        median(runs, Usage::bytesOut));
+        median(runs, Usage::bytesOut),
+        median(runs, Usage::workerBytes));
   }
 
   private static double median(List<Usage> runs, ToDoubleFunction<Usage> figure) {
@@ -159,7 +182,8 @@ final class SparkCostsSuite {
         cpuMillis(ProcessHandle.current()),
         hosts.executors().stream().mapToDouble(SparkCostsSuite::cpuMillis).sum(),
         hosts.receivedBytes(Hosts.DRIVER),
-        hosts.sentBytes(Hosts.DRIVER));
+        hosts.sentBytes(Hosts.DRIVER),
+        hosts.workers().stream().mapToLong(hosts::sentBytes).sum());
   }
 
   /** Leaves out the JIT compiler's threads, whose work a long-lived process has behind it. */
