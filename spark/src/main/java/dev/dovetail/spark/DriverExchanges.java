@@ -139,14 +139,13 @@ final class DriverExchanges implements Exchanges {
     return own instanceof Join || own instanceof Union ? new Fork(operator, own) : own;
   }
 
-  /** Has the executors write the plan's rows, if those are there and the files are a folder. */
+  /** Has the executors write the plan's rows, if those are there. */
   OptionalLong write(FileOutput files, Context context) {
     Operator rows = query.sites.withoutGather(query.plan.root());
-    FileOutput.PartWriter writer = rows == null ? null : files.inParts().orElse(null);
-    if (rows == null || writer == null) {
+    if (rows == null) {
       return OptionalLong.empty();
     }
-    Operator parts = new WritePart(query.hiddenNode, rows, writer);
+    Operator parts = new WritePart(query.hiddenNode, rows, files.inParts());
     List<FileOutput.Part> written =
         attempt(
             context,
@@ -155,7 +154,7 @@ final class DriverExchanges implements Exchanges {
                 WritePart.parts(
                     Blocks.decode(runner.download(runner.keep(parts, StageRunner.Use.GATHER)))));
     query.profile(query.plan.root().node()).note("written in parts: " + written.size());
-    return OptionalLong.of(files.assemble(written));
+    return OptionalLong.of(files.assemble(written, context.reserve()));
   }
 
   /** An exchange whose sender is on the driver too. */

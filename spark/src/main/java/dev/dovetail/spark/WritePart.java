@@ -16,7 +16,10 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one task's rows as a part of a folder, and puts out one row that describes the part. */
+/**
+ * Writes one task's rows as a part of a folder or a file, and puts out one row that describes the
+ * part.
+ */
 record WritePart(int node, Operator input, FileOutput.PartWriter writer) implements Operator {
   private static final List<ColumnType> TYPES =
       List.of(ColumnType.VARCHAR, ColumnType.BIGINT, ColumnType.VARCHAR);

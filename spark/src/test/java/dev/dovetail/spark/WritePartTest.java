@@ -4,6 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
+import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.io.IOException;
@@ -18,9 +19,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Folders that the tasks write. */
+/** Files that the tasks write. */
 class WritePartTest extends OnHostContext {
   private static final String TOTALS =
       "SELECT COUNT(*), SUM(id * amount), COUNT(item), SUM(id * region) FROM ";
@@ -117,12 +119,26 @@ class WritePartTest extends OnHostContext {
     assertThat(Files.exists(out), is(false));
   }
 
+  /** Each task has several row groups, and dictionaries. */
+  @ParameterizedTest
+  @CsvSource({"PARQUET, out.parquet", "CSV, out.csv", "CSV, out.csv.gz"})
+  void partsAreJoinedIntoASingleFile(String format, String name) throws Exception {
+    String query = "SELECT id, item, 'r' || CAST(amount AS VARCHAR) r FROM sales ORDER BY id DESC";
+    spark.execute("SET MEM_LIMIT=4MB", "COPY (%s) TO '%s'".formatted(query, parent.resolve(name)));
+    assertThat(spark.summary(), containsString("written in parts: 3"));
+    assertThat(files(), is(List.of(name)));
+    local.execute(
+        "DROP TABLE IF EXISTS single",
+        "CREATE EXTERNAL TABLE single STORED AS %s LOCATION '%s'"
+            .formatted(format, parent.resolve(name)));
+    assertThat(local.rows("SELECT * FROM single"), is(local.rows(query)));
+  }
+
   @Test
-  void theDriverWritesASingleFile() throws Exception {
-    spark.execute("COPY (SELECT id FROM sales ORDER BY id) TO '" + out + ".csv' (HEADER false)");
-    assertThat(
-        Files.readAllLines(parent.resolve("out.csv")),
-        is(local.rows("SELECT id FROM sales ORDER BY id")));
+  void theDriverWritesRowsThatEndThere() throws Exception {
+    copy("SELECT id FROM sales ORDER BY id LIMIT 2", "FORMAT CSV");
+    assertThat(spark.summary(), not(containsString("written in parts")));
+    assertThat(Files.readAllLines(out.resolve("part-0.csv")), is(List.of("id", "0", "1")));
   }
 
   private void copy(String query, String options) throws SQLException {

@@ -14,6 +14,8 @@ import dev.dovetail.exec.table.FileFormat;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -131,6 +133,15 @@ public final class CsvEncoder implements FileEncoder {
       header.setCharAt(header.length() - 1, '\n');
     }
     pack(List.of(header.toString().getBytes(UTF_8))).writeTo(file);
+  }
+
+  /** Only the whole file has a header. */
+  @Override
+  public void beginPart(OutputStream file) {}
+
+  @Override
+  public void appendPart(Path part, OutputStream file) throws IOException {
+    Files.copy(part, file);
   }
 
   @Override

@@ -2,12 +2,19 @@ package dev.dovetail.connector.encode;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.common.io.ByteStreams;
 import dev.dovetail.connector.file.FileEncoder;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.table.FileFormat;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -107,15 +114,37 @@ public final class ParquetEncoder implements FileEncoder {
   }
 
   private void append(RowGroup group, List<byte[]> contents, OutputStream file) throws IOException {
-    for (ColumnChunk chunk : group.getColumns()) {
-      ColumnMetaData places = chunk.getMeta_data();
-      places.setData_page_offset(position + places.getData_page_offset());
-      if (places.isSetDictionary_page_offset()) {
-        places.setDictionary_page_offset(position + places.getDictionary_page_offset());
-      }
-    }
     for (byte[] bytes : contents) {
       file.write(bytes);
+    }
+    add(group, 0);
+  }
+
+  @Override
+  public void appendPart(Path part, OutputStream file) throws IOException {
+    try (FileChannel channel = FileChannel.open(part)) {
+      InputStream in = Channels.newInputStream(channel);
+      long tail = channel.size() - Integer.BYTES - MAGIC.length;
+      channel.position(tail);
+      long footer = tail - Integer.reverseBytes(new DataInputStream(in).readInt());
+      channel.position(footer);
+      for (RowGroup group : Util.readFileMetaData(new BufferedInputStream(in)).getRow_groups()) {
+        add(group, group.getFile_offset());
+      }
+      channel.position(MAGIC.length);
+      ByteStreams.limit(in, footer - MAGIC.length).transferTo(file);
+    }
+  }
+
+  /** Records a row group as the file's next, whose offsets counted it as starting elsewhere. */
+  private void add(RowGroup group, long start) {
+    long shift = position - start;
+    for (ColumnChunk chunk : group.getColumns()) {
+      ColumnMetaData places = chunk.getMeta_data();
+      places.setData_page_offset(shift + places.getData_page_offset());
+      if (places.isSetDictionary_page_offset()) {
+        places.setDictionary_page_offset(shift + places.getDictionary_page_offset());
+      }
     }
     groups.add(group.setFile_offset(position));
     position += group.getTotal_compressed_size();

@@ -4,6 +4,7 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.table.FileOutput;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,14 @@ public interface FileEncoder {
   void begin(OutputStream file) throws IOException;
 
   default void end(OutputStream file) throws IOException {}
+
+  /** As {@link #begin}, for a file that will become a part of another. */
+  default void beginPart(OutputStream file) throws IOException {
+    begin(file);
+  }
+
+  /** Appends the rows of such a part, still encoded, to the file that was begun last. */
+  void appendPart(Path part, OutputStream file) throws IOException;
 
   /** Returns about the heap that is held until the file ends. */
   default long byteSize() {

@@ -26,8 +26,9 @@ import org.apache.calcite.linq4j.Enumerator;
 /**
  * The files of one statement, from the claim of their location to the rename that shows them.
  *
- * <p>One {@link RowWriter} writes them all, or each task of a cluster writes a {@link FolderPart}.
- * The files of the parts that count are then moved into one folder, and numbered in their order.
+ * <p>One {@link RowWriter} writes them all, or each task of a cluster has a {@link TaskWriter}. The
+ * files of the parts that count are then moved into one folder and numbered in their order, or
+ * joined into one file without being decoded.
  */
 final class FileWriting implements FileOutput {
   private final FileFormat format;
@@ -63,7 +64,7 @@ final class FileWriting implements FileOutput {
 
   @Override
   public long write(Enumerator<Batch> rows, Reservation memory, Tasks tasks) {
-    try (RowWriter writer = new RowWriter(definition, encoder, staging.path(), isFolder)) {
+    try (RowWriter writer = writer()) {
       return writer.write(rows, memory, tasks);
     } catch (IOException e) {
       throw Staging.failure(location, e);
@@ -71,27 +72,25 @@ final class FileWriting implements FileOutput {
   }
 
   @Override
-  public Optional<PartWriter> inParts() {
+  public PartWriter inParts() {
     try {
-      return isFolder
-          ? Optional.of(FolderPart.of(format, definition, Files.createDirectory(staging.parts())))
-          : Optional.empty();
+      return TaskWriter.of(format, definition, Files.createDirectory(staging.parts()), isFolder);
     } catch (IOException e) {
       throw Staging.failure(location, e);
     }
   }
 
   @Override
-  public long assemble(List<Part> parts) {
+  public long assemble(List<Part> parts, Reservation memory) {
     List<Part> filled = parts.stream().filter(part -> part.rows() > 0).toList();
     // A table without rows still has a file, which names its columns.
     List<Part> kept = filled.isEmpty() ? parts.subList(0, 1) : filled;
-    int digits = Integer.toString(kept.size() - 1).length();
-    Set<String> folders = new HashSet<>();
-    try {
-      for (int i = 0; i < kept.size(); i++) {
-        String name = "part-" + Strings.padStart(Integer.toString(i), digits, '0');
-        move(staging.parts().resolve(kept.get(i).place()), name + encoder.extension(), folders);
+    List<Path> paths = kept.stream().map(part -> staging.parts().resolve(part.place())).toList();
+    try (RowWriter writer = writer()) {
+      if (isFolder) {
+        moveAll(paths);
+      } else {
+        writer.join(paths, memory);
       }
     } catch (IOException e) {
       throw Staging.failure(location, e);
@@ -100,6 +99,20 @@ final class FileWriting implements FileOutput {
     }
     partsWarning = kept.stream().map(Part::warning).filter(Objects::nonNull).findFirst();
     return kept.stream().mapToLong(Part::rows).sum();
+  }
+
+  private RowWriter writer() {
+    RowWriter.Shape shape = isFolder ? RowWriter.Shape.FOLDER : RowWriter.Shape.FILE;
+    return new RowWriter(definition, encoder, staging.path(), shape);
+  }
+
+  private void moveAll(List<Path> parts) throws IOException {
+    int digits = Integer.toString(parts.size() - 1).length();
+    Set<String> folders = new HashSet<>();
+    for (int i = 0; i < parts.size(); i++) {
+      String number = Strings.padStart(Integer.toString(i), digits, '0');
+      move(parts.get(i), "part-" + number + encoder.extension(), folders);
+    }
   }
 
   /** Moves a part's files, of which each of its folders has one at most, and renames them. */

@@ -41,6 +41,14 @@ final class RowWriter implements Closeable {
   /** Rows are held as they came, in their stored form or as text, and encoded. */
   private static final int COPIES = 3;
 
+  /** What is made at the destination. */
+  enum Shape {
+    FOLDER,
+    FILE,
+    /** A file that {@link #join} will take. */
+    PART_OF_FILE
+  }
+
   /** Rows of one partition that are encoded together. */
   private static final class Group {
     final List<String> folders;
@@ -59,7 +67,7 @@ final class RowWriter implements Closeable {
   private final PartitionNames names;
   private final int[] stored;
   private final int[] keys;
-  private final boolean isFolder;
+  private final Shape shape;
 
   private final List<Group> groups = new ArrayList<>();
   private long pendingRows;
@@ -69,8 +77,7 @@ final class RowWriter implements Closeable {
   private OutputStream file = OutputStream.nullOutputStream();
 
   /** Nothing may be at {@code destination} yet. */
-  RowWriter(
-      FileFormat.Definition definition, FileEncoder encoder, Path destination, boolean isFolder) {
+  RowWriter(FileFormat.Definition definition, FileEncoder encoder, Path destination, Shape shape) {
     this.location = definition.location();
     this.encoder = encoder;
     this.names = new PartitionNames(definition.partitionColumns());
@@ -80,13 +87,13 @@ final class RowWriter implements Closeable {
             .map(key -> stored.length + key)
             .toArray();
     this.destination = destination;
-    this.isFolder = isFolder;
+    this.shape = shape;
   }
 
   long write(Enumerator<Batch> rows, Reservation memory, Tasks tasks) throws IOException {
     UnspillableMemory footer = new UnspillableMemory(memory, "the footer of " + location);
     long count = 0;
-    if (isFolder) {
+    if (shape == Shape.FOLDER) {
       Files.createDirectory(destination);
     }
     if (keys.length == 0) {
@@ -111,6 +118,19 @@ final class RowWriter implements Closeable {
     flush(memory, tasks);
     finishFile();
     return count;
+  }
+
+  /** Writes one file from parts of it, in place of rows, and removes each part that it has read. */
+  void join(List<Path> parts, Reservation memory) throws IOException {
+    UnspillableMemory footer = new UnspillableMemory(memory, "the footer of " + location);
+    open(List.of());
+    for (Path part : parts) {
+      StopCheck.current().run();
+      encoder.appendPart(part, file);
+      footer.add(encoder.byteSize() - footer.bytes());
+      Files.delete(part);
+    }
+    finishFile();
   }
 
   /** Returns where the rows from an index on leave its partition, or fill a batch. */
@@ -174,9 +194,15 @@ final class RowWriter implements Closeable {
     openFolders = folders;
     channel =
         FileChannel.open(
-            isFolder ? path.resolve("part-0" + encoder.extension()) : path, CREATE_NEW, WRITE);
+            shape == Shape.FOLDER ? path.resolve("part-0" + encoder.extension()) : path,
+            CREATE_NEW,
+            WRITE);
     file = new BufferedOutputStream(Channels.newOutputStream(channel));
-    encoder.begin(file);
+    if (shape == Shape.PART_OF_FILE) {
+      encoder.beginPart(file);
+    } else {
+      encoder.begin(file);
+    }
   }
 
   private void finishFile() throws IOException {

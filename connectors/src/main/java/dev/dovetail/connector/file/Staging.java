@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * .sales.partial/lock   locked by the writer, so that a second one is refused
  * .sales.partial/new    what becomes sales
- * .sales.partial/parts  a folder for each attempt of each task, if a cluster writes
+ * .sales.partial/parts  what each attempt of each task wrote, if a cluster writes
  * .sales.partial/old    the folder that was sales, from just before that rename
  * </pre>
  *

@@ -31,7 +31,7 @@ public interface FileOutput extends AutoCloseable {
    */
   long write(Enumerator<Batch> rows, Reservation memory, Tasks tasks);
 
-  /** Writes some of a folder's rows, in any process that sees the same paths. */
+  /** Writes some of the rows, in any process that sees the same paths. */
   interface PartWriter extends Serializable {
     /** Writes rows as {@link FileOutput#write} does, but to a new place for each call. */
     Part write(Enumerator<Batch> rows, RelDataTypeFactory types, Reservation memory, Tasks tasks);
@@ -45,11 +45,11 @@ public interface FileOutput extends AutoCloseable {
    */
   record Part(String place, long rows, @Nullable String warning) {}
 
-  /** Prepares to be written in parts, in place of {@link #write}. A single file cannot be. */
-  Optional<PartWriter> inParts();
+  /** Prepares to be written in parts, in place of {@link #write}. */
+  PartWriter inParts();
 
   /** Takes the files of some parts, in this order, and returns their rows. Others are removed. */
-  long assemble(List<Part> parts);
+  long assemble(List<Part> parts, Reservation memory);
 
   /** Puts the files at their location, all at once. */
   void publish();

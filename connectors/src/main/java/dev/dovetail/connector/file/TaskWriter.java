@@ -20,31 +20,34 @@ import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.util.JsonBuilder;
 
 /**
- * Writes one task's rows of a folder. Each attempt has a new folder inside {@code parts}, so one
- * that fails or is repeated changes nothing that another has written. It never makes {@code parts}
+ * Writes one task's rows. Each attempt has a new folder or file inside {@code parts}, so one that
+ * fails or is repeated changes nothing that another has written. It never makes {@code parts}
  * itself, so one that outlives its statement can write nothing.
  *
  * @param columns and {@code partitionColumns} are fields as {@link RelJson} gives them
  */
-record FolderPart(
+record TaskWriter(
     String format,
     String location,
     String root,
     List<Object> columns,
     List<Object> partitionColumns,
     Map<String, String> properties,
-    String parts)
+    String parts,
+    boolean isFolder)
     implements FileOutput.PartWriter {
-  static FolderPart of(FileFormat format, FileFormat.Definition definition, Path parts)
+  static TaskWriter of(
+      FileFormat format, FileFormat.Definition definition, Path parts, boolean isFolder)
       throws IOException {
-    return new FolderPart(
+    return new TaskWriter(
         format.name(),
         definition.location().toString(),
         definition.root().toRealPath().toString(),
         toJson(definition.columns()),
         toJson(definition.partitionColumns()),
         Map.copyOf(definition.properties()),
-        parts.toString());
+        parts.toString(),
+        isFolder);
   }
 
   private static List<Object> toJson(List<RelDataTypeField> fields) {
@@ -65,8 +68,9 @@ record FolderPart(
             properties);
     FileEncoder encoder =
         ((BaseFileFormat) FileFormat.named(format)).with(properties).encoder(definition, List.of());
+    RowWriter.Shape shape = isFolder ? RowWriter.Shape.FOLDER : RowWriter.Shape.PART_OF_FILE;
     String place = UUID.randomUUID().toString();
-    try (RowWriter writer = new RowWriter(definition, encoder, folder().resolve(place), true)) {
+    try (RowWriter writer = new RowWriter(definition, encoder, folder().resolve(place), shape)) {
       long count = writer.write(rows, memory, tasks);
       return new FileOutput.Part(place, count, encoder.warning().orElse(null));
     } catch (IOException e) {
