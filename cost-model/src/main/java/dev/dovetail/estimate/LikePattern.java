@@ -40,6 +40,9 @@ public final class LikePattern implements Serializable {
   /** Something that every text that matches contains, perhaps nothing. */
   private final String required;
 
+  /** The same, unless the ends of a text tell more quickly whether it matches. */
+  private final byte[] requiredBytes;
+
   /** Reads a pattern, and throws IllegalArgumentException if its escapes are wrong. */
   public LikePattern(String pattern, @Nullable String escape) {
     if (escape != null && escape.codePointCount(0, escape.length()) != 1) {
@@ -77,6 +80,8 @@ public final class LikePattern implements Serializable {
     // A lone surrogate is encoded as a question mark.
     this.required =
         any || longest.length() > MAX_SHORT_PIECE || longest.contains("?") ? "" : longest;
+    boolean isAnchored = pieces[0].length > 0 || pieces[pieces.length - 1].length > 0;
+    this.requiredBytes = isAnchored ? new byte[0] : required.getBytes(UTF_8);
   }
 
   public boolean matches(String text) {
@@ -116,6 +121,16 @@ public final class LikePattern implements Serializable {
       }
     }
     return start >= at && matchAt(pieces[last], text, start, to) == to;
+  }
+
+  /**
+   * Searches many texts that lie end to end for something that each one that matches contains.
+   *
+   * @return an offset before which no such thing ends, or one past {@code to} if there is none
+   */
+  public int skipTexts(byte[] texts, int from, int to) {
+    int end = requiredBytes.length == 0 ? from : find(requiredBytes, texts, from, to, () -> {});
+    return end == NO_MATCH ? to + 1 : end;
   }
 
   /** Returns where a piece ends if it occurs at {@code from}. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
@@ -131,7 +132,7 @@ final class ChunkReader {
 
   private void findPage(long target) throws IOException {
     while (pageEnd <= target) {
-      PageReader.Header header = pages.next();
+      PageReader.Header header = Outlined.call(pages::next);
       if (header.isData()) {
         Bytes.check(
             header.values() >= 0 && header.values() <= valueCount - pageEnd,
@@ -151,6 +152,12 @@ final class ChunkReader {
   }
 
   private void seek(long target) throws IOException {
+    if (position != target || position == pageEnd || unread != null) {
+      Outlined.call(() -> skipTo(target));
+    }
+  }
+
+  private long skipTo(long target) throws IOException {
     findPage(target);
     if (unread != null) {
       startPage(unread);
@@ -168,6 +175,7 @@ final class ChunkReader {
         values().skip(present);
       }
     }
+    return position;
   }
 
   private boolean isCoded() {
@@ -182,16 +190,18 @@ final class ChunkReader {
 
   /** The first call must come before the page's body is read, whose buffers it uses. */
   private Dictionary dictionary() throws IOException {
-    if (dictionary == null) {
-      PageReader.Header header = dictionaryPage;
-      Vector entries =
-          header == null
-              ? column.type().nulls(0)
-              : column.convert(
-                  ValueDecoder.plain(column, pages.read(header)).read(entryCount(header)));
-      dictionary = new Dictionary(entries, valueCount, shared);
-    }
+    dictionary = dictionary == null ? Outlined.call(this::readDictionary) : dictionary;
     return dictionary;
+  }
+
+  private Dictionary readDictionary() throws IOException {
+    PageReader.Header header = dictionaryPage;
+    Vector entries =
+        header == null
+            ? column.type().nulls(0)
+            : column.convert(
+                ValueDecoder.plain(column, pages.read(header)).read(entryCount(header)));
+    return new Dictionary(entries, valueCount, shared);
   }
 
   private void startPage(PageReader.Header header) throws IOException {
@@ -268,8 +278,10 @@ final class ChunkReader {
     int present = readLevels(count);
     int[] defined = levels;
     if (defined == null) {
+      ValueDecoder decoder = values();
       return column.convert(
-          rows == null ? values().read(count) : values().read(count, rows, selected));
+          Outlined.call(
+              () -> rows == null ? decoder.read(count) : decoder.read(count, rows, selected)));
     } else if (present == 0) {
       return column.type().nulls(selected);
     }
@@ -286,6 +298,10 @@ final class ChunkReader {
   }
 
   private void readCodes(int count, int @Nullable [] rows, int selected) {
+    Outlined.run(() -> decodeCodes(count, rows, selected));
+  }
+
+  private void decodeCodes(int count, int @Nullable [] rows, int selected) {
     firstCoded = position;
     codes = codes.length == count ? codes : new int[count];
     int present = readLevels(count);

@@ -3,6 +3,7 @@ package dev.dovetail.connector.parquet;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.memory.LargeValues;
@@ -97,7 +98,8 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
     ColumnMapping mapping = file.mapping(column);
     try {
       if (mapping.isFlat()) {
-        return mapping.convert(flatReader(column).read(firstRow, size, rows, count));
+        ChunkReader reader = flatReader(column);
+        return mapping.convert(Outlined.call(() -> reader.read(firstRow, size, rows, count)));
       } else if (mapping.source() == null) {
         return mapping.wanted().type().nulls(count);
       }
@@ -172,7 +174,7 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
   private ChunkReader flatReader(int column) throws IOException {
     ChunkReader reader = flatReaders[column];
     if (reader == null) {
-      reader = open(file.mapping(column).guide());
+      reader = Outlined.call(() -> open(file.mapping(column).guide()));
       flatReaders[column] = reader;
     }
     return reader;

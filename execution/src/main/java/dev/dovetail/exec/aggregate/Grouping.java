@@ -1,5 +1,6 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.spill.Buckets;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,13 @@ final class Grouping {
 
   private final boolean sorts;
   private @Nullable Buckets byGroup;
+
+  /**
+   * The last mask and the rows outside it, since neighbouring functions often share an argument.
+   */
+  private boolean @Nullable [] lastNulls;
+
+  private @Nullable Grouping lastKept;
 
   /** The whole of a batch, to which {@code functions} functions will be applied. */
   Grouping(int[] rows, int[] groups, int count, int groupCount, int functions) {
@@ -70,14 +78,27 @@ final class Grouping {
     if (nulls == null) {
       return this;
     }
-    int[] keptRows = new int[count];
-    int[] keptGroups = new int[count];
+    if (nulls != lastNulls || lastKept == null) {
+      lastNulls = nulls;
+      lastKept = without(nulls);
+    }
+    return lastKept;
+  }
+
+  private Grouping without(boolean[] nulls) {
+    int[] indexes = new int[count];
     int kept = 0;
     for (int i = 0; i < count; i++) {
-      keptRows[kept] = rows[i];
-      keptGroups[kept] = groups[i];
+      indexes[kept] = i;
       kept += nulls[rows[i]] ? 0 : 1;
     }
-    return kept == count ? this : of(keptRows, keptGroups, kept, groupCount);
+    if (kept == count) {
+      return this;
+    }
+    return of(
+        Selections.isAll(rows) ? indexes : Selections.compose(rows, indexes, kept),
+        groupCount == 1 ? groups : Selections.compose(groups, indexes, kept),
+        kept,
+        groupCount);
   }
 }

@@ -23,7 +23,8 @@ final class Presence {
       return;
     }
     boolean[] flags = flags(rows.groupCount);
-    for (int i = 0; i < rows.count; i++) {
+    int count = rows.groupCount == 1 ? Math.min(1, rows.count) : rows.count;
+    for (int i = 0; i < count; i++) {
       flags[rows.groups[i]] = true;
     }
   }

@@ -58,6 +58,12 @@ public final class Sketch {
     return shift == 0;
   }
 
+  /** Returns what share of the span from the lowest value to the highest lies in a range. */
+  public double share(long low, long high) {
+    double inside = (double) Math.min(high, max) - (double) Math.max(low, min) + 1;
+    return inside / ((double) max - (double) min + 1);
+  }
+
   public long byteSize() {
     return (long) Long.BYTES * words.length;
   }

@@ -6,6 +6,7 @@ import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.LongBuilder;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
@@ -93,7 +94,9 @@ final class ExactArithmetic extends Kernel {
     int size = batch.size();
     spaces[side] = spaces[side].length < size ? new long[size] : spaces[side];
     return new Operand(
-        inner.compute(batch, state, spaces[side]), Selections.orAll(null, size), size);
+        Outlined.call(() -> inner.compute(batch, state, spaces[side])),
+        Selections.orAll(null, size),
+        size);
   }
 
   private static void add(Operand left, Operand right, long[] out) {

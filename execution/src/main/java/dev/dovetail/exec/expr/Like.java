@@ -46,12 +46,19 @@ record Like(LikePattern pattern, boolean negated) implements Match.Matcher {
     byte[] bytes = values.text().entries().bytes();
     int[] offsets = values.text().entries().offsets();
     Runnable stopCheck = StopCheck.current();
+    // One search through texts that lie end to end costs less than one for each.
+    boolean isFlat = values.isDense() && values.text().codes() == null;
+    int firstEnd = -1;
     int count = 0;
     for (int i = 0; i < values.count(); i++) {
       int entry = values.entry(i);
+      int from = offsets[entry];
+      int to = offsets[entry + 1];
+      if (isFlat && firstEnd <= from) {
+        firstEnd = pattern.skipTexts(bytes, from, offsets[values.count()]);
+      }
       out[count] = i;
-      count +=
-          pattern.matches(bytes, offsets[entry], offsets[entry + 1], stopCheck) == negated ? 0 : 1;
+      count += (firstEnd <= to && pattern.matches(bytes, from, to, stopCheck)) == negated ? 0 : 1;
     }
     return count;
   }

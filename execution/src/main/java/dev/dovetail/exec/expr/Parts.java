@@ -3,6 +3,7 @@ package dev.dovetail.exec.expr;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.LargeValues;
 import dev.dovetail.planner.options.Sizes;
@@ -80,7 +81,7 @@ final class Parts {
       int count = Math.min(rows, batch.size() - from);
       try {
         Batch part = count == batch.size() ? batch : batch.slice(from, from + count);
-        T result = StopCheck.during(stopCheck, () -> work.apply(part));
+        T result = StopCheck.during(stopCheck, () -> Outlined.call(() -> work.apply(part)));
         rows += Math.min(maxRows - rows, rows / GROWTH_DIVISOR + 1);
         return new Part<>(count, result);
       } catch (TooLarge e) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Sketch;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.profile.FilterProfile;
 import dev.dovetail.exec.profile.NodeProfile;
@@ -19,6 +21,7 @@ public final class AppliedFilter implements ScanFilter {
   private static final int TRIAL_ROWS = 4 * Batch.TARGET_ROWS;
   private static final double MIN_REMOVED_FRACTION = 0.3;
   private static final int RESTING_BATCHES = 64;
+  private static final double MAX_RANGE_SHARE = 0.3;
 
   private final Map<Integer, KeyFilter> published;
   private final int id;
@@ -75,7 +78,12 @@ public final class AppliedFilter implements ScanFilter {
 
   @Override
   public int select(Vector values, int @Nullable [] rows, int count, int[] out) {
-    int kept = requireNonNull(filter).select(values, rows, count, out);
+    KeyFilter keys = requireNonNull(filter);
+    int inRange = rows == null ? selectInRange(keys, values, count, out) : -1;
+    int kept =
+        inRange < 0
+            ? keys.select(values, rows, count, out)
+            : keys.select(values, out, inRange, out);
     requireNonNull(profile).addRemovedRows(count - kept);
     tested += count;
     removed += count - kept;
@@ -88,6 +96,22 @@ public final class AppliedFilter implements ScanFilter {
       removed = 0;
     }
     return kept;
+  }
+
+  /**
+   * Selects the rows between the lowest and the highest key, if a sketch can tell that they are
+   * few, as for a month of a date dimension. Otherwise returns -1.
+   */
+  private static int selectInRange(KeyFilter keys, Vector values, int count, int[] out) {
+    Sketch sketch = values instanceof LongVector longs ? longs.sketch() : null;
+    if (sketch == null || keys.passesNull() || !(keys.extremes() instanceof LongVector range)) {
+      return -1;
+    }
+    long low = range.values()[0];
+    long high = range.values()[1];
+    return sketch.share(low, high) > MAX_RANGE_SHARE
+        ? -1
+        : sketch.selectBetween(low, high, count, out);
   }
 
   private @Nullable KeyFilter filter() {

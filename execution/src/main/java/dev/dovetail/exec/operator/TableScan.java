@@ -1,5 +1,7 @@
 package dev.dovetail.exec.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.adapter.BatchTable;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
@@ -20,6 +22,7 @@ import dev.dovetail.stats.ExactRowCount;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.calcite.schema.Table;
 import org.jspecify.annotations.Nullable;
@@ -86,21 +89,34 @@ public final class TableScan implements Source {
         });
   }
 
+  /** Reads an adapter on a thread of its own, for as long as its code may run. */
   private SplitSource readAhead(Context context) {
+    AtomicReference<SplitSource> rest = new AtomicReference<>(SplitSource.of(List.of()));
     ReadAhead<Split> ahead =
         ReadAhead.start(
             context,
             (data, consumer) -> {
-              try (SplitSource splits = scan.open(data)) {
-                for (Split split = splits.next(); split != null; split = splits.next()) {
+              SplitSource splits = scan.open(data);
+              try {
+                while (!splits.isDetached()) {
+                  Split split = splits.next();
+                  if (split == null) {
+                    return;
+                  }
                   consumer.accept(split);
+                }
+                rest.set(splits);
+              } finally {
+                if (!splits.isDetached()) {
+                  splits.close();
                 }
               }
             });
     return new SplitSource() {
       @Override
       public @Nullable Split next() {
-        return ahead.next();
+        Split split = ahead.next();
+        return split != null ? split : requireNonNull(rest.get()).next();
       }
 
       @Override
@@ -138,6 +154,11 @@ public final class TableScan implements Source {
                 moveTo(Math.floorMod(place, context.query().executors()));
               }
               return split;
+            }
+
+            @Override
+            public void prefetch() {
+              splits.prefetch();
             }
 
             @Override

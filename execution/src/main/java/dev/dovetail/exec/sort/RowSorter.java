@@ -4,6 +4,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ObjectVector;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
@@ -132,7 +133,7 @@ public final class RowSorter {
     if (to - from <= MAX_INSERTION_ROWS) {
       insertionSort(from, to);
     } else {
-      radixSort(from, to);
+      Outlined.run(() -> radixSort(from, to));
     }
     if (k + 1 == keys.size() && !(values instanceof TextVector)) {
       return;
@@ -142,14 +143,18 @@ public final class RowSorter {
       while (end < to && prefixes[end] == prefixes[start]) {
         end++;
       }
-      if (end - start > 1
-          && values instanceof TextVector text
-          && text.entries().byteLength(text.entry(order[start])) >= next) {
-        sortValues(start, end, k, next);
-      } else {
-        sort(start, end, k + 1);
+      if (end - start > 1) {
+        sortTies(start, end, k, next);
       }
     }
+  }
+
+  /** Sorts rows whose values of key {@code k} agree in so many bytes. */
+  private void sortTies(int from, int to, int k, int bytes) {
+    boolean goesOn =
+        batch.column(keys.get(k).column()) instanceof TextVector text
+            && text.entries().byteLength(text.entry(order[from])) >= bytes;
+    Outlined.run(goesOn ? () -> sortValues(from, to, k, bytes) : () -> sort(from, to, k + 1));
   }
 
   private void sortByComparing(int from, int to, List<SortKey> remaining) {

@@ -82,18 +82,27 @@ final class ListedRows implements Split, Split.Cursor {
 
   /** Returns where a batch of the usual bytes ends, at the latest at {@code end}. */
   private int cut(int end) {
-    int next = from;
-    for (long bytes = 0; next < end && bytes < Batch.TARGET_BYTES; ) {
-      long rowBytes = 0;
-      for (int column : columns.variable) {
-        rowBytes += RowColumns.byteSize(value(rows[next], columns.fields[column]));
-      }
-      hasLongRows |= columns.admit(rowBytes) > RowColumns.SHORT_ROW_BYTES;
-      int step = hasLongRows ? 1 : RowColumns.ROWS_PER_MEASURE;
-      bytes += step * rowBytes;
-      next += step;
+    long longest = 0;
+    for (int row = from; !hasLongRows && row < end; row += RowColumns.ROWS_PER_MEASURE) {
+      longest = Math.max(longest, byteSize(row));
     }
-    return Math.min(next, end);
+    hasLongRows |= longest > RowColumns.SHORT_ROW_BYTES;
+    if (!hasLongRows) {
+      return Math.min(end, from + Batch.rowsOf(longest, Batch.TARGET_BYTES));
+    }
+    int next = from;
+    for (long bytes = 0; next < end && bytes < Batch.TARGET_BYTES; next++) {
+      bytes += columns.admit(byteSize(next));
+    }
+    return next;
+  }
+
+  private long byteSize(int row) {
+    long bytes = 0;
+    for (int column : columns.variable) {
+      bytes += RowColumns.byteSize(value(rows[row], columns.fields[column]));
+    }
+    return bytes;
   }
 
   @Override

@@ -205,7 +205,7 @@ public final class MemoryTable extends AbstractTable
 
   @Override
   public SplitSource splits(Request request) {
-    return SplitSource.of(contents().groups);
+    return RowGroup.splits(contents().groups, request.columns().toArray());
   }
 
   @Override

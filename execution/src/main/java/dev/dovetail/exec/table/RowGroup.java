@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.ObjectVector;
 import dev.dovetail.exec.batch.Sketch;
 import dev.dovetail.exec.batch.Vector;
 import java.util.List;
@@ -19,6 +20,7 @@ final class RowGroup implements Split {
 
   private static final int OVERHEAD_BYTES_PER_COLUMN = 200;
 
+  private static final int PREFETCHED_GROUPS = 16;
   private static final long NOT_LONGS = 0;
   private static final long LONGS = 1;
   private static final long LONGS_AND_NULLS = 2;
@@ -50,6 +52,33 @@ final class RowGroup implements Split {
       }
     }
     return new RowGroup(columns, rows.size(), bounds, longBounds);
+  }
+
+  /** Returns a source of row groups for a scan of some columns. */
+  static SplitSource splits(List<RowGroup> groups, int[] columns) {
+    return SplitSource.of(groups, next -> prefetch(groups, next, columns));
+  }
+
+  /**
+   * Reads the objects that lead to the next row groups' values. One at a time, their cache misses
+   * take as long as a selective scan's tests; in this loop they overlap.
+   */
+  private static void prefetch(List<RowGroup> groups, int next, int[] columns) {
+    int end = Math.min(groups.size(), next + PREFETCHED_GROUPS);
+    long sum = 0;
+    for (int column : columns) {
+      for (int i = next; i < end; i++) {
+        RowGroup group = groups.get(i);
+        Vector values = group.columns[column];
+        Sketch sketch = values instanceof LongVector longs ? longs.sketch() : null;
+        sum += group.longBounds[SLOTS * column] + (sketch == null ? 0 : sketch.byteSize());
+        sum += values instanceof ObjectVector ? 0 : values.byteSize();
+      }
+    }
+    // The sum must be used, or the compiler drops the reads.
+    if (sum == Long.MIN_VALUE) {
+      Thread.onSpinWait();
+    }
   }
 
   Batch rows() {

@@ -53,7 +53,7 @@ final class RowSplits implements SplitSource {
   private final RowColumns columns;
   private final boolean[] mayBeMutable;
   private @Nullable Enumerator<?> enumerator;
-  private @Nullable Iterator<?> list;
+  private volatile @Nullable Iterator<?> list;
   private int splitRows = FIRST_SPLIT_ROWS;
   private boolean hasLongRows = true;
   private boolean anyMayBeMutable = true;
@@ -95,6 +95,11 @@ final class RowSplits implements SplitSource {
     }
   }
 
+  @Override
+  public boolean isDetached() {
+    return list != null;
+  }
+
   /** Does not wait for a thread that is reading: that one closes the enumerator as it leaves. */
   @Override
   public void close() {
@@ -130,11 +135,12 @@ final class RowSplits implements SplitSource {
     if (enumerator == null && list == null) {
       open(source.get());
     }
-    if (list == null) {
+    Iterator<?> listed = list;
+    if (listed == null) {
       return copy(requireNonNull(enumerator));
     }
-    Split rows = new ListedRows(columns, list, splitRows, splitRows == FIRST_SPLIT_ROWS);
-    exhausted = !list.hasNext();
+    Split rows = new ListedRows(columns, listed, splitRows, splitRows == FIRST_SPLIT_ROWS);
+    exhausted = !listed.hasNext();
     return rows;
   }
 

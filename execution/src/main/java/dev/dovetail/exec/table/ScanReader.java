@@ -4,12 +4,14 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ObjectVector;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.expr.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import org.apache.calcite.DataContext;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ public final class ScanReader implements AutoCloseable {
 
   private static final int VARIABLE_WIDTH_COST = 10;
   private static final int FILTER_COST = 1;
+  private static final int SPLITS_PER_PREFETCH = 8;
 
   private final Scan scan;
   private final SplitSource splits;
@@ -41,6 +44,7 @@ public final class ScanReader implements AutoCloseable {
   private Split.@Nullable Cursor cursor;
   private long rowsRead;
   private long splitsSkipped;
+  private long splitsOpened;
 
   ScanReader(
       Scan scan, SplitSource splits, List<? extends ScanFilter> filters, DataContext context) {
@@ -83,11 +87,10 @@ public final class ScanReader implements AutoCloseable {
   public @Nullable Batch next() {
     while (true) {
       if (cursor == null) {
-        Split split = splits.next(this::skips);
-        if (split == null) {
-          return null;
-        }
-        cursor = split.open();
+        Outlined.run(this::openNextSplit);
+      }
+      if (cursor == null) {
+        return null;
       }
       int rows = cursor.advance();
       if (rows > 0) {
@@ -115,6 +118,14 @@ public final class ScanReader implements AutoCloseable {
     cursor = null;
     if (open != null) {
       open.close();
+    }
+  }
+
+  private void openNextSplit() {
+    Split split = splits.next(this::skips);
+    cursor = split == null ? null : split.open();
+    if (++splitsOpened % SPLITS_PER_PREFETCH == 0) {
+      splits.prefetch();
     }
   }
 
@@ -168,7 +179,11 @@ public final class ScanReader implements AutoCloseable {
   private Batch test(int step, SelectedRows selected, int rows) {
     boolean isPredicate = step < predicates.size();
     Batch batch = selected.batch();
-    Batch passed = codeFilters[step] == null ? null : codeFilters[step].apply(selected);
+    CodeFilter byCodes = codeFilters[step];
+    Batch passed =
+        byCodes == null
+            ? null
+            : Outlined.call(() -> Optional.ofNullable(byCodes.apply(selected))).orElse(null);
     int cost = passed != null ? FIXED_WIDTH_COST : isPredicate ? 0 : FILTER_COST;
     if (passed == null) {
       selected.fetch(stepColumns.get(step));
@@ -178,7 +193,7 @@ public final class ScanReader implements AutoCloseable {
       passed =
           isPredicate
               ? predicates.get(step).apply(batch)
-              : apply(filters.get(step - predicates.size()), batch);
+              : Outlined.call(() -> apply(filters.get(step - predicates.size()), batch));
     }
     if (batch.size() == rows) {
       order.record(step, cost, rows, passed.size());

@@ -1,6 +1,7 @@
 package dev.dovetail.exec.table;
 
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ final class SelectedRows {
     Vector[] vectors = batch.columns();
     for (int column : columns) {
       if (vectors[column] == null) {
-        vectors[column] = cursor.column(column, positions, batch.size());
+        vectors[column] = Outlined.call(() -> cursor.column(column, positions, batch.size()));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.dovetail.exec.table;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,14 @@ public interface SplitSource extends AutoCloseable {
     return split;
   }
 
+  /** Returns true once nothing but our own code will run for the remaining splits, or to close. */
+  default boolean isDetached() {
+    return false;
+  }
+
+  /** Tells the source that this thread will read some of the next splits. */
+  default void prefetch() {}
+
   /** Returns the share of the splits that were handed out, from 0 to 1, if that is known. */
   default OptionalDouble progress() {
     return OptionalDouble.empty();
@@ -33,12 +42,22 @@ public interface SplitSource extends AutoCloseable {
 
   /** Returns a source of the given splits, in order. */
   static SplitSource of(List<? extends Split> splits) {
+    return of(splits, next -> {});
+  }
+
+  /** As {@link #of(List)}, with a {@link #prefetch} that is told the number of the next split. */
+  static SplitSource of(List<? extends Split> splits, IntConsumer prefetch) {
     AtomicInteger taken = new AtomicInteger();
     return new SplitSource() {
       @Override
       public @Nullable Split next() {
         int index = taken.getAndUpdate(before -> Math.min(before + 1, splits.size()));
         return index < splits.size() ? splits.get(index) : null;
+      }
+
+      @Override
+      public void prefetch() {
+        prefetch.accept(taken.get());
       }
 
       @Override

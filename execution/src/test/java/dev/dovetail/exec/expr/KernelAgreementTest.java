@@ -80,7 +80,7 @@ class KernelAgreementTest {
         i1 NOT IN (1, 3); i1 IN (1, NULL); m1 IN (0.01, 1, 2.5); f1 IN (1, 2.5); i1 > 3 AND i1 < 2
         s1 = s2; s1 <> s2; s1 = 'ab'; s1 <> ''; s1 IN ('a', 'é', 'abc'); s1 NOT IN ('', 'b'); s1 > 'a' AND s1 <= 'b'; s1 < s2
         s1 LIKE 'a%'; s1 LIKE '%b'; s1 LIKE '%ab%'; s1 NOT LIKE '%a%ba%'; s1 LIKE '_'; s1 LIKE '%_b_'; s1 LIKE 'a%_é%'
-        s1 LIKE '%!%%' ESCAPE '!'; s1 LIKE ''; s1 LIKE '%%'; s1 LIKE s2; s1 LIKE 'a%a'
+        s1 LIKE '%!%%' ESCAPE '!'; s1 LIKE ''; s1 LIKE '%%'; s1 LIKE s2; s1 LIKE 'a%a'; s1 LIKE '%ba%'; s1 LIKE '%é%'
         SUBSTRING(s1 FROM 2); SUBSTRING(s1 FROM y1 FOR y2); SUBSTRING(s1 FROM 1 FOR 2) IN ('ab', 'é'); s1 || '-' || s2
         REPLACE(s1, s2, 'x'); UPPER(s1); LOWER(s1); CHAR_LENGTH(s1); POSITION(s2 IN s1); TRIM(s1); TRIM(LEADING 'a' FROM s1)
         b1 AND b2; b1 OR b2; NOT b1; NOT (b1 AND i1 > 0); b1 OR i1 > 0 OR s1 = 'a'; (b1 OR b2) AND (i1 < 0 OR i2 < 0)
@@ -88,6 +88,7 @@ class KernelAgreementTest {
         i1 IS DISTINCT FROM i2; s1 IS NOT DISTINCT FROM s2; w1 IS NOT DISTINCT FROM w2
         CASE WHEN i2 = 0 THEN 0 ELSE i1 / i2 END; CASE WHEN b1 THEN s1 WHEN b2 THEN 'x' END
         CASE WHEN b1 THEN m1 WHEN i1 > 0 THEN w1 ELSE 1 END; COALESCE(i1, i2, 7); COALESCE(s1, s2); NULLIF(i1, 0)
+        CASE WHEN b1 THEN i1 END; CASE WHEN i1 > 0 THEN m1 ELSE 7 END; CASE WHEN b1 THEN w1 ELSE 0 END; CASE WHEN i2 <> 0 THEN i1 / i2 END
         CAST(l1 AS INTEGER); CAST(i1 AS TINYINT); CAST(m1 AS BIGINT); CAST(w1 AS DECIMAL(10, 2)); CAST(i1 AS DECIMAL(5, 1))
         CAST(w1 AS DOUBLE); CAST(l1 AS DOUBLE); CAST(f1 AS DECIMAL(12, 3)); CAST(FLOOR(f1) AS INTEGER); CAST(l1 AS VARCHAR)
         CAST(s1 AS VARCHAR(2)); CAST(d1 AS VARCHAR); CAST(CAST(d1 AS VARCHAR) AS DATE); CAST(d1 AS TIMESTAMP); CAST(t1 AS DATE)

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -105,5 +106,26 @@ class KeyFilterTest {
     int[] rows = IntStream.range(0, values.size()).toArray();
     int count = filter.select(type.vectorOf(values), rows, rows.length, rows);
     return Arrays.stream(rows, 0, count).mapToObj(values::get).toList();
+  }
+
+  @Test
+  void keysInANarrowRangeAreFoundThroughASketch() {
+    long[] values = LongStream.range(0, 4000).map(i -> i * 7 % 1000).toArray();
+    boolean[] nulls = new boolean[values.length];
+    nulls[15] = true;
+    LongVector column = new LongVector(values, nulls, values.length);
+    KeyFilter keys =
+        KeyFilter.of(
+            ColumnType.BIGINT, List.of(LongVector.of(100, 105, 120)), false, 1 << 20, Tasks.SERIAL);
+    AppliedFilter filter = new AppliedFilter(Map.of(0, keys), 0, 0, new NodeProfile(1));
+    assertThat(filter.isActive(), is(true));
+    int[] out = new int[values.length];
+    int count = filter.select(column.withSketch(Bounds.of(column)), null, values.length, out);
+    assertThat(
+        Arrays.copyOf(out, count),
+        is(
+            IntStream.range(0, values.length)
+                .filter(i -> !nulls[i] && List.of(100L, 105L, 120L).contains(values[i]))
+                .toArray()));
   }
 }
