@@ -2,11 +2,37 @@ package dev.dovetail.exec.join;
 
 import dev.dovetail.exec.batch.Tasks;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** For codes that fill much of their range: an array with an entry for each. */
 final class DirectDirectory extends RangeDirectory {
+  /** If each entry is one more than its slot: which slots have one, in place of the array. */
+  private final long @Nullable [] used;
+
   DirectDirectory(long low, long span) {
     super(low, (int) span + 1);
+    this.used = null;
+  }
+
+  private DirectDirectory(long low, long[] used) {
+    super(low, 0);
+    this.used = used;
+  }
+
+  /** The row of each slot, or any row if it has none. No slot may have several. */
+  int[] rowsBySlot() {
+    int[] rows = new int[entries.length];
+    Arrays.setAll(rows, slot -> Math.max(0, entries[slot] - 1));
+    return rows;
+  }
+
+  /** The directory of the rows in that order. */
+  DirectDirectory inSlotOrder() {
+    long[] bits = new long[entries.length / Long.SIZE + 1];
+    for (int slot = 0; slot < entries.length; slot++) {
+      bits[slot >>> 6] |= (long) (-entries[slot] >>> 31) << slot;
+    }
+    return new DirectDirectory(low, bits);
   }
 
   @Override
@@ -18,9 +44,9 @@ final class DirectDirectory extends RangeDirectory {
     if (firstOnly) {
       return true;
     }
-    int[] used = new int[Tasks.blocks(entries.length)];
-    tasks.inBlocks(entries.length, used.length, (b, from, to) -> used[b] = countUsed(from, to));
-    return Arrays.stream(used).sum() == count;
+    int[] counts = new int[Tasks.blocks(entries.length)];
+    tasks.inBlocks(entries.length, counts.length, (b, from, to) -> counts[b] = countUsed(from, to));
+    return Arrays.stream(counts).sum() == count;
   }
 
   private void enter(CodedRows block) {
@@ -38,11 +64,11 @@ final class DirectDirectory extends RangeDirectory {
 
   private int countUsed(int from, int to) {
     int[] table = entries;
-    int used = 0;
+    int count = 0;
     for (int slot = from; slot < to; slot++) {
-      used += -table[slot] >>> 31;
+      count += -table[slot] >>> 31;
     }
-    return used;
+    return count;
   }
 
   @Override
@@ -57,6 +83,10 @@ final class DirectDirectory extends RangeDirectory {
 
   @Override
   void lookUp(long[] codes, int[] rows, int count, Hits hits) {
+    if (used != null) {
+      findBits(used, codes, rows, count, hits, 1);
+      return;
+    }
     int[] table = entries;
     int[] hitRows = hits.rows;
     int[] hitEntries = hits.entries;

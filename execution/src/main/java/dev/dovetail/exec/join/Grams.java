@@ -57,6 +57,7 @@ final class Grams {
   }
 
   private long[] grams = new long[BLOCK_ROWS];
+  private byte[] firstBytes = new byte[BLOCK_ROWS];
   private int count;
 
   /** Where each pattern's grams end. */
@@ -71,8 +72,12 @@ final class Grams {
     }
   }
 
-  /** For each row of a column of patterns, that of its grams which the fewest others have. */
-  static long[] rarest(Tasks tasks, Batch rows, String escape) {
+  /**
+   * For each row of a column of patterns, that of its grams which the fewest others have.
+   *
+   * @param starts gets a flag, by shape and byte, for the first byte of each of these
+   */
+  static long[] rarest(Tasks tasks, Batch rows, String escape, boolean[][] starts) {
     boolean[] isSpecial = new boolean[1 << Byte.SIZE];
     for (byte special : ("%_" + escape).getBytes(StandardCharsets.UTF_8)) {
       isSpecial[special & 0xFF] = true;
@@ -85,7 +90,7 @@ final class Grams {
     tasks.inBlocks(
         rows.size(),
         blocks,
-        (b, from, to) -> new Grams(rows, from, to, isSpecial).choose(counts, rarest, from));
+        (b, from, to) -> new Grams(rows, from, to, isSpecial).choose(counts, rarest, from, starts));
     return rarest;
   }
 
@@ -104,20 +109,26 @@ final class Grams {
       longest = Math.max(longest, length);
     }
     if (longest == 0) {
-      add(Shape.of(Anchor.START, 0).gram(texts, entry, 0));
+      add(Shape.of(Anchor.START, 0).gram(texts, entry, 0), (byte) 0);
       return;
     }
     for (int end = 1, length = 0; end <= size && count - first < Batch.TARGET_ROWS; end++) {
       length = isSpecial[texts.bytes()[start + end - 1] & 0xFF] ? 0 : length + 1;
       if (length >= longest) {
         Anchor anchor = end == longest ? Anchor.START : end == size ? Anchor.END : Anchor.ANYWHERE;
-        add(Shape.of(anchor, longest).gram(texts, entry, end - longest));
+        add(
+            Shape.of(anchor, longest).gram(texts, entry, end - longest),
+            texts.bytes()[start + end - longest]);
       }
     }
   }
 
-  private void add(long gram) {
-    grams = count == grams.length ? Arrays.copyOf(grams, 2 * count) : grams;
+  private void add(long gram, byte first) {
+    if (count == grams.length) {
+      grams = Arrays.copyOf(grams, 2 * count);
+      firstBytes = Arrays.copyOf(firstBytes, 2 * count);
+    }
+    firstBytes[count] = first;
     grams[count++] = gram;
   }
 
@@ -129,18 +140,25 @@ final class Grams {
     }
   }
 
-  private void choose(char[] counts, long[] rarest, int from) {
+  private void choose(char[] counts, long[] rarest, int from, boolean[][] starts) {
     int[] costs = new int[count];
     for (int i = 0; i < count; i++) {
       costs[i] = counts[counter(grams[i], counts)];
     }
     for (int row = 0, i = 0; row < ends.length; row++) {
+      int best = i;
       for (int least = Integer.MAX_VALUE; i < ends[row]; i++) {
         int cost = costs[i] - (shapeOf(grams[i]).anchor == Anchor.ANYWHERE ? 0 : BONUS_OF_AN_END);
         if (cost < least) {
           least = cost;
-          rarest[from + row] = grams[i];
+          best = i;
         }
+      }
+      rarest[from + row] = grams[best];
+      boolean[] flags = starts[shapeOf(grams[best]).number];
+      // Reading first keeps threads from fighting over the cache lines.
+      if (!flags[firstBytes[best] & 0xFF]) {
+        flags[firstBytes[best] & 0xFF] = true;
       }
     }
   }

@@ -2,6 +2,7 @@ package dev.dovetail.exec.join;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Tasks;
@@ -18,7 +19,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +127,7 @@ public record Join(
               context, spec, () -> holding(memory, JoinTable.of(context, spec, chunks)).get(0));
       return probeRows
           .map(table::probeLane)
-          .then(() -> BuildRows.of(context, spec, List.of(table.get())));
+          .then(() -> BuildRows.of(context, spec, List.of(table.get().forProbe(0))));
     }
     JoinTable[] tables = new JoinTable[shares.size()];
     Supplier<JoinTable> empty = Suppliers.memoize(() -> JoinTable.of(context, spec, List.of()));
@@ -144,8 +144,10 @@ public record Join(
           }
         });
     List<JoinTable> all = holding(memory, tables);
+    List<SlotOrder> probed = Each.map(all, table -> new SlotOrder(context, table));
+    Tables byOwner = (owner, size) -> probed.get(partitioned ? owner : 0).forProbe(size);
     return probeRows
-        .map(lane -> probeLane(context, spec, lane, owner -> tables[partitioned ? owner : 0]))
+        .map(lane -> probeLane(context, spec, lane, byOwner))
         .then(() -> BuildRows.of(context, spec, all));
   }
 
@@ -203,14 +205,19 @@ public record Join(
     context.publish(use.id(), filter);
   }
 
+  /** Finds the table for so many probe rows, whose keys one executor owns. */
+  interface Tables {
+    JoinTable find(int owner, int rows);
+  }
+
   /** Probes each batch in the table of the executor that owns its keys. */
-  static Lane probeLane(Context context, JoinSpec spec, Lane input, IntFunction<JoinTable> tables) {
+  static Lane probeLane(Context context, JoinSpec spec, Lane input, Tables tables) {
     return new ProbeLane(context, spec, input) {
       @Override
       boolean advance() {
         Batch batch = pull();
         if (batch != null && batch.size() > 0) {
-          prober.start(tables.apply(input.keyOwner()), batch);
+          prober.start(tables.find(input.keyOwner(), batch.size()), batch);
         }
         return batch != null;
       }

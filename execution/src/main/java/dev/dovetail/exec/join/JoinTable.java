@@ -1,5 +1,7 @@
 package dev.dovetail.exec.join;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterators;
 import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
@@ -23,6 +25,9 @@ final class JoinTable {
   private static final int INDEX_BYTES_PER_ROW = 48;
 
   private static final int BYTES_PER_CHUNK = 256;
+
+  /** The entries of this many slots stay in a core's first cache. */
+  private static final int CACHED_SLOTS = 1 << 13;
 
   /** Tells when rows become too many for the arrays of one table, whatever memory there is. */
   static final class Capacity {
@@ -103,6 +108,25 @@ final class JoinTable {
   /** This table with flags that outlive it, for rows that are read more than once. */
   JoinTable withMatched(boolean[] flags) {
     return new JoinTable(this, flags);
+  }
+
+  /** How many slots there are, if {@link SlotOrder} applies, and otherwise 0. */
+  int slotsWorthOrdering() {
+    DirectDirectory directory = index.uniqueSlots();
+    boolean applies =
+        directory != null
+            && spec.outputsPairs()
+            && !spec.kind().tracksBuildRows()
+            && algorithmIndex == null;
+    int slots = applies ? requireNonNull(directory).slots() : 0;
+    return slots > CACHED_SLOTS && slots <= 2L * rows.size() ? slots : 0;
+  }
+
+  JoinTable inSlotOrder(Context context) {
+    DirectDirectory directory = requireNonNull(index.uniqueSlots());
+    int[] order = directory.rowsBySlot();
+    KeyIndex bySlot = new KeyIndex(index, directory.inSlotOrder());
+    return new JoinTable(context, spec, rows.gather(order, order.length), bySlot, List.of());
   }
 
   /** The memory that making a table takes for a chunk: the chunk, its copy and its index. */

@@ -87,6 +87,26 @@ final class KeyIndex {
     mixed = !coder.isExact() && hasMixedRun(tasks);
   }
 
+  /** An index of exact and unique codes, for the same rows in another order. */
+  KeyIndex(KeyIndex index, Directory directory) {
+    this.probeColumns = index.probeColumns;
+    this.strictKeys = index.strictKeys;
+    this.keys = new Vector[0];
+    this.texts = index.texts;
+    this.codedKeys = index.codedKeys;
+    this.coder = index.coder;
+    this.directory = directory;
+    this.runs = index.runs;
+    this.mixed = false;
+  }
+
+  /** The directory, if each of its slots stands for one key and has one row at most. */
+  @Nullable DirectDirectory uniqueSlots() {
+    return coder.isExact() && isUnique() && directory instanceof DirectDirectory direct
+        ? direct
+        : null;
+  }
+
   /** Whether every entry is a single row. */
   boolean isUnique() {
     return runs.length == 0;

@@ -61,10 +61,30 @@ final class PartitionedFill {
    */
   static int[] fill(
       Tasks tasks, Directory directory, CodedRows[] blocks, int count, boolean firstOnly) {
+    if (directory.slots() == 1 && count > 1 && !firstOnly) {
+      directory.setEntry(0, -1);
+      return oneRun(tasks, blocks, count);
+    }
     PartitionedFill fill = new PartitionedFill(directory, count, firstOnly);
     fill.enter(tasks, blocks);
     Arrays.fill(blocks, null);
     return fill.link(tasks);
+  }
+
+  /** A join without keys has one slot, which no threads could divide. */
+  private static int[] oneRun(Tasks tasks, CodedRows[] blocks, int count) {
+    int[] runs = new int[2 + count];
+    runs[1] = count;
+    int[] starts = new int[blocks.length];
+    Arrays.setAll(starts, b -> b == 0 ? 2 : starts[b - 1] + blocks[b - 1].size());
+    tasks.run(
+        blocks.length,
+        b -> {
+          for (int i = 0; i < blocks[b].size(); i++) {
+            runs[starts[b] + i] = blocks[b].row(blocks[b].from() + i);
+          }
+        });
+    return runs;
   }
 
   private void enter(Tasks tasks, CodedRows[] blocks) {

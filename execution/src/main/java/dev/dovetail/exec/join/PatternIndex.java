@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A text that matches holds every literal part of the pattern. So each pattern is filed under
  * one of its {@link Grams}. A text looks up its own grams of the shapes that occur, once they have
- * passed that shape's Bloom filter:
+ * passed that shape's filters:
  *
  * <pre>
  * '44%'          starts with 44         '44123 error' looks up its first 2 bytes
@@ -48,8 +48,8 @@ public final class PatternIndex implements JoinIndex {
     }
   }
 
-  /** A shape that some patterns are filed under, and a filter of their grams. */
-  private record Used(Shape shape, BloomFilter grams) {}
+  /** A shape that some patterns are filed under, and filters of their grams. */
+  private record Used(Shape shape, boolean[] firstBytes, BloomFilter grams) {}
 
   private final Expression text;
   private final List<Used> shapes = new ArrayList<>();
@@ -60,7 +60,8 @@ public final class PatternIndex implements JoinIndex {
     TextVector patterns = (TextVector) LazyIndex.evaluate(context, like.pattern, table);
     Batch rows = Nulls.absent(new Batch(new Vector[] {patterns}, table.rows.size()), new int[] {0});
     Tasks tasks = context.tasks(rows.size());
-    long[] grams = Grams.rarest(tasks, rows, like.escape);
+    boolean[][] firstBytes = new boolean[Shape.ALL.size()][1 << Byte.SIZE];
+    long[] grams = Grams.rarest(tasks, rows, like.escape, firstBytes);
     long[] codes = table.index.entries(tasks, table.rows.size()).values();
     int[][] counts = new int[Tasks.blocks(grams.length)][Shape.ALL.size()];
     tasks.inBlocks(
@@ -77,7 +78,7 @@ public final class PatternIndex implements JoinIndex {
       long count = Arrays.stream(counts).mapToLong(block -> block[shape.number()]).sum();
       if (count > 0) {
         filters[shape.number()] = new BloomFilter(BloomFilter.BITS_PER_KEY * count);
-        shapes.add(new Used(shape, filters[shape.number()]));
+        shapes.add(new Used(shape, firstBytes[shape.number()], filters[shape.number()]));
       }
     }
     SharedBits.fill(
@@ -163,7 +164,13 @@ public final class PatternIndex implements JoinIndex {
       int last = current.anchor() == Anchor.START ? Math.min(0, lastStart) : lastStart;
       int at = current.anchor() == Anchor.END ? Math.max(0, lastStart) : offset;
       int end = count;
+      byte[] bytes = texts.entries().bytes();
+      int start = texts.entries().offsets()[entry];
+      boolean[] firstBytes = shapes.get(shape).firstBytes;
       for (; at <= last && end < codes.length; at++) {
+        if (current.length() > 0 && !firstBytes[bytes[start + at] & 0xFF]) {
+          continue;
+        }
         long gram = current.gram(texts.entries(), entry, at);
         if (filter.mayHave(gram) != 0) {
           rows[end] = row;

@@ -25,7 +25,7 @@ final class PendingTable {
   /** Null once it has run, since it holds a copy of the rows. */
   private @Nullable Supplier<JoinTable> make;
 
-  private volatile @Nullable JoinTable table;
+  private volatile @Nullable SlotOrder table;
 
   PendingTable(Context context, JoinSpec spec, Supplier<JoinTable> make) {
     this.context = context;
@@ -36,13 +36,13 @@ final class PendingTable {
   }
 
   /** Waits for the table, or makes it. */
-  JoinTable get() {
-    JoinTable made = table;
+  SlotOrder get() {
+    SlotOrder made = table;
     return made != null ? made : context.exclusively(making, this::makeOnce);
   }
 
   /** As {@link #get}, but null while another thread is making it. */
-  private @Nullable JoinTable poll() {
+  private @Nullable SlotOrder poll() {
     if (table == null && making.tryLock()) {
       try {
         return makeOnce();
@@ -53,9 +53,9 @@ final class PendingTable {
     return table;
   }
 
-  private JoinTable makeOnce() {
+  private SlotOrder makeOnce() {
     if (make != null) {
-      table = make.get();
+      table = new SlotOrder(context, make.get());
       make = null;
     }
     return requireNonNull(table);
@@ -73,16 +73,16 @@ final class PendingTable {
           }
           return true;
         }
-        JoinTable ready = get();
+        SlotOrder ready = get();
         Backlog.Entry early = backlog.poll();
         if (early != null) {
           moveTo(early.executor());
-          prober.start(ready, early.batch());
+          prober.start(ready.forProbe(early.batch().size()), early.batch());
           return true;
         }
         Batch batch = inputEnded ? null : pullRows();
         if (batch != null) {
-          prober.start(ready, batch);
+          prober.start(ready.forProbe(batch.size()), batch);
         }
         return !inputEnded;
       }

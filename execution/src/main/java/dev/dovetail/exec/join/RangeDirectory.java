@@ -15,6 +15,24 @@ abstract sealed class RangeDirectory extends Directory permits DirectDirectory, 
     this.entries = new int[slots];
   }
 
+  /** Lists the rows whose code's bit is set, each with that bit's number plus {@code more}. */
+  final void findBits(long[] bitmap, long[] codes, int[] rows, int count, Hits hits, int more) {
+    int[] hitRows = hits.rows;
+    int[] hitEntries = hits.entries;
+    long first = low;
+    long last = (long) Long.SIZE * bitmap.length - 1;
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      long offset = codes[i] - first;
+      int inside = (int) (~(offset | (last - offset)) >> 63);
+      int bit = (int) offset & inside;
+      hitRows[found] = rows[i];
+      hitEntries[found] = bit + more;
+      found += (int) (bitmap[bit >>> 6] >>> bit) & inside & 1;
+    }
+    hits.count = found;
+  }
+
   @Override
   final int slots() {
     return entries.length;

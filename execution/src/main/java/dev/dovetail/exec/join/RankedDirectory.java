@@ -43,24 +43,11 @@ final class RankedDirectory extends RangeDirectory {
 
   @Override
   void lookUp(long[] codes, int[] rows, int count, Hits hits) {
-    long[] bitmap = words;
-    int[] hitRows = hits.rows;
+    findBits(words, codes, rows, count, hits, 0);
     int[] hitEntries = hits.entries;
-    long first = low;
-    long last = (long) Long.SIZE * bitmap.length - 1;
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-      long offset = codes[i] - first;
-      int inside = (int) (~(offset | (last - offset)) >> 63);
-      int bit = (int) offset & inside;
-      hitRows[found] = rows[i];
-      hitEntries[found] = bit;
-      found += (int) (bitmap[bit >>> 6] >>> bit) & inside & 1;
-    }
-    for (int i = 0; i < found; i++) {
+    for (int i = 0; i < hits.count; i++) {
       hitEntries[i] = entries[rank(hitEntries[i])];
     }
-    hits.count = found;
   }
 
   @Override

@@ -40,6 +40,8 @@ public final class SharedTable {
     if (built == null) {
       return Flow.NONE;
     }
-    return context.start(probe).map(lane -> Join.probeLane(context, spec, lane, owner -> built));
+    return context
+        .start(probe)
+        .map(lane -> Join.probeLane(context, spec, lane, (owner, rows) -> built));
   }
 }

@@ -9,6 +9,7 @@ import static dev.dovetail.planner.physical.JoinKey.Nulls.UNKNOWN;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.greaterThan;
 
+import com.google.common.collect.Maps;
 import dev.dovetail.exec.KeyShape;
 import dev.dovetail.exec.Rig;
 import dev.dovetail.exec.batch.ColumnType;
@@ -19,6 +20,7 @@ import dev.dovetail.planner.physical.JoinKey;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -144,6 +146,25 @@ class JoinTest {
     Case large = new Case(JoinKind.INNER, shape, List.of(NEVER_MATCH), Extra.NONE, probe, build);
     assertSameRows("in memory", run(large, new Rig(1, 3, Rig.UNLIMITED), false, 5000), expected);
     assertSameRows("split twice", run(large, new Rig(1, 3, 1 << 20), false, 5000), expected);
+  }
+
+  /** The table changes its form after the first 80,000 probe rows. */
+  @ParameterizedTest
+  @EnumSource(names = {"INNER", "LEFT_OUTER"})
+  void probesDenseKeysManyTimes(JoinKind kind) {
+    List<List<Object>> build = rows(30_000, i -> row(100L + (29_999 - i) * 4 / 3, (long) i, 5L));
+    Map<Object, List<Object>> byKey = Maps.uniqueIndex(build, each -> each.get(0));
+    List<List<Object>> probe =
+        rows(150_000, i -> row(i % 99 == 0 ? null : i * 7919L % 40_300, (long) i, i % 7L));
+    List<List<Object>> expected = new ArrayList<>();
+    for (List<Object> each : probe) {
+      List<Object> match = (Long) each.get(2) < 5 ? byKey.get(each.get(0)) : null;
+      if (match != null || kind == JoinKind.LEFT_OUTER) {
+        expected.add(concat(each, match == null ? row(null, null, null) : match));
+      }
+    }
+    Case join = new Case(kind, KeyShape.DENSE, List.of(NEVER_MATCH), Extra.RESIDUAL, probe, build);
+    assertSameRows(kind.name(), run(join, new Rig(1, 2, Rig.UNLIMITED), false, 4000), expected);
   }
 
   /** The probe side has prefixes and extensions of the keys, and bytes that no key has. */
