@@ -18,7 +18,8 @@ import static com.google.common.base.Preconditions.checkArgument;
  *
  * <p>Any other side that moves is a stage of its own, whose launch the join waits for too.
  *
- * <p>The wait is priced as the bytes that all executors could have handled meanwhile.
+ * <p>The wait is priced as the bytes that all executors could have handled meanwhile. A broadcast
+ * is packed only once, so the bytes of its further copies are no work, and count towards its wait.
  */
 record NetworkCostModel(CostModel work, double bytesPerSecond) implements CostModel {
   /** About how many bytes one core sends and receives, or builds into a table, in a second. */
@@ -52,7 +53,9 @@ record NetworkCostModel(CostModel work, double bytesPerSecond) implements CostMo
     double first = Math.min(bytes, PIECE_BYTES);
     double out = (first * receivers + (bytes - first) * Math.log1p(receivers)) / bytesPerSecond;
     double in = sizes.buildBytes() <= TASK_BYTES ? 0 : LAUNCH_SECONDS + bytes / bytesPerSecond;
-    return waiting(work.broadcast(sizes), in + out, sizes);
+    DistributionCost cost = work.broadcast(sizes);
+    double copies = Math.max(0, cost.networkBytes() - sizes.buildBytes());
+    return withWait(cost, Math.max(0, price(in + out, sizes) - copies));
   }
 
   @Override
@@ -60,7 +63,7 @@ record NetworkCostModel(CostModel work, double bytesPerSecond) implements CostMo
     double seconds =
         (sizes.probePartitioned() ? 0 : shuffleSeconds(sizes.probeBytes(), sizes))
             + (sizes.buildPartitioned() ? 0 : shuffleSeconds(sizes.buildBytes(), sizes));
-    return waiting(work.partitioned(sizes), seconds, sizes);
+    return withWait(work.partitioned(sizes), price(seconds, sizes));
   }
 
   @Override
@@ -78,11 +81,15 @@ record NetworkCostModel(CostModel work, double bytesPerSecond) implements CostMo
     return Math.max(1, Math.min(sizes.executors(), Math.ceil(bytes / TASK_BYTES)));
   }
 
-  private static DistributionCost waiting(DistributionCost cost, double seconds, JoinSizes sizes) {
+  private static double price(double seconds, JoinSizes sizes) {
+    return seconds * WORK_BYTES_PER_SECOND * sizes.executors();
+  }
+
+  private static DistributionCost withWait(DistributionCost cost, double waitBytes) {
     return new DistributionCost(
         cost.networkBytes(),
         cost.builtBytes(),
         cost.memoryPerExecutor(),
-        cost.networkBytes() == 0 ? 0 : seconds * WORK_BYTES_PER_SECOND * sizes.executors());
+        cost.networkBytes() == 0 ? 0 : waitBytes);
   }
 }

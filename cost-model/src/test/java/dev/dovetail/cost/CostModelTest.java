@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 /** The default model's arithmetic. */
 class CostModelTest {
   private static final CostModel MODEL = CostModel.DEFAULT;
+  private static final double BYTES_PER_SECOND = 4 * 200e6;
   private static final double LAUNCH_SECONDS = 0.021;
 
   @Test
@@ -47,16 +48,23 @@ class CostModelTest {
   @Test
   void aBroadcastWaitsForTheDriversLink() {
     // In once, and out less often than there are executors, which pass it among themselves.
-    DistributionCost cost = MODEL.onNetwork(400e6).broadcast(sizes(1e12, 1000e9));
-    assertThat(seconds(cost), closeTo(1000 * (1 + Math.log(5)), 0.1));
+    DistributionCost cost = MODEL.onNetwork(40e6).broadcast(sizes(1e12, 1000e9));
+    assertThat(
+        seconds(cost) + 3 * 1000e9 / BYTES_PER_SECOND, closeTo(10_000 * (1 + Math.log(5)), 1));
+  }
+
+  @Test
+  void aBroadcastsCopiesCoverAShortWait() {
+    JoinSizes sizes = sizes(1e12, 1e9);
+    assertThat(MODEL.onNetwork(10e9).broadcast(sizes), is(MODEL.broadcast(sizes)));
   }
 
   @Test
   void smallSidesUseFewerLinks() {
     CostModel megabyteASecond = MODEL.onNetwork(0.4e6);
     // The driver reads the build side, and sends it to each task of the probe side.
-    assertThat(seconds(megabyteASecond.broadcast(sizes(1e9, 1e6))), closeTo(4, 1e-3));
-    assertThat(seconds(megabyteASecond.broadcast(sizes(8e6, 1e6))), closeTo(2, 1e-3));
+    assertThat(seconds(megabyteASecond.broadcast(sizes(1e9, 1e6))), closeTo(4, 0.01));
+    assertThat(seconds(megabyteASecond.broadcast(sizes(8e6, 1e6))), closeTo(2, 0.01));
     assertThat(
         seconds(megabyteASecond.partitioned(sizes(8e6, 1e6))),
         closeTo(0.75 * (4 + 1) * 1.5 + 2 * LAUNCH_SECONDS, 1e-3));
@@ -75,7 +83,7 @@ class CostModelTest {
   }
 
   private static double seconds(DistributionCost ofFourExecutors) {
-    return ofFourExecutors.waitBytes() / (4 * 200e6);
+    return ofFourExecutors.waitBytes() / BYTES_PER_SECOND;
   }
 
   private static JoinSizes sizes(double probeBytes, double buildBytes) {

@@ -91,7 +91,7 @@ class SeparateHostsTest {
     }
   }
 
-  /** Runs on the driver's host, and ends without closing its connection once its input ends. */
+  /** Runs on the driver's host. It leaves its executors running, for the cluster to end. */
   public static void main(String[] arguments) throws Exception {
     Path folder = Path.of(arguments[0]);
     try (Client spark = Client.open("spark://master:7077", folder);
