@@ -170,6 +170,21 @@ public final class Context {
     }
   }
 
+  /**
+   * Offers a helper some work on so many rows, and goes on without waiting. It may never be done,
+   * and may use only what the scope owns already.
+   *
+   * @return what waits for the work if it has begun, and otherwise withdraws it
+   */
+  public Runnable meanwhile(long rows, Runnable work) {
+    if (query.threads() == 1 || rows < MIN_ROWS_PER_THREAD) {
+      return () -> {};
+    }
+    Errand errand = scope.own(new Errand(scope, () -> timed(work)));
+    Workers.submit(errand);
+    return errand::await;
+  }
+
   /** How many threads are worth waking for so many rows. */
   public int threadsFor(long rows) {
     return (int) Math.max(1, Math.min(query.threads(), rows / MIN_ROWS_PER_THREAD));

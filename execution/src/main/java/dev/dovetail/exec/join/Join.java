@@ -18,6 +18,7 @@ import dev.dovetail.planner.physical.JoinKey;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,13 @@ public record Join(
   /** The part of the join's memory that a runtime filter may take. */
   private static final int FILTER_MEMORY_DIVISOR = 8;
 
-  /** The part that making a table may go on holding while the probe side's own joins build. */
+  /** The part of the threads that make filters beside a table, which is that much more work. */
+  private static final int FILTER_THREADS_DIVISOR = 4;
+
+  /**
+   * The part of its memory that making a table may go on holding while the probe side's own joins
+   * build.
+   */
   private static final int PENDING_MEMORY_DIVISOR = 8;
 
   /**
@@ -104,7 +111,13 @@ public record Join(
     long filterBytes = side.memory().allowance() / FILTER_MEMORY_DIVISOR;
     Reservation filterMemory = context.reserve();
     JoinPartitions spilled = side.spilled();
-    IntConsumer publish = i -> publish(context, wanted.get(i), side, filterBytes, filterMemory);
+    Consumer<Context> publish =
+        on ->
+            make(
+                on,
+                rows,
+                wanted.size(),
+                i -> publish(on, wanted.get(i), side, filterBytes, filterMemory));
     // A right semi or anti join gives no row before its probe side ends, whichever way it is run.
     if (spilled != null
         && spec.keys().isEmpty()
@@ -113,7 +126,9 @@ public record Join(
       return new SpilledLoop(context, spec, chunks).join(probeRows);
     } else if (spilled != null) {
       // A filter is worth reading the scratch file for only if it can have a byte for each key.
-      make(context, rows, rows <= filterBytes ? wanted.size() : 0, publish);
+      if (rows <= filterBytes) {
+        publish.accept(context);
+      }
       return new SpilledJoin(context, spec, side.memory()).join(spilled, probeRows);
     }
     List<List<Chunk>> shares = shares(chunks, context.query().executors());
@@ -121,26 +136,32 @@ public record Join(
     if (shares.size() == 1
         && context.tasks(rows).threads() == 1
         && memory.bytes() <= memory.allowance() / PENDING_MEMORY_DIVISOR) {
-      make(context, rows, wanted.size(), publish);
       PendingTable table =
           new PendingTable(
-              context, spec, () -> holding(memory, JoinTable.of(context, spec, chunks)).get(0));
+              context,
+              spec,
+              rows,
+              () -> holding(memory, JoinTable.of(context, spec, chunks)).get(0));
+      publish.accept(context);
       return probeRows
           .map(table::probeLane)
           .then(() -> BuildRows.of(context, spec, List.of(table.get().forProbe(0))));
     }
     JoinTable[] tables = new JoinTable[shares.size()];
     Supplier<JoinTable> empty = Suppliers.memoize(() -> JoinTable.of(context, spec, List.of()));
-    make(
-        context,
-        rows,
-        tables.length + wanted.size(),
+    IntConsumer makeTable =
+        i ->
+            tables[i] =
+                shares.get(i).isEmpty() ? empty.get() : JoinTable.of(context, spec, shares.get(i));
+    int filterThreads = Math.max(1, context.query().threads() / FILTER_THREADS_DIVISOR);
+    context.subtasks(
+        wanted.isEmpty() ? 0 : rows,
+        2,
         task -> {
-          if (task >= tables.length) {
-            publish.accept(task - tables.length);
+          if (task == 0) {
+            make(context, rows, tables.length, makeTable);
           } else {
-            List<Chunk> share = shares.get(task);
-            tables[task] = share.isEmpty() ? empty.get() : JoinTable.of(context, spec, share);
+            publish.accept(context.onThreads(filterThreads));
           }
         });
     List<JoinTable> all = holding(memory, tables);
@@ -160,7 +181,7 @@ public record Join(
     return List.of(tables);
   }
 
-  /** Makes tables and filters: in turn if each keeps all threads busy, or else side by side. */
+  /** Makes tables or filters: in turn if each keeps all threads busy, or else side by side. */
   private void make(Context context, long rows, int count, IntConsumer task) {
     long tableRows = rows / (partitioned ? context.query().executors() : 1);
     if (context.tasks(tableRows).threads() == context.query().threads()) {

@@ -5,14 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table that is too small for threads to share its making, and so is made while the probe side
- * runs. The first lane to arrive makes it. The others read ahead meanwhile, which in a chain of
- * joins begins with making the tables below, so those are made side by side.
+ * A table that is too small for threads to share its making, and so is made beside the join's
+ * filters and its probe side. A helper makes it, or else the first lane to arrive. Other lanes read
+ * ahead meanwhile, which in a chain of joins begins with making the tables below, so those are made
+ * side by side.
  */
 final class PendingTable {
   private static final long MAX_BACKLOG_BYTES_PER_THREAD = 4 << 20;
@@ -21,18 +23,21 @@ final class PendingTable {
   private final JoinSpec spec;
   private final Backlog backlog;
   private final ReentrantLock making = new ReentrantLock();
+  private final AtomicBoolean hasLane = new AtomicBoolean();
+  private final Runnable awaitHelper;
 
   /** Null once it has run, since it holds a copy of the rows. */
   private @Nullable Supplier<JoinTable> make;
 
   private volatile @Nullable SlotOrder table;
 
-  PendingTable(Context context, JoinSpec spec, Supplier<JoinTable> make) {
+  PendingTable(Context context, JoinSpec spec, long rows, Supplier<JoinTable> make) {
     this.context = context;
     this.spec = spec;
     this.make = make;
     this.backlog =
         new Backlog(context.reserve(), MAX_BACKLOG_BYTES_PER_THREAD * context.query().threads());
+    this.awaitHelper = context.meanwhile(rows, this::get);
   }
 
   /** Waits for the table, or makes it. */
@@ -41,14 +46,11 @@ final class PendingTable {
     return made != null ? made : context.exclusively(making, this::makeOnce);
   }
 
-  /** As {@link #get}, but null while another thread is making it. */
+  /** The first lane to ask waits for the table, in place of a helper that is making it. */
   private @Nullable SlotOrder poll() {
-    if (table == null && making.tryLock()) {
-      try {
-        return makeOnce();
-      } finally {
-        making.unlock();
-      }
+    if (table == null && !hasLane.getAndSet(true)) {
+      awaitHelper.run();
+      return get();
     }
     return table;
   }
