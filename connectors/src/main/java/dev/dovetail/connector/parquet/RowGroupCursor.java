@@ -6,11 +6,13 @@ import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.SharedDictionary;
 import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.LargeValues;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
 import dev.dovetail.planner.options.Sizes;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.util.Deque;
 import java.util.HashMap;
@@ -49,6 +51,8 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
     private final List<ParquetColumn> leaves;
     private final Map<Integer, SharedDictionary> dictionaries = new ConcurrentHashMap<>();
     private final Deque<Map<Integer, PageReader.Buffers>> spare = new ConcurrentLinkedDeque<>();
+    private @Nullable FileChannel channel;
+    private int holders;
 
     Shared(ParquetFile file, ColumnarTable.Request request) {
       this.file = file;
@@ -57,6 +61,23 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
           request.columns().asList().stream()
               .flatMap(column -> file.mapping(column).leaves())
               .toList();
+    }
+
+    /**
+     * Returns the file, which stays open while any cursor has it. Opening checks its whole path.
+     */
+    synchronized FileChannel acquire() throws IOException {
+      channel = channel == null ? file.file.open() : channel;
+      holders++;
+      return channel;
+    }
+
+    synchronized void release() throws IOException {
+      FileChannel open = channel;
+      if (--holders == 0 && open != null) {
+        channel = null;
+        open.close();
+      }
     }
   }
 
@@ -181,12 +202,16 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
   }
 
   private FileChannel channel() throws IOException {
-    channel = channel == null ? file.file.open() : channel;
+    channel = channel == null ? shared.acquire() : channel;
     return channel;
   }
 
   /** A file that was overwritten looks damaged. */
   private RuntimeException failure(int column, Exception cause) {
+    if (cause instanceof ClosedChannelException) {
+      // Interrupting one of the threads that share the file closes it for all.
+      return StopCheck.interrupted();
+    }
     try {
       file.file.checkUnchanged();
       return file.failure(column, cause);
@@ -214,7 +239,8 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
     shared.spare.push(buffers);
     try {
       if (channel != null) {
-        channel.close();
+        channel = null;
+        shared.release();
       }
     } catch (IOException e) {
       throw Bytes.failure(file.file, "", e);
