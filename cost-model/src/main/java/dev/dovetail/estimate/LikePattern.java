@@ -40,7 +40,7 @@ public final class LikePattern implements Serializable {
   /** Something that every text that matches contains, perhaps nothing. */
   private final String required;
 
-  /** The same, unless the ends of a text tell more quickly whether it matches. */
+  /** {@link #required} in UTF-8; empty for an anchored pattern, whose ends are a faster test. */
   private final byte[] requiredBytes;
 
   /** Reads a pattern, and throws IllegalArgumentException if its escapes are wrong. */

@@ -60,11 +60,12 @@ record Survey(DataFile file, Layout layout, Map<Block, Long> rowCounts, List<Evi
 
   static Survey of(Block block, DataContext context) {
     Survey part = empty(block.file(), block.layout());
+    Runnable stopCheck = StopCheck.current();
     try (RowReader reader = new RowReader(block, column -> true, context)) {
       for (List<Row> rows = reader.nextBatch(); !rows.isEmpty(); rows = reader.nextBatch()) {
         part.rowCounts.merge(block, (long) rows.size(), Long::sum);
         for (Row row : rows) {
-          StopCheck.current().run();
+          stopCheck.run();
           for (int i = 0; i < part.columns.size(); i++) {
             part.columns.get(i).add(row, i, part.file, part.layout);
           }

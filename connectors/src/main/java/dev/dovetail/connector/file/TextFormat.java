@@ -3,6 +3,7 @@ package dev.dovetail.connector.file;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CharStreams;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -10,6 +11,7 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.nio.CharBuffer;
 import java.nio.channels.Channels;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
@@ -57,14 +59,14 @@ public abstract class TextFormat extends BaseFileFormat {
   }
 
   /** Returns the whole lines of a text whose bytes were cut off, and closes it. */
-  public static BufferedReader wholeLines(Reader text) {
+  public static BufferedReader wholeLines(Reader text) throws IOException {
     StringBuilder lines = new StringBuilder();
     CharBuffer buffer = CharBuffer.allocate(1 << 13);
     try (text) {
       while (lines.length() < MAX_HEAD_CHARACTERS && text.read(buffer.clear()) >= 0) {
         lines.append(buffer.flip());
       }
-    } catch (IOException cutOff) {
+    } catch (EOFException | CharacterCodingException cutOff) {
       Util.swallow(cutOff, null);
     }
     int end = Math.max(lines.lastIndexOf("\n"), lines.lastIndexOf("\r")) + 1;

@@ -5,12 +5,19 @@ import static org.hamcrest.Matchers.closeTo;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.hamcrest.Matchers.nullValue;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
 import dev.dovetail.exec.table.SplitSource;
 import dev.dovetail.stats.ExactRowCount;
+import java.io.EOFException;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
@@ -148,6 +155,30 @@ class FileSampleTest {
     filesRead.clear();
     plan(table(new WithFooters(), "elsewhere", 20_000, 50_000_000));
     assertThat(filesRead, is(chosen));
+  }
+
+  @Test
+  void onlyTheCutEndsAPackedStretchQuietly() throws IOException {
+    assertThat(
+        TextFormat.wholeLines(failing("a\nb\nc", new EOFException())).lines().toList(),
+        is(List.of("a", "b")));
+    // A count of the lines before an interrupt would be cached as that of the whole stretch.
+    assertThrows(
+        ClosedByInterruptException.class,
+        () -> TextFormat.wholeLines(failing("a\nb\nc", new ClosedByInterruptException())));
+  }
+
+  private static Reader failing(String text, IOException atEnd) {
+    return new FilterReader(new StringReader(text)) {
+      @Override
+      public int read(char[] buffer, int offset, int length) throws IOException {
+        int count = super.read(buffer, offset, length);
+        if (count < 0) {
+          throw atEnd;
+        }
+        return count;
+      }
+    };
   }
 
   @Test

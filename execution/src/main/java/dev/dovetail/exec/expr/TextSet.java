@@ -130,7 +130,7 @@ final class TextSet implements Match.Matcher {
     return mayTie ? changesUpTo(entries, entry, count) : count;
   }
 
-  /** As that, by whole strings, where there are at most so many. */
+  /** Counts by comparing whole strings, among the first {@code most} changes. */
   private int changesUpTo(TextEntries entries, int entry, int most) {
     int from = entries.offsets()[entry];
     int to = entries.offsets()[entry + 1];

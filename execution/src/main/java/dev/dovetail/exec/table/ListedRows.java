@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * later, and only from those that the scan still wants.
  */
 final class ListedRows implements Split, Split.Cursor {
-  /** Those of lists that hold their elements, unlike a view, which may make each on demand. */
+  /** The iterators of lists that store their elements. A view may make each on demand. */
   private static final Set<Class<?>> ITERATORS =
       Stream.of(
               new ArrayList<>(),
@@ -40,7 +40,7 @@ final class ListedRows implements Split, Split.Cursor {
   private int from;
   private int to;
 
-  /** Takes up to so many rows. The first of a scan are all measured. */
+  /** Takes up to {@code most} rows. In a scan's first split, every row is measured. */
   ListedRows(RowColumns columns, Iterator<?> list, int most, boolean isFirst) {
     @Nullable Object[] taken = new Object[most];
     int size = 0;

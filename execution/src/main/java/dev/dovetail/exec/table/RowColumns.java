@@ -17,7 +17,7 @@ final class RowColumns {
   /** While no row is longer than this, only some are measured. */
   static final int SHORT_ROW_BYTES = 1024;
 
-  /** How far apart those are. Fetching a value from memory takes most of a scan's time. */
+  /** One short row in this many is measured, since that fetches its values from memory. */
   static final int ROWS_PER_MEASURE = 7;
 
   /** Where in a row each column is. */

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Date;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,6 +45,9 @@ final class RowSplits implements SplitSource {
   /** What {@link Linq4j#asEnumerable} gives, whose iterator is its argument's own. */
   private static final Class<?> OF_ITERABLE =
       Linq4j.asEnumerable(Collections::emptyIterator).getClass();
+
+  /** The subclass that it gives for a list or an array. */
+  private static final Class<?> OF_LIST = Linq4j.asEnumerable(List.of()).getClass();
 
   /** A cache line of references, so that the columns do not all fall into one set of the cache. */
   private static final int COLUMN_GAP = 16;
@@ -146,13 +150,32 @@ final class RowSplits implements SplitSource {
 
   private <T> void open(Enumerable<T> rows) {
     Iterator<T> iterator = OF_ITERABLE.isInstance(rows) ? rows.iterator() : null;
-    if (iterator == null) {
+    boolean isList = OF_LIST.isInstance(rows);
+    if (iterator != null && ListedRows.suits(iterator)) {
+      list = isList ? byIndex(rows.toList()) : iterator;
+    } else if (iterator == null || isList) {
       enumerator = rows.enumerator();
-    } else if (ListedRows.suits(iterator)) {
-      list = iterator;
     } else {
+      // An iterable may give only one iterator.
       enumerator = Linq4j.iterableEnumerator(() -> iterator);
     }
+  }
+
+  /** Reads a list as Calcite does. Its own iterator would fail if a row were added meanwhile. */
+  private static <T> Iterator<T> byIndex(List<T> rows) {
+    return new Iterator<>() {
+      private int next;
+
+      @Override
+      public boolean hasNext() {
+        return next < rows.size();
+      }
+
+      @Override
+      public T next() {
+        return rows.get(next++);
+      }
+    };
   }
 
   private Rows copy(Enumerator<?> rows) {

@@ -24,7 +24,7 @@ public interface SplitSource extends AutoCloseable {
     return split;
   }
 
-  /** Returns true once nothing but our own code will run for the remaining splits, or to close. */
+  /** Returns true once neither taking the remaining splits nor closing runs an adapter's code. */
   default boolean isDetached() {
     return false;
   }

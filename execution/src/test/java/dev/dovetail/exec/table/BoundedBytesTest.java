@@ -108,6 +108,26 @@ class BoundedBytesTest {
   }
 
   @Test
+  void aListMayGrowWhileItIsRead() {
+    ColumnarTable.Request request =
+        new ColumnarTable.Request(TYPES, ImmutableBitSet.of(0), DataContexts.EMPTY);
+    List<List<Long>> lists =
+        List.of(new ArrayList<>(), Collections.synchronizedList(new ArrayList<>()));
+    for (List<Long> list : lists) {
+      list.addAll(Collections.nCopies(500, 1L));
+      try (RowSplits splits =
+          new RowSplits(() -> Linq4j.asEnumerable(list), new int[] {0}, request)) {
+        long count = splits.next().rowCount();
+        list.add(2L);
+        for (Split split = splits.next(); split != null; split = splits.next()) {
+          count += split.rowCount();
+        }
+        assertThat(count, is(501L));
+      }
+    }
+  }
+
+  @Test
   void aViewThatReusesItsRowIsCopied() {
     Object[] row = new Object[2];
     List<Object[]> view =
