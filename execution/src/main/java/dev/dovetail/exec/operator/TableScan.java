@@ -1,7 +1,5 @@
 package dev.dovetail.exec.operator;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dovetail.exec.adapter.BatchTable;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
@@ -22,7 +20,6 @@ import dev.dovetail.stats.ExactRowCount;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.apache.calcite.schema.Table;
 import org.jspecify.annotations.Nullable;
@@ -89,34 +86,21 @@ public final class TableScan implements Source {
         });
   }
 
-  /** Reads an adapter on a thread of its own, for as long as its code may run. */
   private SplitSource readAhead(Context context) {
-    AtomicReference<SplitSource> rest = new AtomicReference<>(SplitSource.of(List.of()));
     ReadAhead<Split> ahead =
         ReadAhead.start(
             context,
             (data, consumer) -> {
-              SplitSource splits = scan.open(data);
-              try {
-                while (!splits.isDetached()) {
-                  Split split = splits.next();
-                  if (split == null) {
-                    return;
-                  }
+              try (SplitSource splits = scan.open(data)) {
+                for (Split split = splits.next(); split != null; split = splits.next()) {
                   consumer.accept(split);
-                }
-                rest.set(splits);
-              } finally {
-                if (!splits.isDetached()) {
-                  splits.close();
                 }
               }
             });
     return new SplitSource() {
       @Override
       public @Nullable Split next() {
-        Split split = ahead.next();
-        return split != null ? split : requireNonNull(rest.get()).next();
+        return ahead.next();
       }
 
       @Override

@@ -57,7 +57,7 @@ final class RowSplits implements SplitSource {
   private final RowColumns columns;
   private final boolean[] mayBeMutable;
   private @Nullable Enumerator<?> enumerator;
-  private volatile @Nullable Iterator<?> list;
+  private @Nullable Iterator<?> list;
   private int splitRows = FIRST_SPLIT_ROWS;
   private boolean hasLongRows = true;
   private boolean anyMayBeMutable = true;
@@ -97,11 +97,6 @@ final class RowSplits implements SplitSource {
         close();
       }
     }
-  }
-
-  @Override
-  public boolean isDetached() {
-    return list != null;
   }
 
   /** Does not wait for a thread that is reading: that one closes the enumerator as it leaves. */
