@@ -24,11 +24,6 @@ public interface SplitSource extends AutoCloseable {
     return split;
   }
 
-  /** Returns true once neither taking the remaining splits nor closing runs an adapter's code. */
-  default boolean isDetached() {
-    return false;
-  }
-
   /** Tells the source that this thread will read some of the next splits. */
   default void prefetch() {}
 
