@@ -132,6 +132,7 @@ class JoinAlgorithmsTest {
           MULTI-HASH; a.k = b.k AND (a.x = b.y OR a.d = b.d)
           MULTI-HASH; a.x <> 0 AND (a.id = b.id OR 1000 / a.x = b.x)
           MULTI-HASH; a.x = COALESCE(b.y, a.x)
+          MULTI-HASH; CAST(a.k + 10 AS VARCHAR) = CAST(COALESCE(b.d, a.d) AS VARCHAR FORMAT 'DD')
           MULTI-HASH; CASE WHEN a.k = 1 THEN a.x = b.x WHEN b.k < 2 THEN a.s = b.s ELSE a.y = b.y END
           MULTI-HASH; CASE WHEN a.x = b.x THEN 1 WHEN a.d = b.d THEN 1 ELSE 0 END = 1
           MULTI-HASH; a.x = b.x OR (a.k < 9 AND (a.y = b.y OR a.s = b.s))

@@ -187,7 +187,7 @@ final class OrderedLane extends Lane {
     }
   }
 
-  /** Waits for the helpers to notice, which takes them a batch. */
+  /** Waits for each helper to finish the batch that it is making. */
   @Override
   public synchronized void close() {
     lanes = null;

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the candidates of an OR, with another {@link JoinIndex} for each branch. */
 public final class MultiIndex implements JoinIndex {
-  /** An index, and the test that leaves its candidates only those that no other gives as well. */
-  public record Branch(Factory index, JoinSpec.PairTest isOwn) implements Serializable {}
+  /** An index, and the test that a pair passes its branch and no earlier one. */
+  public record Branch(Factory index, JoinSpec.PairTest isFirstPassed) implements Serializable {}
 
-  /** Every match is the own pair of exactly one. */
+  /** The branches in order. A match counts for the first that it passes, and so only once. */
   public record Branches(List<Branch> all) implements Factory {
     @Override
     public long cost(long rows, long bytes) {
@@ -58,7 +58,7 @@ public final class MultiIndex implements JoinIndex {
       @Override
       public void retain(Pairs pairs) {
         searches.get(current).retain(pairs);
-        JoinSpec.PairTest test = branches.get(current).isOwn;
+        JoinSpec.PairTest test = branches.get(current).isFirstPassed;
         if (pairs.count > 0) {
           pairs.retain(
               test.condition().filter(context.data()).apply(test.inputs(probe, build, pairs)));

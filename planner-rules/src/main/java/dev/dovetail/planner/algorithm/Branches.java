@@ -10,6 +10,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 
 /**
  * Reads a condition as an OR of ANDs, so that every match passes all terms of some branch. Besides
@@ -93,7 +94,7 @@ final class Branches {
       return choices;
     } else if (call.isA(SqlKind.CAST)) {
       for (Choice choice : choices(call.operands.get(0))) {
-        choices.add(new Choice(choice.guards, as(call, choice.value)));
+        choices.add(new Choice(choice.guards, withOperand(call, choice.value)));
       }
     } else if (call.isA(SqlKind.CASE) || call.isA(SqlKind.COALESCE)) {
       int step = call.isA(SqlKind.CASE) ? 2 : 1;
@@ -114,6 +115,13 @@ final class Branches {
       choices.add(new Choice(passedOver, as(call, call.operands.get(call.operands.size() - 1))));
     }
     return choices;
+  }
+
+  /** The same cast, with its FORMAT if it has one, of another value. */
+  private RexNode withOperand(RexCall cast, RexNode value) {
+    return cast.clone(
+        sides.rex().getTypeFactory().createTypeWithNullability(cast.getType(), true),
+        concat(List.of(value), Util.skip(cast.operands)));
   }
 
   /** A part's value in the type of the whole. */
