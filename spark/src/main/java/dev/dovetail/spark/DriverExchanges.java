@@ -125,7 +125,8 @@ final class DriverExchanges implements Exchanges {
     Operator own =
         Operators.replaceInputs(operator, input -> forDriver(input, streams && passesRows));
     if (own instanceof Join join) {
-      // A glance at the probe side would run all its stages, without their filters.
+      // No backward filters: reading ahead in the probe side would run all of its stages, before
+      // the forward filters exist.
       own =
           new Join(
               join.node(),
@@ -199,10 +200,8 @@ final class DriverExchanges implements Exchanges {
     if (query.sites.isGather(operator)) {
       Operator sender = query.sender((Exchange) operator);
       if (query.sites.mayRunAhead(sender, pending)) {
-        // A helper's failure would be the query's, even if nobody wanted these rows.
-        Context alone = context.onThreads(1);
         ahead.start(
-            sender, alone, () -> keep(sender, StageRunner.Use.GATHER, alone, alone.scope()));
+            sender, context, alone -> keep(sender, StageRunner.Use.GATHER, alone, alone.scope()));
       }
     } else if (query.sites.onExecutors(operator) || query.sites.rangeSort(operator) != null) {
       return;

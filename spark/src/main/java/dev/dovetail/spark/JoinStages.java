@@ -96,7 +96,7 @@ final class JoinStages {
     return forward.given(build, () -> place(build, null));
   }
 
-  /** With a probe side that has ended, or else null. */
+  /** Joins a build side that has ended. {@code probe} is null unless that side has ended too. */
   private Operator place(PartitionedRows build, @Nullable PartitionedRows probe) {
     long rows = build.tally().rows();
     if (rows == 0 && spec.kind().dropsUnmatchedProbeRows()) {

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rpc.RpcEndpoint;
 
@@ -39,6 +41,7 @@ final class Ledger {
   private final RpcEndpoint endpoint;
   private final Map<List<Integer>, Long> digests = new HashMap<>();
   private final Map<List<Integer>, Report> untaken = new HashMap<>();
+  private final Set<Integer> mayDiffer = new HashSet<>();
   private boolean diverged;
 
   Ledger(SparkContext spark) {
@@ -48,6 +51,11 @@ final class Ledger {
 
   Inbox inbox() {
     return inbox;
+  }
+
+  /** Exempts a stage whose tasks' runs are equally good, since only the driver reads its rows. */
+  synchronized void allowDifferences(int stage) {
+    mayDiffer.add(stage);
   }
 
   /** Takes no more reports. */
@@ -61,7 +69,7 @@ final class Ledger {
     Long earlier = digests.putIfAbsent(task, digest);
     if (earlier == null) {
       untaken.put(task, report);
-    } else {
+    } else if (!mayDiffer.contains(report.stage)) {
       diverged |= earlier != digest;
     }
   }

@@ -16,12 +16,13 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
  * Runs parts of a plan before they are needed, each on a thread that does little but wait for its
- * jobs. A part that turns out not to be needed is stopped with its {@link Jobs}, and its failure is
- * nobody's.
+ * jobs. A part that turns out not to be needed is stopped with its {@link Jobs}, and does not fail
+ * the query.
  */
 final class Lookahead<T> {
   private static final int MAX_THREADS = 8;
@@ -32,15 +33,17 @@ final class Lookahead<T> {
   private final IdentityHashMap<Operator, Future<T>> started = new IdentityHashMap<>();
 
   /** Starts the work for an operator, unless it has been started or too much else has. */
-  synchronized void start(Operator operator, Context context, Supplier<T> work) {
+  synchronized void start(Operator operator, Context context, Function<Context, T> work) {
     if (seen.contains(operator) || !threads.tryAcquire()) {
       return;
     }
+    // A helper thread would fail the whole query at once, even if nobody wanted these rows.
+    Context alone = context.onThreads(1);
     FutureTask<T> task =
         new FutureTask<>(
             () -> {
               try {
-                return StopCheck.during(context::check, work);
+                return StopCheck.during(context::check, () -> work.apply(alone));
               } finally {
                 threads.release();
               }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which operators of a plan run on the driver, and which on the executors. */
 final class Sites {
-  /** Where an operator's rows are made. One that has inputs goes by the last of theirs. */
+  /** Where an operator's rows are made. Of its inputs' sites, it takes the last in this order. */
   private enum Site {
     /** On the driver, where the plan counts on having them all together. */
     GATHERED,
@@ -127,8 +127,9 @@ final class Sites {
       filters.addAll(needs(input).filters);
       host |= needs(input).host;
     }
-    needs.put(operator, new Needs(filters, host));
-    return new Needs(filters, host);
+    Needs found = new Needs(filters, host);
+    needs.put(operator, found);
+    return found;
   }
 
   private synchronized Site of(Operator operator) {

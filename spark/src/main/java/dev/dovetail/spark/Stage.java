@@ -80,7 +80,7 @@ final class Stage {
     return new Read(read.node(), read.types(), scans.size() - 1, List.of(), read.filters());
   }
 
-  /** Says that each row so far will make so many. */
+  /** Scales the work so far by the rows that a join makes of each of its probe rows. */
   void multiplyWork(double factor) {
     work *= Math.max(1, factor);
   }
@@ -133,7 +133,7 @@ final class Stage {
         context.scope());
   }
 
-  /** With {@code copyBytes} for all tasks together. */
+  /** The stage as Spark runs it. Its tasks share {@code copyBytes} for their reports. */
   StageRdd toRdd(
       Operator root,
       Outbox.Order order,

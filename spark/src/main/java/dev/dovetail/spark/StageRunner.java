@@ -52,7 +52,7 @@ final class StageRunner {
     }
   }
 
-  /** Whatever a task is worth, the reports of a stage bring no more than this. */
+  /** The most that the reports of one stage bring, however large its tasks are. */
   private static final long MAX_COPY_BYTES = 32 << 20;
 
   final ClusterQuery query;
@@ -60,9 +60,19 @@ final class StageRunner {
   final Context context;
   private final DriverExchanges driver;
   private final Fragment.Settings settings;
-  private final Lookahead<PartitionedRows> ahead = new Lookahead<>();
+  private final Lookahead<PartitionedRows> ahead;
 
   StageRunner(ClusterQuery query, DriverExchanges driver, Jobs jobs, Context context) {
+    this(query, driver, jobs, context, new Lookahead<>());
+  }
+
+  private StageRunner(
+      ClusterQuery query,
+      DriverExchanges driver,
+      Jobs jobs,
+      Context context,
+      Lookahead<PartitionedRows> ahead) {
+    this.ahead = ahead;
     this.query = query;
     this.driver = driver;
     this.jobs = jobs;
@@ -110,13 +120,13 @@ final class StageRunner {
       if (JoinStages.probesFirst(query, join)) {
         return;
       } else if (JoinStages.hasBuildStage(join) && query.sites.mayRunAhead(join.build(), pending)) {
-        ahead.start(
-            join, context, () -> runBuild(join, new JoinFilters(this, join, false).columns()));
+        int[] keyColumns = new JoinFilters(this, join, false).columns();
+        ahead.start(join, context, alone -> in(alone).runBuild(join, keyColumns));
       }
       lookAheadInProbe(join, pending);
     } else if (operator instanceof Exchange exchange) {
       if (query.sites.mayRunAhead(exchange, pending)) {
-        ahead.start(exchange, context, () -> exchange(exchange, false));
+        ahead.start(exchange, context, alone -> in(alone).exchange(exchange, false));
       } else {
         lookAhead(query.sender(exchange), pending);
       }
@@ -124,6 +134,10 @@ final class StageRunner {
         && query.plan.sources().get(read.source()) instanceof Spool)) {
       Operators.inputs(operator).forEach(input -> lookAhead(input, pending));
     }
+  }
+
+  private StageRunner in(Context other) {
+    return new StageRunner(query, driver, jobs, other, ahead);
   }
 
   /** The probe side's own exchange must wait, since the build side may make it needless. */
@@ -245,7 +259,12 @@ final class StageRunner {
   private StageRdd toRdd(Stage stage, Operator root, Outbox.Order order, Use use) {
     noteStage(root, "tasks=" + stage.tasks());
     long copyBytes = Math.min(MAX_COPY_BYTES, (long) (use.copiedTasks * (double) query.taskBytes));
-    return stage.toRdd(root, order, copyBytes, settings, jobs.ledger());
+    StageRdd rdd = stage.toRdd(root, order, copyBytes, settings, jobs.ledger());
+    if (root instanceof WritePart) {
+      // Each run of a task names a part of its own, and any one of them has all of the task's rows.
+      jobs.ledger().allowDifferences(rdd.id());
+    }
+    return rdd;
   }
 
   private PartitionedRows runOnDriver(Stage stage, Operator root, Outbox.Order order) {

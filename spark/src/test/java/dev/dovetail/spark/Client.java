@@ -60,6 +60,7 @@ record Client(Connection connection) implements AutoCloseable {
     SchemaPlus root = client.connection.unwrap(CalciteConnection.class).getRootSchema();
     root.add("die_once", ScalarFunctionImpl.create(Probes.class, "dieOnce"));
     root.add("fail_in_attempts", ScalarFunctionImpl.create(Probes.class, "failInAttempts"));
+    root.add("lose_others", ScalarFunctionImpl.create(Probes.class, "loseOthers"));
     root.add("meet", ScalarFunctionImpl.create(Probes.class, "meet"));
     root.add("wait_in_task", ScalarFunctionImpl.create(Probes.class, "waitInTask"));
     root.add("total", AggregateFunctionImpl.create(Probes.Total.class));

@@ -83,6 +83,19 @@ class HostContextTest extends OnHostContext {
   }
 
   @Test
+  void aStageThatRanAheadInVainDoesNotFailTheQuery() throws SQLException {
+    setTaskBytes("4m");
+    Probes.meeting = new CountDownLatch(2);
+    spark.execute("SET THREADS=3");
+    assertThat(
+        spark.rows(
+            "SELECT STRAIGHT_JOIN COUNT(a.id) FROM sales s"
+                + " LEFT JOIN [BROADCAST] (SELECT id FROM sales WHERE 1 / (meet(id, 1) - 1) < 5) a ON s.id = a.id"
+                + " JOIN [BROADCAST] (SELECT id FROM items WHERE meet(id, 1) < -99) b ON s.item = b.id"),
+        is(List.of("0")));
+  }
+
+  @Test
   void theFirstRowsComeBeforeTheLastTaskEnds() throws SQLException {
     Probes.meeting = new CountDownLatch(1);
     try (Statement statement = spark.connection().createStatement();

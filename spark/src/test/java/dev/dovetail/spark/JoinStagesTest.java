@@ -92,6 +92,25 @@ class JoinStagesTest extends OnHostContext {
     assertUnchanged(sql);
   }
 
+  /** The sales are planned to build, which makes right joins of the last three. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SUM(i.id) FROM items i LEFT SEMI JOIN sales s",
+        "SUM(i.id) FROM items i LEFT ANTI JOIN sales s",
+        "SUM(s.id) FROM sales s LEFT SEMI JOIN items i",
+        "SUM(s.id) FROM sales s LEFT ANTI JOIN items i",
+        "SUM(s.id * i.kind) FROM sales s LEFT JOIN items i"
+      })
+  void semiAntiAndRightJoinsSwapToo(String join) throws SQLException {
+    spark.execute("SET JOIN_DISTRIBUTION_TYPE=PARTITIONED", "SET RUNTIME_FILTER_MODE=OFF");
+    assertSameRows(
+        "SELECT /*+ ROWS(s, 10), ROWS(i, 20K) */ COUNT(*), "
+            + join
+            + " ON NULLIF(s.id, 14) = NULLIF(i.id * 7, 21) AND s.amount <> i.kind");
+    assertThat(spark.summary(), containsString("sides swapped"));
+  }
+
   @Test
   void aBroadcastOfTheLargerSideBecomesOneOfTheSmaller() throws SQLException {
     String sql =

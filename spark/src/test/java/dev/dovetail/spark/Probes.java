@@ -10,6 +10,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.storage.RDDBlockId;
 
 /** SQL functions that show where they run, and that make an executor fail there. */
 public final class Probes {
@@ -55,6 +57,18 @@ public final class Probes {
 
   public static long failInAttempts(long value, long trigger, int attempts) {
     checkState(value != trigger || TaskContext.get().attemptNumber() >= attempts, "As planned");
+    return value;
+  }
+
+  /** Returns its value; but at the trigger the other tasks' stored rows are lost. */
+  public static long loseOthers(long value, long trigger) {
+    if (value == trigger) {
+      for (int rdd : new JavaSparkContext(OnHostContext.context).getPersistentRDDs().keySet()) {
+        for (int task = 0; task < TaskContext.getPartitionId(); task++) {
+          SparkEnv.get().blockManager().removeBlock(new RDDBlockId(rdd, task), true);
+        }
+      }
+    }
     return value;
   }
 

@@ -87,9 +87,12 @@ class WritePartTest extends OnHostContext {
     }
   }
 
-  @Test
-  void aRetriedTaskLeavesNoDuplicate() throws Exception {
-    copy("SELECT fail_in_attempts(id, 100000, 1) id FROM sales", "FORMAT CSV, HEADER false");
+  /** The second makes tasks that have ended write again, as a speculative copy would. */
+  @ParameterizedTest
+  @ValueSource(strings = {"fail_in_attempts(id, 100000, 1)", "lose_others(id, 119999)"})
+  void aRetriedTaskLeavesNoDuplicate(String id) throws Exception {
+    setTaskBytes("0");
+    copy("SELECT " + id + " id FROM sales", "FORMAT CSV, HEADER false");
     assertThat(files(), is(List.of("out/part-0.csv", "out/part-1.csv", "out/part-2.csv")));
     long rows = 0;
     for (String file : files()) {
