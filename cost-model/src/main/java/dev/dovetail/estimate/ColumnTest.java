@@ -85,7 +85,6 @@ record ColumnTest(int column, ValueSet values, RexUnknownAs nullAs) {
   private static ColumnTest anyOf(List<ColumnTest> tests) {
     RexUnknownAs nullAs = RexUnknownAs.FALSE;
     for (ColumnTest test : tests) {
-
       nullAs = nullAs.or(test.nullAs);
     }
     return new ColumnTest(

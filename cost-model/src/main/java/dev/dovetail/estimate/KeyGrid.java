@@ -64,7 +64,6 @@ final class KeyGrid {
       }
     }
     product = new double[keys.length];
-
     shares = new double[members.size()][];
     spreads = new double[members.size()];
     lifts = new double[members.size()][members.size()];

@@ -37,7 +37,6 @@ public final class RowSample {
     this.weights = weights;
     this.isUniform = isUniform;
     totalWeight = isUniform ? weights.length : Arrays.stream(weights).sum();
-
     values.forEach(
         (ordinal, column) -> {
           checkArgument(

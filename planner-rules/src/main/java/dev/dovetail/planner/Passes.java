@@ -113,7 +113,6 @@ public final class Passes {
     warnings =
         context.report(
             Warnings.of(hints ? logical : null, ordered, placements, orderer.warnings()));
-
     return ordered;
   }
 

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   private static final int MAX_REPEATED_TYPES = 16;
 
-  private static final int NOT_GIVEN = Integer.MAX_VALUE;
+  /** No precision or scale is this. Either may be the largest int, and a scale the smallest. */
+  private static final int NOT_GIVEN = Integer.MIN_VALUE + 1;
 
   private final KnownTypes known = new KnownTypes();
 

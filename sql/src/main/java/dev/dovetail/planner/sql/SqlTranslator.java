@@ -78,7 +78,7 @@ public final class SqlTranslator {
     this.cancelCheck = cancelCheck;
     CalciteSchema calciteSchema = CalciteSchema.from(schema);
     catalog =
-        new StatementCatalog(
+        StatementCatalog.of(
             calciteSchema.root(), calciteSchema.path(null), typeFactory, settings.config());
     hints = new HintBinder(Hints.TABLE, catalog.nameMatcher());
     writtenCalls =

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The schemas as one statement sees them. Calcite asks of each name, a column's too, whether it is
- * a schema's function or type. The answer is nearly always no, so the names that there are, are
- * listed once.
+ * a schema's function or type. The answer is nearly always no, so the schemas' names are listed
+ * once.
  */
 final class StatementCatalog extends CalciteCatalogReader {
   /** By the part of a name that comes before the function's own. */
@@ -32,7 +32,18 @@ final class StatementCatalog extends CalciteCatalogReader {
 
   private @Nullable Set<String> rootTypeNames;
 
-  StatementCatalog(
+  /** Only in a tree without a cache does Calcite find what a schema does not list. */
+  static CalciteCatalogReader of(
+      CalciteSchema root,
+      List<String> defaultSchema,
+      RelDataTypeFactory typeFactory,
+      CalciteConnectionConfig config) {
+    return root.plus().isCacheEnabled()
+        ? new StatementCatalog(root, defaultSchema, typeFactory, config)
+        : new CalciteCatalogReader(root, defaultSchema, typeFactory, config);
+  }
+
+  private StatementCatalog(
       CalciteSchema root,
       List<String> defaultSchema,
       RelDataTypeFactory typeFactory,

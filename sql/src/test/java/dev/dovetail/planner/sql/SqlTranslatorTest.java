@@ -8,12 +8,22 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.schema.Function;
+import org.apache.calcite.schema.Schema;
+import org.apache.calcite.schema.SchemaPlus;
+import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.schema.impl.DelegatingSchema;
+import org.apache.calcite.schema.impl.ScalarFunctionImpl;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,6 +76,29 @@ class SqlTranslatorTest {
   void castsNoMoreThanItMust(String condition, String converted) {
     Filter filter = (Filter) translate("SELECT 1 FROM a WHERE " + condition).rel().getInput(0);
     assertThat(filter.getCondition().toString(), is(converted));
+  }
+
+  @Test
+  void theLargestPrecisionIsNotTakenForNone() {
+    DovetailTypeFactory types = new DovetailTypeFactory();
+    RelDataType longest = types.createSqlType(SqlTypeName.VARBINARY, Integer.MAX_VALUE);
+    assertThat(longest.toString(), is("VARBINARY(65536)"));
+    assertThat(types.createSqlType(SqlTypeName.VARBINARY).toString(), is("VARBINARY"));
+  }
+
+  @Test
+  void findsAFunctionThatAnUncachedSchemaDoesNotList() {
+    Function reverse = ScalarFunctionImpl.create(Integer.class, "reverseBytes");
+    Schema onDemand =
+        new DelegatingSchema(new AbstractSchema()) {
+          @Override
+          public List<Function> getFunctions(String name) {
+            return name.equalsIgnoreCase("swapped") ? List.of(reverse) : List.of();
+          }
+        };
+    SchemaPlus schema = CalciteSchema.createRootSchema(false, false).plus().add("f", onDemand);
+    LogicalQuery query = SqlTranslator.translate("SELECT swapped(1), f.swapped(2)", schema);
+    assertThat(RelOptUtil.toString(query.rel()), containsString("swapped(2)"));
   }
 
   @Test
