@@ -8,7 +8,6 @@ import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.VectorBuilder;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** CASE or COALESCE. A branch is evaluated only for the rows that take it. */
 final class Case extends Kernel {
@@ -21,39 +20,32 @@ final class Case extends Kernel {
   Case(ColumnType type, boolean isCoalesce, List<Kernel> operands) {
     super(type, operands);
     this.isCoalesce = isCoalesce;
-    // A batch that turns out too wide is evaluated again, which a random value must not be.
     this.isSimple =
         !isCoalesce
             && operands.size() == 3
             && operand(2) instanceof Constant.Literal
-            && dependence != Dependence.CALL
             && (type.layout() == ColumnType.Layout.LONG
                 || type.layout() == ColumnType.Layout.DECIMAL);
   }
 
   @Override
   Vector evaluate(Batch batch, KernelState state) {
-    Vector chosen = isSimple ? overDefault(batch, state) : null;
-    return chosen != null ? chosen : byBranch(batch, state);
+    return isSimple ? overDefault(batch, state) : byBranch(batch, state);
   }
 
-  /**
-   * Writes one branch's longs over a constant ELSE, as most conditional sums need.
-   *
-   * @return null if either is a decimal too wide for that
-   */
-  private @Nullable Vector overDefault(Batch batch, KernelState state) {
+  /** Writes one branch's numbers over a constant ELSE, as most conditional sums need. */
+  private Vector overDefault(Batch batch, KernelState state) {
     int size = batch.size();
     Batch taken = operand(0).filter(batch, state);
     if (taken.size() == 0 || taken.size() == size) {
       return operand(taken.size() == 0 ? 2 : 1).evaluate(batch, state);
     }
     Operand values = operand(1).values(taken, state);
-    if (!(values.vector() instanceof LongVector)
-        || !(operand(2).evaluate(Constant.ONE_ROW, state) instanceof LongVector otherwise)) {
-      return null;
-    }
+    Vector constant = operand(2).evaluate(Constant.ONE_ROW, state);
     int[] indexes = indexes(batch, taken, state);
+    if (!(values.vector() instanceof LongVector && constant instanceof LongVector otherwise)) {
+      return wide(values, indexes, constant, size);
+    }
     long[] results = new long[size];
     if (!otherwise.isNull(0) && otherwise.values()[0] != 0) {
       Arrays.fill(results, otherwise.values()[0]);
@@ -62,6 +54,18 @@ final class Case extends Kernel {
     boolean hasNulls = otherwise.isNull(0) || values.vector().nulls() != null;
     return new LongVector(
         results, hasNulls ? nulls(values, indexes, otherwise.isNull(0), size) : null, size);
+  }
+
+  /** Does the same for decimals that do not fit in longs. */
+  private Vector wide(Operand values, int[] indexes, Vector otherwise, int size) {
+    VectorBuilder results = VectorBuilder.of(type, 1 + values.count());
+    results.append(otherwise, null, 1);
+    results.append(values.vector(), values.rows(), values.count());
+    int[] order = new int[size];
+    for (int i = 0; i < values.count(); i++) {
+      order[indexes[i]] = 1 + i;
+    }
+    return results.build().gather(order, size);
   }
 
   /** Returns the indexes, among a batch's rows, of some of them. */
