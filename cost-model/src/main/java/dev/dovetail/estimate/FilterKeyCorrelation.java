@@ -112,14 +112,20 @@ final class FilterKeyCorrelation {
     Tally found = new Tally();
     BitSet foundCodes = new BitSet();
     double expectedWeight = 0;
+    int points = cells.points();
+    BitSet referring = other.selected();
+    BitSet passing = own.selected();
+    RowSample ownSample = own.sample();
+    RowSample otherSample = other.sample();
     for (SortedColumn.Match match : references.matchesIn(keys)) {
-      int cell = cellOfCode[match.code()];
-      if (cell >= cells.points() && other.selected().get(match.row())) {
-        int row = keys.row(match.code());
-        double weight = other.sample().weight(match.row()) * own.sample().weight(row);
-        foundCodes.set(match.code());
+      int code = match.code();
+      int cell = cellOfCode[code];
+      if (cell >= points && referring.get(match.row())) {
+        int row = keys.row(code);
+        double weight = otherSample.weight(match.row()) * ownSample.weight(row);
+        foundCodes.set(code);
         found.weight += weight;
-        found.passingWeight += own.selected().get(row) ? weight : 0;
+        found.passingWeight += passing.get(row) ? weight : 0;
         expectedWeight += weight * rates[cell];
       }
     }
@@ -145,14 +151,14 @@ final class FilterKeyCorrelation {
     Arrays.setAll(tallies, unused -> new Tally());
     RowSample sample = origin.sample();
     long[] selected = Arrays.copyOf(origin.selected().toLongArray(), sample.size() / Long.SIZE + 1);
-    for (int row = 0; row < sample.size(); row++) {
+    for (int row = 0, size = sample.size(); row < size; row++) {
       int code = keys.code(row);
       if (code != SortedColumn.NULL && cellOfCode[code] >= 0) {
         Tally tally = tallies[cellOfCode[code]];
         tally.rows++;
-        tally.weight += sample.weight(row);
-        tally.passingWeight +=
-            (double) (selected[row / Long.SIZE] >>> row & 1) * sample.weight(row);
+        double weight = sample.weight(row);
+        tally.weight += weight;
+        tally.passingWeight += (double) (selected[row / Long.SIZE] >>> row & 1) * weight;
       }
     }
     return tallies;

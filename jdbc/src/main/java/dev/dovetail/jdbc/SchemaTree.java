@@ -27,18 +27,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's schemas. They are as in Calcite, except that each table of its JDBC adapter is
- * seen as a {@link DatabaseTable}, whether it comes from a model or is added later.
+ * seen as a {@link DatabaseTable}, whether it comes from a model or is added later. The root has
+ * only what was added to it.
  */
 final class SchemaTree extends CalciteSchema {
   /** Calcite's own view of what {@link #schema} offers, since its classes cannot be extended. */
-  private final CalciteSchema stock;
+  private final Supplier<CalciteSchema> stock =
+      Suppliers.memoize(() -> createRootSchema(false, true, name, schema));
 
   private final List<SnapshotLookup<?>> caches = new CopyOnWriteArrayList<>();
   private final Supplier<Lookup<TableEntry>> tables = Suppliers.memoize(this::newTables);
 
   private SchemaTree(@Nullable CalciteSchema parent, Schema schema, String name) {
     super(parent, schema, name, null, null, null, null, null, null, null, null);
-    stock = createRootSchema(false, true, name, schema);
   }
 
   private SchemaTree(@Nullable CalciteSchema parent, Schema schema, SchemaTree of) {
@@ -54,7 +55,6 @@ final class SchemaTree extends CalciteSchema {
         of.functionNames,
         of.nullaryFunctionMap,
         of.getPath());
-    stock = createRootSchema(false, true, name, schema);
   }
 
   static CalciteSchema newRoot() {
@@ -75,6 +75,9 @@ final class SchemaTree extends CalciteSchema {
 
   @SuppressWarnings("unchecked") // Lookup.concat lacks @SafeVarargs.
   private Lookup<TableEntry> newTables() {
+    if (isRoot()) {
+      return Lookup.of(tableMap);
+    }
     return schema instanceof JdbcSchema jdbc
         ? Lookup.concat(
             Lookup.of(tableMap),
@@ -84,7 +87,9 @@ final class SchemaTree extends CalciteSchema {
 
   @Override
   public Lookup<CalciteSchema> subSchemas() {
-    if (!(schema instanceof CatalogName)) {
+    if (isRoot()) {
+      return Lookup.of(subSchemaMap);
+    } else if (!(schema instanceof CatalogName)) {
       return super.subSchemas();
     }
     Lookup<CalciteSchema> schemas = root().subSchemas();
@@ -148,42 +153,42 @@ final class SchemaTree extends CalciteSchema {
 
   @Override
   protected boolean isCacheEnabled() {
-    return stock.plus().isCacheEnabled();
+    return stock.get().plus().isCacheEnabled();
   }
 
   @Override
   public void setCache(boolean enabled) {
-    stock.setCache(enabled);
+    stock.get().setCache(enabled);
     caches.forEach(cache -> cache.enable(enabled));
   }
 
   @Override
   protected @Nullable TypeEntry getImplicitType(String typeName, boolean caseSensitive) {
-    TypeEntry entry = stock.getType(typeName, caseSensitive);
+    TypeEntry entry = stock.get().getType(typeName, caseSensitive);
     return entry == null ? null : typeEntry(entry.name, entry.getType());
   }
 
   @Override
   protected @Nullable TableEntry getImplicitTableBasedOnNullaryFunction(
       String tableName, boolean caseSensitive) {
-    TableEntry entry = stock.getTableBasedOnNullaryFunction(tableName, caseSensitive);
+    TableEntry entry = stock.get().getTableBasedOnNullaryFunction(tableName, caseSensitive);
     return entry == null ? null : tableEntry(entry.name, entry.getTable());
   }
 
   @Override
   protected void addImplicitFunctionsToBuilder(
       ImmutableList.Builder<Function> builder, String functionName, boolean caseSensitive) {
-    builder.addAll(stock.getFunctions(functionName, caseSensitive));
+    builder.addAll(stock.get().getFunctions(functionName, caseSensitive));
   }
 
   @Override
   protected void addImplicitFuncNamesToBuilder(ImmutableSortedSet.Builder<String> builder) {
-    builder.addAll(stock.getFunctionNames());
+    builder.addAll(isRoot() ? Set.of() : stock.get().getFunctionNames());
   }
 
   @Override
   protected void addImplicitTypeNamesToBuilder(ImmutableSortedSet.Builder<String> builder) {
-    builder.addAll(stock.getTypeNames());
+    builder.addAll(isRoot() ? Set.of() : stock.get().getTypeNames());
   }
 
   @Override
@@ -191,6 +196,7 @@ final class SchemaTree extends CalciteSchema {
       ImmutableSortedMap.Builder<String, Table> builder) {
     Set<String> explicit = builder.build().keySet();
     builder.putAll(
-        Maps.filterKeys(stock.getTablesBasedOnNullaryFunctions(), key -> !explicit.contains(key)));
+        Maps.filterKeys(
+            stock.get().getTablesBasedOnNullaryFunctions(), key -> !explicit.contains(key)));
   }
 }

@@ -52,6 +52,10 @@ public final class Benchmark {
               "Planning chains, stars, cycles and cliques, beside DuckDB",
               PlanningSuite::run),
           new Suite(
+              "planning-share",
+              "The time that planning each TPC-H query takes, beside its execution",
+              TpchSuites::planningShare),
+          new Suite(
               "prepared",
               "A prepared three-way join of 10,000 rows, with parameters, beside DuckDB",
               PreparedSuite::run),

@@ -122,6 +122,31 @@ final class TpchSuites {
     }
   }
 
+  /** What is not execution is nearly all planning. */
+  static void planningShare(Settings settings, Report report) throws Exception {
+    Map<String, String> queries = settings.chosen(TpchData.queries());
+    try (Engine dovetail = TpchData.dovetail(settings)) {
+      Rivals.warmUp(dovetail::query, queries.values(), settings);
+      report.startTable("planning, ms", "execution, ms");
+      for (Map.Entry<String, String> query : queries.entrySet()) {
+        double[] planning = new double[settings.runs];
+        double[] execution = new double[settings.runs];
+        for (int run = 0; run < settings.runs; run++) {
+          double all =
+              Timing.alreadyWarm(1, () -> dovetail.query(query.getValue())).get(0).millis();
+          execution[run] = dovetail.session().lastProfile().orElseThrow().elapsedNanos() / 1e6;
+          planning[run] = all - execution[run];
+        }
+        report.row(
+            query.getKey(),
+            Quantiles.median().compute(planning),
+            Quantiles.median().compute(execution),
+            "");
+      }
+      report.endTable();
+    }
+  }
+
   /** Loads no peer and checks no answer. Loading and warming up are not recorded. */
   static void profile(Settings settings, Report report) throws Exception {
     Map<String, String> queries = settings.chosen(TpchData.queries());

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.batch;
 
+import dev.dovetail.collect.Each;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -76,7 +77,7 @@ public record ColumnType(SqlTypeName name, int precision, int scale, List<Column
 
   /** Whether this type, or some part of it, is one of {@link TimeValues}. */
   public boolean hasTimes() {
-    return TimeValues.isMicros(name) || parts.stream().anyMatch(ColumnType::hasTimes);
+    return TimeValues.isMicros(name) || Each.any(parts, ColumnType::hasTimes);
   }
 
   /** Returns a row, collection or map of this type with a function applied to each of its parts. */
@@ -100,7 +101,7 @@ public record ColumnType(SqlTypeName name, int precision, int scale, List<Column
 
   /** Returns the types of a row's fields. */
   public static List<ColumnType> ofFields(RelDataType rowType) {
-    return rowType.getFieldList().stream().map(field -> of(field.getType())).toList();
+    return Each.map(rowType.getFieldList(), field -> of(field.getType()));
   }
 
   /** Returns this type, which must not be a collection, row or interval, as Calcite's. */

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
@@ -81,7 +82,7 @@ final class Conditions {
         earlier.ranges.addAll(membership.ranges);
       }
     }
-    List<Kernel> kernels = terms.stream().map(Supplier::get).toList();
+    List<Kernel> kernels = Each.map(terms, Supplier::get);
     boolean isGuarded = !written.stream().skip(1).allMatch(Effects::cannotFail);
     return kernels.size() == 1 ? kernels.get(0) : new Connective(isAnd, isGuarded, kernels);
   }

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.expr;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
@@ -26,21 +27,21 @@ public final class Projection implements Serializable {
 
   /** Compiles expressions in which {@code $n} is column {@code n} of the batches to come. */
   public static Projection of(List<? extends RexNode> nodes, RexBuilder rexBuilder) {
-    return new Projection(nodes.stream().map(new Compiler(rexBuilder, nodes)::compile).toList());
+    return new Projection(Each.map(nodes, new Compiler(rexBuilder, nodes)::compile));
   }
 
   public List<ColumnType> types() {
-    return kernels.stream().map(kernel -> kernel.type).toList();
+    return Each.map(kernels, kernel -> kernel.type);
   }
 
   /** Returns whether equal rows give equal results, throughout one query. */
   public boolean isDeterministic() {
-    return kernels.stream().allMatch(kernel -> kernel.dependence != Kernel.Dependence.CALL);
+    return Each.all(kernels, kernel -> kernel.dependence != Kernel.Dependence.CALL);
   }
 
   /** Returns a projector for one thread, which takes parameters from the context. */
   public Projector projector(DataContext context) {
-    if (kernels.stream().allMatch(Column.class::isInstance)) {
+    if (Each.all(kernels, Column.class::isInstance)) {
       int[] ordinals = kernels.stream().mapToInt(kernel -> ((Column) kernel).ordinal).toArray();
       return batch -> batch.project(ordinals);
     }
@@ -56,8 +57,7 @@ public final class Projection implements Serializable {
     private final KernelState state;
     private final Parts parts;
     private final List<ColumnType> types = types();
-    private boolean speculates =
-        kernels.stream().noneMatch(kernel -> kernel.contains(Projection::isDear));
+    private boolean speculates = Each.none(kernels, kernel -> kernel.contains(Projection::isDear));
 
     Computing(KernelState state) {
       this.state = state;

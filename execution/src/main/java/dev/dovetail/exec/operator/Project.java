@@ -1,5 +1,6 @@
 package dev.dovetail.exec.operator;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Projection;
@@ -20,7 +21,7 @@ public record Project(
         .start(input)
         .map(
             lane -> new ProjectLane(context, lane, projections),
-            () -> projections.stream().allMatch(Projection::isDeterministic));
+            () -> Each.all(projections, Projection::isDeterministic));
   }
 
   /** Applies the projections in turn to each batch. */
@@ -32,7 +33,7 @@ public record Project(
 
     ProjectLane(Context context, Lane input, List<Projection> projections) {
       super(context, input);
-      projectors = projections.stream().map(each -> each.projector(context.data())).toList();
+      projectors = Each.map(projections, each -> each.projector(context.data()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.dovetail.exec.table;
 
 import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.planner.logical.Expressions;
@@ -82,7 +83,7 @@ public final class Scan implements Serializable {
       List<RexNode> predicates,
       RexBuilder rexBuilder) {
     List<Conjunct> conjuncts = new ArrayList<>();
-    List<ImmutableBitSet> inputs = predicates.stream().map(RelOptUtil.InputFinder::bits).toList();
+    List<ImmutableBitSet> inputs = Each.map(predicates, RelOptUtil.InputFinder::bits);
     int start = 0;
     for (int end = 1; end <= predicates.size(); end++) {
       // Neighbours on the same columns are compiled together, which makes two bounds one range.
@@ -119,8 +120,9 @@ public final class Scan implements Serializable {
    * serialized.
    */
   public List<Scan> shares(int count, @Nullable Bucketing bucketing) {
-    return (bucketing == null ? table.shares(count) : table.shares(count, bucketing))
-        .stream().map(share -> new Scan(share, tableTypes, columns, predicates)).toList();
+    return Each.map(
+        (bucketing == null ? table.shares(count) : table.shares(count, bucketing)),
+        share -> new Scan(share, tableTypes, columns, predicates));
   }
 
   public ColumnarTable table() {

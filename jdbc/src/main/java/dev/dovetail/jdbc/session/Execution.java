@@ -137,11 +137,15 @@ public final class Execution implements AutoCloseable {
 
   private CalciteSchema currentSchema() {
     CalcitePrepare.Context context = prepareContext();
+    List<String> path = context.getDefaultSchemaPath();
     CalciteSchema schema =
-        SqlValidatorUtil.getSchema(
-            context.getRootSchema(),
-            context.getDefaultSchemaPath(),
-            SqlNameMatchers.withCaseSensitive(session.settings().sql().config().caseSensitive()));
+        path.isEmpty()
+            ? null
+            : SqlValidatorUtil.getSchema(
+                context.getRootSchema(),
+                path,
+                SqlNameMatchers.withCaseSensitive(
+                    session.settings().sql().config().caseSensitive()));
     return schema == null ? context.getRootSchema() : schema;
   }
 

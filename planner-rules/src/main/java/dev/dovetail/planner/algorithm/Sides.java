@@ -11,11 +11,20 @@ import org.apache.calcite.sql.SqlKind;
 /** Tells which input of a join an expression reads. */
 record Sides(RexBuilder rex, IntPredicate isProbe) {
   boolean readsProbe(RexNode node) {
-    return Expressions.columns(node).asList().stream().anyMatch(isProbe::test);
+    return reads(node, true);
   }
 
   boolean readsBuild(RexNode node) {
-    return !Expressions.columns(node).asList().stream().allMatch(isProbe::test);
+    return reads(node, false);
+  }
+
+  private boolean reads(RexNode node, boolean probe) {
+    for (int column : Expressions.columns(node)) {
+      if (isProbe.test(column) == probe) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean readsBoth(RexNode node) {

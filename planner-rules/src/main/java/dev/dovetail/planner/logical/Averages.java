@@ -1,5 +1,6 @@
 package dev.dovetail.planner.logical;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelCollations;
@@ -22,7 +23,7 @@ public final class Averages {
 
   /** The aggregate with each plain AVG as a sum over a count, or itself if it has none. */
   public static RelNode asQuotients(Aggregate aggregate) {
-    if (aggregate.getAggCallList().stream().noneMatch(Averages::isPlain)) {
+    if (Each.none(aggregate.getAggCallList(), Averages::isPlain)) {
       return aggregate;
     }
     RexBuilder rex = aggregate.getCluster().getRexBuilder();

@@ -59,6 +59,7 @@ public final class EarlyAggregation {
   public RelNode apply(Aggregate aggregate) {
     if (!Aggregate.isSimple(aggregate)
         || !isOverJoin(aggregate.getInput())
+        || !joinsManyRows(aggregate.getInput())
         || !Each.all(aggregate.getAggCallList(), call -> isSupported(aggregate, call))) {
       return aggregate;
     }
@@ -78,6 +79,12 @@ public final class EarlyAggregation {
     return (node instanceof Project || node instanceof Filter)
         ? isOverJoin(node.getInput(0))
         : node instanceof Join;
+  }
+
+  private boolean joinsManyRows(RelNode node) {
+    return (node instanceof Join && estimator.estimate(node).rows() >= JoinReducer.FEW_ROWS)
+        || ((node instanceof Join || node instanceof Project || node instanceof Filter)
+            && Each.any(node.getInputs(), this::joinsManyRows));
   }
 
   private static boolean isSupported(Aggregate aggregate, AggregateCall call) {

@@ -47,7 +47,7 @@ final class JoinReducer {
   private static final double SLIGHT_REDUCTION = 1.5;
 
   /** Below this many joined rows, nothing is worth another operator. */
-  private static final double FEW_ROWS = 10_000;
+  static final double FEW_ROWS = 10_000;
 
   private final Estimator estimator;
   private final Predicate<Join> leavesRowsInPlace;

@@ -178,9 +178,14 @@ public final class DovetailValidator extends CalciteSqlValidator {
     if (getValidatedNodeTypeIfKnown(call) != null) {
       return calls.retype(call, scope, super.deriveType(scope, call));
     }
+    boolean hasParameter = ParameterTypes.hasParameter(call);
+    RelDataType plain = hasParameter ? null : PlainConditions.typeOf(call, this, scope);
+    if (plain != null) {
+      return plain;
+    }
     calls.prepare(call, scope);
     RelDataType derived =
-        ParameterTypes.hasParameter(call)
+        hasParameter
             ? parameters.typing(call, scope, () -> derive(call, scope))
             : derive(call, scope);
     return calls.retype(call, scope, derived);

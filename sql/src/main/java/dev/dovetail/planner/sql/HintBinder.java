@@ -221,6 +221,9 @@ final class HintBinder {
   }
 
   private void addForInput(SqlNode input, Side side, List<SqlHint> found, List<RelHint> hints) {
+    if (found.isEmpty() && blocks.getFirst().byAlias.isEmpty()) {
+      return;
+    }
     String alias = aliasOf(input);
     Predicate<AliasHint> namesInput = hint -> matcher.matches(hint.alias, alias);
     List<AliasHint> pending = blocks.getFirst().byAlias;

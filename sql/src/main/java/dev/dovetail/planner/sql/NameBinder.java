@@ -222,6 +222,9 @@ final class NameBinder {
       return window;
     }
     SqlNode name = nameOperand(node);
+    if (SqlTrees.isLeaf(node)) {
+      return node;
+    }
     // An aggregate's arguments are never output columns.
     Predicate<String> inside =
         node instanceof SqlCall call && call.getOperator().isAggregator() ? n -> false : leaveAlone;
