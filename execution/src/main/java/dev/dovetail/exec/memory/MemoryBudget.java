@@ -44,6 +44,12 @@ public final class MemoryBudget {
 
   private static final double MAX_COLLECTED_FRACTION = 0.75;
 
+  /** Tables leave this for each open query's batches and pages, which no reservation counts. */
+  private static final long IN_FLIGHT_BYTES = 4 << 20;
+
+  /** Most of very many open queries are idle. */
+  private static final double MAX_IN_FLIGHT_FRACTION = 0.125;
+
   /** The most for all work that waits for its turn. */
   private static final double TURNS_FRACTION = 0.125;
 
@@ -64,6 +70,7 @@ public final class MemoryBudget {
   private final AtomicLong used = new AtomicLong();
   private final AtomicInteger holders = new AtomicInteger();
 
+  private int openQueries;
   private long turns;
   private long tables;
   private long tablesAtLastLook;
@@ -105,7 +112,14 @@ public final class MemoryBudget {
   /** The share of one new query, which takes no more than {@code limit} bytes. */
   public synchronized QueryMemory open(long limit) {
     resize();
+    openQueries++;
     return new QueryMemory(this, limit);
+  }
+
+  /** Notes that a query has closed, and ends its turn if it had one. */
+  synchronized void closed(long turnBytes) {
+    openQueries--;
+    turns -= turnBytes;
   }
 
   private synchronized void resize() {
@@ -158,10 +172,6 @@ public final class MemoryBudget {
     return true;
   }
 
-  synchronized void endTurn(long bytes) {
-    turns -= bytes;
-  }
-
   /** The bytes that tables in memory hold. */
   public synchronized long tableBytes() {
     return tables;
@@ -172,7 +182,9 @@ public final class MemoryBudget {
     double mostCollected = heapBytes * MAX_COLLECTED_FRACTION;
     boolean mustCollect = false;
     synchronized (this) {
-      if (more > 0 && tables + used.get() + more > heapBytes * MAX_TABLES_FRACTION) {
+      long inFlight =
+          Math.min(openQueries * IN_FLIGHT_BYTES, (long) (heapBytes * MAX_IN_FLIGHT_FRACTION));
+      if (more > 0 && tables + used.get() + inFlight + more > heapBytes * MAX_TABLES_FRACTION) {
         throw tableRefused();
       }
       tables += more;

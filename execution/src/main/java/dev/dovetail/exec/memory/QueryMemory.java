@@ -68,9 +68,8 @@ public final class QueryMemory implements AutoCloseable {
   @Override
   public synchronized void close() {
     add(-held);
-    if (turn > 0) {
-      budget.endTurn(turn);
-      turn = 0;
+    if (!closed) {
+      budget.closed(turn);
     }
     closed = true;
   }

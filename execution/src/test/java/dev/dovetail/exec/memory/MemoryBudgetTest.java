@@ -111,6 +111,17 @@ class MemoryBudgetTest {
     assertThat(littered.tableBytes(), is(135 * MB));
   }
 
+  @Test
+  void tablesLeaveRoomForTheBatchesOfOpenQueries() {
+    List<QueryMemory> queries =
+        Stream.generate(() -> budget.open(Long.MAX_VALUE)).limit(5).toList();
+    budget.addTableBytes(150 * MB);
+    assertThrows(DataException.class, () -> budget.addTableBytes(10 * MB));
+    queries.forEach(QueryMemory::close);
+    budget.addTableBytes(20 * MB);
+    assertThat(budget.tableBytes(), is(170 * MB));
+  }
+
   private static long fill(QueryMemory query) {
     Reservation reservation = query.reserve(bytes -> {});
     while (reservation.tryGrow(MB)) {

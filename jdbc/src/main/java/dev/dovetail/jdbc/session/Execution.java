@@ -166,7 +166,7 @@ public final class Execution implements AutoCloseable {
     StopCheck.current().run();
   }
 
-  /** A translator that sees the schemas as they are now. */
+  /** A translator that sees the schemas as this statement does. */
   public SqlTranslator newTranslator() {
     SqlTranslator translator =
         new SqlTranslator(
