@@ -135,4 +135,16 @@ public record ColumnStatistics(
   private boolean describesValues() {
     return hasFrequencies() || distinctValues.isPresent() || low != null || high != null;
   }
+
+  /** As {@link Bucket#skew}, for the whole column. */
+  public double skew() {
+    double squares = 0;
+    for (CommonValue value : commonValues) {
+      squares += value.fraction() * value.fraction();
+    }
+    for (Bucket bucket : histogram) {
+      squares += bucket.fraction() * bucket.fraction() * bucket.skew() / bucket.distinctValues();
+    }
+    return Math.max(1, squares * distinctValues.orElse(0));
+  }
 }

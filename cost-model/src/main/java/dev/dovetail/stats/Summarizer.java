@@ -1,7 +1,10 @@
 package dev.dovetail.stats;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what one pass over a table collects into its statistics. */
 public final class Summarizer {
@@ -10,6 +13,9 @@ public final class Summarizer {
 
   /** A sketch's count of distinct values this close to the row count may well be a key's. */
   static final double NEARLY_UNIQUE = 0.95;
+
+  /** A few rows of an even column with many values show up to this much skew by chance. */
+  private static final double MAX_EVEN_SKEW = 1.3;
 
   private Summarizer() {}
 
@@ -43,8 +49,35 @@ public final class Summarizer {
         totals.rowCount());
   }
 
-  /** Picks the rows that {@link #summarize} would keep of a sample whose rows are not large. */
-  public static RowSample thin(RowSample sample) {
-    return SampleThinner.thin(sample, Long.BYTES);
+  /**
+   * As {@link #summarize}, for one column whose totals include its highest value. The few rows that
+   * will be kept are looked at first. They are enough if they show neither skew nor outliers, or if
+   * they are texts that hardly repeat, and then no other value is read.
+   */
+  public static TableStatistics summarizeColumn(
+      TableStatistics totals, int ordinal, List<@Nullable Object> values) {
+    RowSample few = thin(Map.of(ordinal, values), Set.of());
+    TableStatistics summary = summarize(totals, few);
+    ColumnStatistics column = summary.column(ordinal);
+    Object high = column.high();
+    boolean isEnough =
+        few.size() == values.size()
+            || high == null
+            || (high instanceof String
+                && column.distinctValues().orElse(0) > totals.rowCount().orElseThrow() / 2)
+            || (column.hasFrequencies()
+                && column.skew() <= MAX_EVEN_SKEW
+                && !SampleThinner.isOutlier(Datum.of(high), few.sorted(ordinal), few.size()));
+    return isEnough ? summary : summarize(totals, RowSample.uniform(Map.of(ordinal, values)));
+  }
+
+  /**
+   * Picks the rows that {@link #summarize} would keep of some columns whose rows are not large.
+   *
+   * @param withOutliers the columns that may have any
+   */
+  public static RowSample thin(
+      Map<Integer, List<@Nullable Object>> columns, Set<Integer> withOutliers) {
+    return SampleThinner.thin(columns, withOutliers, SampleThinner.MAX_ROWS);
   }
 }

@@ -8,10 +8,13 @@ import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
 
+import com.google.common.collect.Lists;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +38,47 @@ class SummarizerTest {
             .distinctValues()
             .orElseThrow(),
         is(2.0));
+  }
+
+  @Test
+  void evenColumnIsSummarizedFromTheKeptRows() {
+    AtomicInteger reads = new AtomicInteger();
+    TableStatistics summary =
+        summarizeColumn(
+            1000,
+            999,
+            row -> {
+              reads.incrementAndGet();
+              return row % 1000;
+            });
+    assertThat(reads.get(), is(summary.sample().size()));
+    assertThat(summary.sample().size(), is(8192));
+    assertThat(summary.column(0).histogram().size(), is(64));
+    assertThat(summary.column(0).skew(), lessThan(1.1));
+  }
+
+  @Test
+  void skewedColumnIsSummarizedFromAllRows() {
+    TableStatistics summary = summarizeColumn(1000, 999, row -> row % 10 == 0 ? 500 : row % 1000);
+    assertThat(summary.column(0).commonValues(), contains(new CommonValue(500, 0.1)));
+  }
+
+  @Test
+  void loneOutlierIsKeptThoughTheFirstLookMissesIt() {
+    RowSample kept =
+        summarizeColumn(1001, 1_000_000, row -> row == 77 ? 1_000_000 : row % 1000).sample();
+    assertThat(kept.column(0), hasItems(1_000_000));
+    assertThat(kept.isUniform(), is(false));
+  }
+
+  private static TableStatistics summarizeColumn(
+      int distinct, int high, Function<Integer, Object> valueOfRow) {
+    List<Integer> rows = IntStream.range(0, 100_000).boxed().toList();
+    return Summarizer.summarizeColumn(
+        TableStatistics.ofRows(rows.size())
+            .withColumn(0, ColumnStatistics.UNKNOWN.withDistinctValues(distinct).withHigh(high)),
+        0,
+        Lists.transform(rows, valueOfRow::apply));
   }
 
   @Test

@@ -41,15 +41,26 @@ public record Bounds(
       return ALL_NULL;
     }
     boolean hasNulls = count < vector.length;
-    if (vector instanceof LongVector longs) {
-      long low = Long.MAX_VALUE;
-      long high = Long.MIN_VALUE;
-      for (int i = 0; i < count; i++) {
-        low = Math.min(low, longs.values[rows[i]]);
-        high = Math.max(high, longs.values[rows[i]]);
-      }
-      return new Bounds(LongVector.of(low, high), hasNulls, true);
+    Vector extremes =
+        vector instanceof LongVector longs
+            ? extremes(longs.values, rows, count)
+            : vector.gather(extremes(vector, rows, count), 2);
+    return new Bounds(
+        extremes instanceof TextVector text ? text.flatten() : extremes, hasNulls, true);
+  }
+
+  private static Vector extremes(long[] values, int[] rows, int count) {
+    long low = Long.MAX_VALUE;
+    long high = Long.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      long value = values[rows[i]];
+      low = value < low ? value : low;
+      high = value > high ? value : high;
     }
+    return LongVector.of(low, high);
+  }
+
+  private static int[] extremes(Vector vector, int[] rows, int count) {
     int low = rows[0];
     int high = rows[0];
     for (int i = 1; i < count; i++) {
@@ -59,9 +70,7 @@ public record Bounds(
         high = rows[i];
       }
     }
-    Vector extremes = vector.gather(new int[] {low, high}, 2);
-    return new Bounds(
-        extremes instanceof TextVector text ? text.flatten() : extremes, hasNulls, true);
+    return new int[] {low, high};
   }
 
   /** Returns whether some value of a column of longs may lie between two, inclusive. */

@@ -3,6 +3,7 @@ package dev.dovetail.exec.batch;
 import dev.dovetail.collect.Each;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -164,6 +165,21 @@ public record ColumnType(SqlTypeName name, int precision, int scale, List<Column
       return new BigDecimal(wide.values[position], scale);
     }
     return ((ObjectVector) vector).get(position);
+  }
+
+  /** Returns a view of a vector of this type, which boxes a value each time that it is read. */
+  public List<@Nullable Object> listOf(Vector vector) {
+    return new AbstractList<@Nullable Object>() {
+      @Override
+      public @Nullable Object get(int position) {
+        return ColumnType.this.get(vector, position);
+      }
+
+      @Override
+      public int size() {
+        return vector.length();
+      }
+    };
   }
 
   /** Returns the boxed value for what a {@link LongVector} of this type holds. */

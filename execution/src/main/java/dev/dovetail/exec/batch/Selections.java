@@ -29,7 +29,7 @@ public final class Selections {
   }
 
   /** Writes the numbers of the bits that are set, in order, and returns how many they are. */
-  static int ofBits(long[] bits, int[] out) {
+  public static int ofBits(long[] bits, int[] out) {
     int count = 0;
     for (int i = 0; i < bits.length; i++) {
       for (long word = bits[i]; word != 0; word &= word - 1) {

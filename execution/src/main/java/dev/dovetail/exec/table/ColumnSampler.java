@@ -3,13 +3,11 @@ package dev.dovetail.exec.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.ColumnType;
-import dev.dovetail.exec.batch.TextEntries;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.stats.Bucket;
+import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.stats.ColumnNeed;
 import dev.dovetail.stats.ColumnStatistics;
-import dev.dovetail.stats.CommonValue;
 import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.Summarizer;
@@ -18,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  * splits' bounds or, if those are wide or missing, from one value of each run.
  */
 final class ColumnSampler {
-  private static final int SKETCH_PRECISION = 14;
+  /** The least there is, since {@link Recurrence} counts the distinct values. */
+  private static final int SKETCH_PRECISION = 3;
+
   private static final int ROWS_FOR_WIDTH = 1024;
 
   /** A run of long texts is read only so far: this much a row, or its share of the next limit. */
@@ -53,9 +52,8 @@ final class ColumnSampler {
    */
   private static final double BURST_SHARE = 0.9;
 
-  private static final int MAX_SHARED_ENTRIES = 1024;
-
-  private static final Object NOT_READ = new Object();
+  /** Picked texts are copied out of a larger page or dictionary, so that they do not keep it. */
+  private static final int MAX_KEPT_ENTRY_BYTES = 16 << 10;
 
   /**
    * What was found.
@@ -74,7 +72,10 @@ final class ColumnSampler {
   private final SplitTotals splits;
   private final ColumnTotals totals;
   private final Recurrence recurrence = new Recurrence();
-  private final @Nullable Object[] picked;
+
+  /** For each run, its picked values in pieces. */
+  private final List<List<Vector>> picked = new ArrayList<>();
+
   private long countedRows;
   private long pickedBytes;
   private boolean isTooLong;
@@ -87,8 +88,9 @@ final class ColumnSampler {
     this.layout = layout;
     this.splits = splits;
     totals = new ColumnTotals(type, SKETCH_PRECISION);
-    picked = new Object[need == ColumnNeed.VALUES ? layout.picks : 0];
-    Arrays.fill(picked, NOT_READ);
+    for (int i = 0; i < layout.runs.size(); i++) {
+      picked.add(new ArrayList<>());
+    }
   }
 
   /** Takes one run's values, in order. */
@@ -98,8 +100,6 @@ final class ColumnSampler {
     private long bytesLeft;
     private int position;
     private int nextPick;
-    private @Nullable TextEntries entries;
-    private @Nullable Object[] strings = {};
 
     Reader(SampleLayout.Run run) {
       this.run = run;
@@ -127,32 +127,30 @@ final class ColumnSampler {
                 : values.gather(IntStream.range(from, from + count).toArray(), count),
             run.index());
       }
-      int[] picks = run.picks();
-      for (;
-          picked.length > 0 && nextPick < picks.length && picks[nextPick] < position + count;
-          nextPick++) {
-        int row = from + picks[nextPick] - position;
-        picked[run.firstPick() + nextPick] =
-            values instanceof TextVector text && !text.isNull(row)
-                ? pickText(text, row)
-                : type.get(values, row);
+      if (need == ColumnNeed.VALUES) {
+        pick(values, from - position, position + count);
       }
       position += count;
     }
 
-    /** Rows that share a dictionary's entry share a string, which is then hashed only once. */
-    private @Nullable Object pickText(TextVector text, int row) {
-      int entry = text.entry(row);
-      if (!admit(text.entries().byteLength(entry))) {
-        return null;
-      } else if (text.entries().size() > MAX_SHARED_ENTRIES) {
-        return type.get(text, row);
-      } else if (text.entries() != entries) {
-        entries = text.entries();
-        strings = new Object[entries.size()];
+    /** Takes the picks before a row of the run, each of which is {@code shift} on in the vector. */
+    private void pick(Vector values, int shift, int end) {
+      int found = Arrays.binarySearch(run.picks(), end);
+      int[] rows = Arrays.copyOfRange(run.picks(), nextPick, found < 0 ? -found - 1 : found);
+      nextPick += rows.length;
+      for (int i = 0; i < rows.length; i++) {
+        rows[i] += shift;
       }
-      strings[entry] = strings[entry] == null ? type.get(text, row) : strings[entry];
-      return strings[entry];
+      if (rows.length > 0 && admit(values.variableBytes(rows, rows.length))) {
+        Vector piece = values.gather(rows, rows.length);
+        picked
+            .get(run.index())
+            .add(
+                piece instanceof TextVector text
+                        && text.entries().bytes().length > MAX_KEPT_ENTRY_BYTES
+                    ? text.flatten()
+                    : piece);
+      }
     }
 
     /** Stops at a row, and not at a batch, whose size depends on the other columns being read. */
@@ -177,21 +175,16 @@ final class ColumnSampler {
 
   private synchronized void count(Vector values, int run) {
     countedRows += values.length();
-    long[] hashes = totals.add(values);
-    if (layout.countedRuns < layout.runs.size()
-        || layout.runRows < layout.tableRows
-        || values instanceof TextVector) {
-      recurrence.add(hashes, run);
-    }
+    recurrence.add(totals.count(values, need != ColumnNeed.WIDTH && !usesSplitBounds()), run);
   }
 
   synchronized Result finish() {
-    ColumnStatistics counted = totals.statistics();
+    ColumnStatistics counted = counted();
     if (countedRows == 0) {
       return Result.NOTHING;
     } else if (need == ColumnNeed.WIDTH) {
       OptionalDouble size = counted.averageSize();
-      boolean sawValues = size.isPresent() && counted.low() != null;
+      boolean sawValues = size.isPresent() && counted.nulls().orElseThrow() < countedRows;
       return sawValues
           ? without(ColumnStatistics.UNKNOWN.withAverageSize(size.getAsDouble()))
           : Result.NOTHING;
@@ -200,34 +193,54 @@ final class ColumnSampler {
     if (need == ColumnNeed.COUNTS || isTooLong) {
       return without(whole);
     }
-    List<@Nullable Object> values = new ArrayList<>(Arrays.asList(picked));
-    values.removeIf(value -> value == NOT_READ);
-    ValueRanges ranges = betterThanSample(counted, whole);
+    VectorBuilder all = VectorBuilder.of(type, layout.picks);
+    int[] starts = new int[picked.size() + 1];
+    for (int run = 0; run < picked.size(); run++) {
+      for (Vector piece : picked.get(run)) {
+        all.append(piece, null, piece.length());
+      }
+      starts[run + 1] = all.size();
+    }
+    Vector vector = all.build();
+    List<@Nullable Object> values = type.listOf(vector);
+    ValueRanges ranges = betterThanSample(counted, whole, values, starts);
     // What lies together was read together, so its frequencies are those within the runs.
     double share =
         ranges == null || ranges.isExact() ? 1 : (double) layout.runRows / layout.tableRows;
     ColumnStatistics totalsOfSampled =
         ColumnStatistics.UNKNOWN.withDistinctValues(
             Math.rint(share * whole.distinctValues().orElseThrow()));
-    RowSample rows = RowSample.uniform(Map.of(ordinal, values));
-    // Sorting texts is slow, and those that hardly repeat have no common values to find.
-    boolean isProse =
-        type.layout() == ColumnType.Layout.TEXT
-            && whole.distinctValues().orElseThrow() > layout.tableRows / 2.0;
     TableStatistics summary =
-        Summarizer.summarize(
-            TableStatistics.ofRows(share * layout.tableRows).withColumn(ordinal, totalsOfSampled),
-            isProse ? Summarizer.thin(rows) : rows);
+        Summarizer.summarizeColumn(
+            TableStatistics.ofRows(share * layout.tableRows)
+                .withColumn(
+                    ordinal,
+                    whole.high() == null
+                        ? totalsOfSampled
+                        : totalsOfSampled.withHigh(whole.high())),
+            ordinal,
+            values);
     ColumnStatistics sampled = summary.column(ordinal);
     ColumnStatistics statistics =
-        ranges == null ? sampled.orElse(whole) : ranges.addTo(whole, skew(sampled));
+        ranges == null ? sampled.orElse(whole) : ranges.addTo(whole, sampled.skew());
     boolean isFair =
         ranges == null
             || layout.runRows == layout.tableRows
             || (layout.runs.size() >= MIN_RUNS_FOR_LUMPS && !ranges.isPartial());
-    return isFair
-        ? new Result(statistics, type.vectorOf(values), summary.sample())
-        : without(statistics);
+    return isFair ? new Result(statistics, vector, summary.sample()) : without(statistics);
+  }
+
+  /** What the counted rows hold, but for bounds that are those of all splits. */
+  private ColumnStatistics counted() {
+    ColumnStatistics counted = totals.statistics();
+    double present = countedRows - counted.nulls().orElseThrow();
+    return (usesSplitBounds() ? splits.bound(counted) : counted)
+        .withDistinctValues(recurrence.distinctValues(present));
+  }
+
+  /** A file's bounds of doubles allow for NaN. */
+  private boolean usesSplitBounds() {
+    return splits.isBounded() && type.layout() != ColumnType.Layout.DOUBLE;
   }
 
   private static Result without(ColumnStatistics statistics) {
@@ -257,15 +270,22 @@ final class ColumnSampler {
   }
 
   /** Ranges that describe the column better than the picked rows do, or null. */
-  private @Nullable ValueRanges betterThanSample(ColumnStatistics counted, ColumnStatistics whole) {
+  private @Nullable ValueRanges betterThanSample(
+      ColumnStatistics counted,
+      ColumnStatistics whole,
+      List<@Nullable Object> values,
+      int[] runStarts) {
     ValueRanges bounds = splits.ranges();
     if (layout.runRows == layout.tableRows) {
       return bounds.isExact() ? bounds : null;
     } else if (bounds.isClustered()) {
       return bounds.forAllRows(whole.distinctValues().orElseThrow());
     }
-    List<List<Object>> runs =
-        layout.runs.stream().map(this::someValues).filter(run -> !run.isEmpty()).toList();
+    List<List<Object>> runs = new ArrayList<>();
+    for (int run = 1; run < runStarts.length; run++) {
+      runs.add(someValues(values.subList(runStarts[run - 1], runStarts[run])));
+    }
+    runs.removeIf(List::isEmpty);
     int apart = 0;
     for (int i = 1; i < runs.size(); i++) {
       apart +=
@@ -283,12 +303,12 @@ final class ColumnSampler {
   }
 
   /** Some of a run's picked values, ascending; none if it has too few to tell where it lies. */
-  private List<Object> someValues(SampleLayout.Run run) {
+  private static List<Object> someValues(List<@Nullable Object> run) {
     List<Object> values = new ArrayList<>();
-    int step = Math.max(1, run.picks().length / VALUES_PER_RUN);
-    for (int i = step / 2; i < run.picks().length; i += step) {
-      Object value = picked[run.firstPick() + i];
-      if (value != null && value != NOT_READ) {
+    int step = Math.max(1, run.size() / VALUES_PER_RUN);
+    for (int i = step / 2; i < run.size(); i += step) {
+      Object value = run.get(i);
+      if (value != null) {
         values.add(value);
       }
     }
@@ -315,17 +335,5 @@ final class ColumnSampler {
       ranges.add(ends.get(i - 1), ends.get(i), i == 1 || i == ends.size() - 1 ? 1 : 2);
     }
     return ranges;
-  }
-
-  /** As {@link Bucket#skew}, for a whole column. */
-  private static double skew(ColumnStatistics column) {
-    double squares = 0;
-    for (CommonValue value : column.commonValues()) {
-      squares += value.fraction() * value.fraction();
-    }
-    for (Bucket bucket : column.histogram()) {
-      squares += bucket.fraction() * bucket.fraction() * bucket.skew() / bucket.distinctValues();
-    }
-    return Math.max(1, squares * column.distinctValues().orElse(0));
   }
 }

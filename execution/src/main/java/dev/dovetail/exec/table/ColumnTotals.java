@@ -37,20 +37,21 @@ final class ColumnTotals {
     this.type = type;
   }
 
-  /** Adds every value of a vector, and returns the hash of each that is not NULL at least once. */
-  long[] add(Vector vector) {
+  void add(Vector vector) {
+    addToSketch(count(vector, true));
+  }
+
+  /**
+   * Adds values to all but the sketch, and perhaps not to the extremes. Returns the hash of each
+   * that is not NULL at least once.
+   */
+  long[] count(Vector vector, boolean findsExtremes) {
     int[] rows = new int[vector.length()];
     int count = Selections.notNull(vector, null, rows.length, rows);
-    boolean hasSizes = hasSizes();
     values += count;
     nulls += rows.length - count;
-    for (int i = 0; hasSizes && i < count; i++) {
-      int size =
-          vector instanceof TextVector text
-              ? text.entries().byteLength(text.entry(rows[i]))
-              : ((ByteString) requireNonNull(type.get(vector, rows[i]))).length();
-      bytes += size;
-      maxBytes = Math.max(maxBytes, size);
+    if (hasSizes()) {
+      addSizes(vector, rows, count);
     }
     Vector different = vector;
     if (vector instanceof TextVector text
@@ -59,15 +60,30 @@ final class ColumnTotals {
       count = keepFirstOfEachEntry(text, rows, count);
       different = vector.gather(rows, count);
     }
+    if (findsExtremes) {
+      widen(Bounds.of(different).extremes());
+    }
     long[] hashes = new long[count];
     Keys.hash(new Vector[] {vector}, rows, count, hashes);
-    for (int i = 0; i < count; i++) {
-      // Hashing again spreads runs of keys evenly enough for the sketch, and moves the hash of 0.
-      hashes[i] = Keys.hash(hashes[i] + Keys.NULL_HASH);
-      sketch.add(hashes[i]);
-    }
-    widen(Bounds.of(different).extremes());
     return hashes;
+  }
+
+  private void addSizes(Vector vector, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+      int size =
+          vector instanceof TextVector text
+              ? text.entries().byteLength(text.entry(rows[i]))
+              : ((ByteString) requireNonNull(type.get(vector, rows[i]))).length();
+      bytes += size;
+      maxBytes = Math.max(maxBytes, size);
+    }
+  }
+
+  /** Hashing again spreads runs of keys evenly enough for the sketch, and moves the hash of 0. */
+  private void addToSketch(long[] hashes) {
+    for (long hash : hashes) {
+      sketch.add(Keys.hash(hash + Keys.NULL_HASH));
+    }
   }
 
   private static int keepFirstOfEachEntry(TextVector text, int[] rows, int count) {

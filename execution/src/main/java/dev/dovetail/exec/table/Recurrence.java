@@ -3,8 +3,8 @@ package dev.dovetail.exec.table;
 import java.util.function.IntPredicate;
 
 /**
- * Tells how many values the unread runs of a table hold, from how often those that were read recur
- * in different runs.
+ * Counts the distinct values in the runs that were read, and tells how many the unread runs of a
+ * table hold, from how often they recur in different runs.
  *
  * <p>Rows that lie together are no random sample: an order's lines repeat its key, though each
  * further run brings new keys. So whole runs are the observations. If many values are in one run
@@ -14,6 +14,7 @@ import java.util.function.IntPredicate;
 final class Recurrence {
   private static final int SLOTS = 1 << 13;
   private static final int MAX_VALUES = SLOTS / 2;
+  private static final double KEY_DEVIATIONS = 3;
   private static final int NONE = 0;
   private static final int MANY = -1;
 
@@ -27,21 +28,48 @@ final class Recurrence {
   /** The bits that are zero in the hashes that are followed. */
   private long mask;
 
+  /** Takes the hashes of some values, and overwrites them. */
   void add(long[] valueHashes, int run) {
-    int number = run + 1;
-    for (long hash : valueHashes) {
-      if ((hash & mask) == 0) {
-        int slot = slot(hash);
-        if (firstRuns[slot] == NONE) {
-          put(slot, hash, number, NONE);
-          while (size > MAX_VALUES) {
-            halve();
-          }
-        } else if (firstRuns[slot] != number && secondRuns[slot] != number) {
-          secondRuns[slot] = secondRuns[slot] == NONE ? number : MANY;
-        }
+    int count = keepFollowed(valueHashes, mask);
+    for (int i = 0; i < count; i++) {
+      if ((valueHashes[i] & mask) == 0) {
+        add(valueHashes[i], run + 1);
       }
     }
+  }
+
+  private static int keepFollowed(long[] valueHashes, long mask) {
+    int count = 0;
+    for (long hash : valueHashes) {
+      valueHashes[count] = hash;
+      long high = hash & mask;
+      // Without a branch, since threads that count one in young code slow each other.
+      count += (int) (~(high | -high) >>> 63);
+    }
+    return count;
+  }
+
+  private void add(long hash, int number) {
+    int slot = slot(hash);
+    if (firstRuns[slot] == NONE) {
+      put(slot, hash, number, NONE);
+      while (size > MAX_VALUES) {
+        halve();
+      }
+    } else if (firstRuns[slot] != number && secondRuns[slot] != number) {
+      secondRuns[slot] = secondRuns[slot] == NONE ? number : MANY;
+    }
+  }
+
+  /**
+   * The distinct ones among so many values. It is exact up to some thousands, and then off by about
+   * two per cent, so a count within that error of all values is taken for a key's.
+   */
+  double distinctValues(double values) {
+    double estimate = Math.scalb((double) size, Long.bitCount(mask));
+    return mask != 0 && estimate > values * (1 - KEY_DEVIATIONS / Math.sqrt(size))
+        ? values
+        : Math.min(values, estimate);
   }
 
   private int slot(long hash) {

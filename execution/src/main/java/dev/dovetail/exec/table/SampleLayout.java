@@ -1,6 +1,7 @@
 package dev.dovetail.exec.table;
 
 import com.google.common.collect.Lists;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.stats.Summarizer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -8,7 +9,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.calcite.util.BitSets;
 
 /**
  * Which rows of a table are read for its automatic statistics. It depends on nothing but the sizes
@@ -46,10 +46,8 @@ final class SampleLayout {
    *
    * @param index its place among the runs that are read
    * @param picks the picked rows, ascending, counted from the run's first
-   * @param firstPick how many rows are picked from the runs before it
    */
-  record Run(
-      Split split, long from, int rows, int index, boolean isCounted, int[] picks, int firstPick) {}
+  record Run(Split split, long from, int rows, int index, boolean isCounted, int[] picks) {}
 
   private record Stretch(Split split, long from, int rows) {}
 
@@ -99,14 +97,7 @@ final class SampleLayout {
       before += stretch.rows;
       int[] picked = pick(stretch.rows, (int) (picks * before / runRows) - first, i);
       runs.add(
-          new Run(
-              stretch.split,
-              stretch.from,
-              stretch.rows,
-              runs.size(),
-              counted.get(i),
-              picked,
-              first));
+          new Run(stretch.split, stretch.from, stretch.rows, runs.size(), counted.get(i), picked));
     }
   }
 
@@ -154,11 +145,14 @@ final class SampleLayout {
   /** Robert Floyd's way to draw a subset. */
   private static int[] pick(int rows, int count, int seed) {
     SplittableRandom random = new SplittableRandom(seed);
-    BitSet picked = new BitSet(rows);
+    long[] picked = new long[rows / Long.SIZE + 1];
     for (int last = rows - count; last < rows; last++) {
-      int row = random.nextInt(last + 1);
-      picked.set(picked.get(row) ? last : row);
+      int row = count == rows ? last : random.nextInt(last + 1);
+      row = (picked[row >> 6] & (1L << row)) == 0 ? row : last;
+      picked[row >> 6] |= 1L << row;
     }
-    return BitSets.toArray(picked);
+    int[] ascending = new int[count];
+    Selections.ofBits(picked, ascending);
+    return ascending;
   }
 }

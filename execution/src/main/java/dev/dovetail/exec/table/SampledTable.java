@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.ColumnType;
-import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.stats.ColumnNeed;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.Summarizer;
 import dev.dovetail.stats.TableStatistics;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -149,13 +148,10 @@ final class SampledTable {
     }
     Map<Integer, List<@Nullable Object>> picked = new TreeMap<>();
     columns.forEach(
-        (ordinal, column) -> {
-          Vector vector = requireNonNull(column.picked());
-          @Nullable Object[] values = new Object[vector.length()];
-          Arrays.setAll(values, row -> types.get(ordinal).get(vector, row));
-          picked.put(ordinal, Arrays.asList(values));
-        });
-    return Summarizer.thin(RowSample.uniform(picked));
+        (ordinal, column) ->
+            picked.put(ordinal, types.get(ordinal).listOf(requireNonNull(column.picked()))));
+    return Summarizer.thin(
+        picked, Maps.filterValues(columns, column -> !column.kept().isUniform()).keySet());
   }
 
   private long byteSize() {

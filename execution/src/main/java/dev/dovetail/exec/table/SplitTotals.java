@@ -58,7 +58,15 @@ final class SplitTotals {
 
   /** Puts what is known of the whole table in the place of what was estimated from a part. */
   ColumnStatistics correct(ColumnStatistics estimated) {
-    ColumnStatistics column = countsNulls ? estimated.withNulls((double) nulls) : estimated;
-    return isBounded && low != null ? column.withLow(low).withHigh(high) : column;
+    return bound(countsNulls ? estimated.withNulls((double) nulls) : estimated);
+  }
+
+  boolean isBounded() {
+    return isBounded && low != null;
+  }
+
+  /** Gives a column the splits' lowest and highest value, if they have any. */
+  ColumnStatistics bound(ColumnStatistics column) {
+    return isBounded() ? column.withLow(low).withHigh(high) : column;
   }
 }
