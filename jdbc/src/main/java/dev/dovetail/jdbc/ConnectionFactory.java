@@ -135,10 +135,9 @@ final class ConnectionFactory extends org.apache.calcite.jdbc.Driver implements 
 
   @Override
   public AvaticaSpecificDatabaseMetaData newDatabaseMetaData(AvaticaConnection connection) {
-    return MetaDataCalls.proxy(
+    return new DovetailMetaData(
         connection,
         session,
-        calciteFactory.newDatabaseMetaData(calcite),
         root ->
             calciteFactory.newDatabaseMetaData(
                 calciteFactory.newConnection(
