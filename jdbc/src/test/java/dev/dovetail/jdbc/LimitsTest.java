@@ -3,6 +3,7 @@ package dev.dovetail.jdbc;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
@@ -19,9 +20,11 @@ import java.nio.file.attribute.FileTime;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -66,6 +69,47 @@ class LimitsTest {
     assertThat(
         assertThrows(SQLException.class, () -> new Database("max_threads=many")).getMessage(),
         containsString("max_threads"));
+  }
+
+  @Test
+  void surveysSamplesAndStatisticsObeyTheThreads() throws IOException, SQLException {
+    assertThat(threadsForFiles(2), everyItem(greaterThan(0)));
+    assertThat(threadsForFiles(1), everyItem(is(0)));
+  }
+
+  /** Returns how many threads each of some statements starts. */
+  private List<Integer> threadsForFiles(int maxThreads) throws IOException, SQLException {
+    Path root = Files.createDirectories(folder.resolve(maxThreads + "/many")).getParent();
+    String rows = "a,b\n" + ("1," + "x".repeat(100) + "\n").repeat(20_000);
+    Path large = Files.writeString(root.resolve("large.csv"), rows);
+    for (int i = 0; i < 130; i++) {
+      Files.writeString(root.resolve("many/" + i + ".csv"), "a,b\n1,x\n");
+    }
+    AtomicInteger started = new AtomicInteger();
+    ThreadLocal<Boolean> inherited =
+        new InheritableThreadLocal<>() {
+          @Override
+          protected Boolean childValue(Boolean parent) {
+            started.incrementAndGet();
+            return parent;
+          }
+        };
+    List<Integer> counts = new ArrayList<>();
+    try (Database db = new Database("file_root=" + root + ";THREADS=2;max_threads=" + maxThreads)) {
+      db.run("CREATE EXTERNAL TABLE many STORED AS CSV LOCATION '" + root.resolve("many") + "'");
+      inherited.set(true);
+      db.run("CREATE EXTERNAL TABLE large STORED AS CSV LOCATION '" + large + "'");
+      counts.add(started.getAndSet(0));
+      for (String sql :
+          List.of("SELECT MAX(a) FROM large", "EXPLAIN SELECT a FROM many", "COMPUTE STATS many")) {
+        Files.writeString(large, "2,y\n", StandardOpenOption.APPEND);
+        db.run(sql);
+        counts.add(started.getAndSet(0));
+      }
+    } finally {
+      inherited.remove();
+    }
+    return counts;
   }
 
   @Test

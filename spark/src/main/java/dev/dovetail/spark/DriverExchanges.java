@@ -3,9 +3,9 @@ package dev.dovetail.spark;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Exchange;
 import dev.dovetail.exec.flow.Exchanges;
@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -46,8 +45,6 @@ import org.jspecify.annotations.Nullable;
 final class DriverExchanges implements Exchanges {
   /** How often a part of a query is started, if lost executors keep spoiling it. */
   private static final int MAX_ATTEMPTS = 3;
-
-  private static final int POLL_MILLIS = 10;
 
   /** Rows on the executors, and the jobs that made and own them. */
   record Kept(Jobs jobs, PartitionedRows rows) {}
@@ -179,21 +176,22 @@ final class DriverExchanges implements Exchanges {
    * The rows of a repeated subplan. Its first reader computes them, and they last for the query.
    */
   Kept spool(Read read, Context context) {
-    ReentrantLock lock = spoolLocks.computeIfAbsent(read.source(), source -> new ReentrantLock());
-    while (!Uninterruptibles.tryLockUninterruptibly(lock, POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-      context.check();
-    }
-    try {
-      Kept kept = spools.get(read.source());
-      if (kept == null) {
-        kept =
-            keep(read.inputs().get(0), StageRunner.Use.LATER, context, context.outermost().scope());
-        spools.put(read.source(), kept);
-      }
-      return kept;
-    } finally {
-      lock.unlock();
-    }
+    return StopCheck.locked(
+        spoolLocks.computeIfAbsent(read.source(), source -> new ReentrantLock()),
+        context::check,
+        () -> {
+          Kept kept = spools.get(read.source());
+          if (kept == null) {
+            kept =
+                keep(
+                    read.inputs().get(0),
+                    StageRunner.Use.LATER,
+                    context,
+                    context.outermost().scope());
+            spools.put(read.source(), kept);
+          }
+          return kept;
+        });
   }
 
   private void lookAhead(Operator operator, Set<Integer> pending, Context context) {

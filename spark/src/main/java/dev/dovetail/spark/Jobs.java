@@ -7,6 +7,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.spill.SpillException;
 import java.time.Duration;
@@ -19,8 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.FutureAction;
@@ -40,7 +39,6 @@ import scala.runtime.BoxedUnit;
  * thread may add one. Closing, from any thread, stops them and frees the rest.
  */
 final class Jobs implements AutoCloseable {
-  private static final int POLL_MILLIS = 10;
   private static final Duration CLUSTER_CHECK_PERIOD = Duration.ofSeconds(1);
 
   /** How long a job waits while the application has no executor at all. */
@@ -144,24 +142,21 @@ final class Jobs implements AutoCloseable {
   <R> R await(Context context, Future<R> result) {
     Stopwatch sinceCheck = Stopwatch.createStarted();
     Stopwatch sinceExecutor = Stopwatch.createStarted();
-    while (true) {
+    Runnable check =
+        () -> {
+          context.check();
+          if (sinceCheck.elapsed().compareTo(CLUSTER_CHECK_PERIOD) > 0) {
+            sinceCheck.reset().start();
+            checkExecutors(sinceExecutor);
+          }
+        };
+    try {
+      R value = StopCheck.await(result, check);
+      checkLedgers();
+      return value;
+    } catch (ExecutionException e) {
       context.check();
-      try {
-        R value = result.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
-        checkLedgers();
-        return value;
-      } catch (ExecutionException e) {
-        context.check();
-        throw explain(requireNonNull(e.getCause()));
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new CancellationException("The query was interrupted");
-      } catch (TimeoutException e) {
-        if (sinceCheck.elapsed().compareTo(CLUSTER_CHECK_PERIOD) > 0) {
-          sinceCheck.reset().start();
-          checkExecutors(sinceExecutor);
-        }
-      }
+      throw explain(requireNonNull(e.getCause()));
     }
   }
 

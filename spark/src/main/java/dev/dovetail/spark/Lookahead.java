@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Operator;
@@ -14,8 +13,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -26,7 +23,6 @@ import java.util.function.Supplier;
  */
 final class Lookahead<T> {
   private static final int MAX_THREADS = 8;
-  private static final int POLL_MILLIS = 10;
 
   private final Semaphore threads = new Semaphore(MAX_THREADS);
   private final Set<Operator> seen = Sets.newIdentityHashSet();
@@ -66,17 +62,11 @@ final class Lookahead<T> {
     if (result == null) {
       return work.get();
     }
-    while (true) {
-      context.check();
-      try {
-        return requireNonNull(
-            Uninterruptibles.getUninterruptibly(result, POLL_MILLIS, TimeUnit.MILLISECONDS));
-      } catch (ExecutionException e) {
-        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-        throw new IllegalStateException(e.getCause());
-      } catch (TimeoutException expected) {
-        // The query may have been stopped meanwhile.
-      }
+    try {
+      return StopCheck.await(result, context::check);
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException(e.getCause());
     }
   }
 }

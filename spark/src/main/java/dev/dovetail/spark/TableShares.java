@@ -1,6 +1,7 @@
 package dev.dovetail.spark;
 
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.operator.Read;
 import dev.dovetail.exec.operator.TableScan;
 import dev.dovetail.exec.table.Scan;
@@ -25,6 +26,7 @@ final class TableShares {
   private static final double MAX_COUNTED_BYTES = 256 << 20;
 
   private final ClusterQuery query;
+  private final Caller statement = Caller.current();
   private final Map<List<Integer>, List<Scan>> shares = new HashMap<>();
 
   TableShares(ClusterQuery query) {
@@ -33,7 +35,8 @@ final class TableShares {
 
   /** Each task's share of the table that a leaf scans, or none if executors cannot read it. */
   synchronized List<Scan> of(Read read, int tasks) {
-    return shares.computeIfAbsent(List.of(read.source(), tasks), key -> scan(read).shares(tasks));
+    return shares.computeIfAbsent(
+        List.of(read.source(), tasks), key -> statement.call(() -> scan(read).shares(tasks)));
   }
 
   boolean isBucketed(Read read) {
@@ -42,6 +45,10 @@ final class TableShares {
 
   /** About the bytes that a scan decodes before its predicates, or infinity if nothing tells. */
   double bytes(Read read) {
+    return statement.call(() -> estimateBytes(read));
+  }
+
+  private double estimateBytes(Read read) {
     List<OptionalLong> sizes =
         of(read, query.partitions).stream().map(share -> share.table().storedBytes()).toList();
     double stored = (double) sizes.stream().mapToLong(size -> size.orElse(0)).sum();

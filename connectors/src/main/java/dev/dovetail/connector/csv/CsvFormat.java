@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.apache.calcite.DataContexts;
 
 /** {@code STORED AS CSV}: delimited text, as spreadsheets, databases and Hive write it. */
 public final class CsvFormat extends TextFormat {
@@ -90,8 +89,8 @@ public final class CsvFormat extends TextFormat {
       throws IOException {
     Layout layout = new Layout(file, dialect, Lists.transform(columns, FileColumn::name), false);
     long line = at == 0 ? layout.title.lines().count() + 1 : layout.firstLine;
-    return contents(
-        Survey.of(new Block(file, layout, at, bytes, line), DataContexts.EMPTY), columns);
+    Block block = new Block(file, layout, at, bytes, line);
+    return contents(Survey.of(file, layout, List.of(block)), columns);
   }
 
   private static FileContents contents(Survey survey, List<FileColumn> columns) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Streams;
 import dev.dovetail.connector.csv.RowReader.Row;
 import dev.dovetail.connector.file.DataFile;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.LargeValues;
 import dev.dovetail.exec.memory.MemoryBudget;
@@ -27,8 +28,6 @@ import org.apache.calcite.DataContexts;
  * @param columns in the file's order
  */
 record Survey(DataFile file, Layout layout, Map<Block, Long> rowCounts, List<Evidence> columns) {
-  private static final int THREADS = Runtime.getRuntime().availableProcessors();
-
   /** What is found in a block holds some of its rows, so only a few are surveyed at a time. */
   private static final int BLOCKS_PER_THREAD = 4;
 
@@ -37,28 +36,34 @@ record Survey(DataFile file, Layout layout, Map<Block, Long> rowCounts, List<Evi
     return new Survey(file, layout, new LinkedHashMap<>(), columns);
   }
 
-  /** Reads the whole file, its blocks in parallel. */
+  /** Reads the whole file. */
   static Survey of(DataFile file, Dialect dialect, List<String> declared) {
-    Runnable stop = StopCheck.current();
-    try (QueryMemory memory = MemoryBudget.ofJvm().open(Long.MAX_VALUE)) {
-      DataContext counted = LargeValues.countedIn(DataContexts.EMPTY, memory, THREADS);
-      Survey whole = empty(file, new Layout(file, dialect, declared, true));
-      List<Block> blocks = Block.cut(file, whole.layout);
-      for (List<Block> round : Lists.partition(blocks, BLOCKS_PER_THREAD * THREADS)) {
-        List<Callable<Survey>> tasks =
-            Lists.transform(round, block -> () -> StopCheck.during(stop, () -> of(block, counted)));
-        for (Survey part : Parallel.onAllCores(tasks)) {
-          Streams.forEachPair(whole.columns.stream(), part.columns.stream(), Evidence::add);
-          whole.rowCounts.putAll(part.rowCounts);
-        }
-      }
-      return whole;
+    try {
+      Layout layout = new Layout(file, dialect, declared, true);
+      return of(file, layout, Block.cut(file, layout));
     } catch (IOException e) {
       throw Cell.unreadable(file, e);
     }
   }
 
-  static Survey of(Block block, DataContext context) {
+  /** Reads some blocks in parallel. */
+  static Survey of(DataFile file, Layout layout, List<Block> blocks) {
+    int threads = Caller.current().threads();
+    try (QueryMemory memory = MemoryBudget.ofJvm().open(Long.MAX_VALUE)) {
+      DataContext counted = LargeValues.countedIn(DataContexts.EMPTY, memory, threads);
+      Survey whole = empty(file, layout);
+      for (List<Block> round : Lists.partition(blocks, BLOCKS_PER_THREAD * threads)) {
+        List<Callable<Survey>> tasks = Lists.transform(round, block -> () -> of(block, counted));
+        for (Survey part : Parallel.run(threads, tasks)) {
+          Streams.forEachPair(whole.columns.stream(), part.columns.stream(), Evidence::add);
+          whole.rowCounts.putAll(part.rowCounts);
+        }
+      }
+      return whole;
+    }
+  }
+
+  private static Survey of(Block block, DataContext context) {
     Survey part = empty(block.file(), block.layout());
     Runnable stopCheck = StopCheck.current();
     try (RowReader reader = new RowReader(block, column -> true, context)) {

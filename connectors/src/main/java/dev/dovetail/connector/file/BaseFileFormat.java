@@ -97,7 +97,7 @@ public abstract class BaseFileFormat implements FileFormat {
       format.checkDeclared(layout.stored, files);
     }
     FileTable table = new FileTable(format, listing::files, layout);
-    table.check(files);
+    table.startWith(files);
     return table;
   }
 }

@@ -2,20 +2,19 @@ package dev.dovetail.connector.file;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.cancel.StopCheck;
 import java.io.IOException;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -41,13 +40,12 @@ public record FileListing(Path location, Path root) {
       if (!exists && !(Glob.hasWildcard(pattern.getName(0)) && Files.isDirectory(start))) {
         throw new DataException("LOCATION " + location + " does not exist");
       }
-      List<DataFile> files = walk(start, new Glob(pattern), realRoot);
+      Walk walk = new Walk(start, new Glob(pattern), realRoot);
+      List<DataFile> files = List.copyOf(walk.files.values());
       if (files.isEmpty() && !exists) {
         throw new DataException("LOCATION " + location + " matches no file");
       }
-      return TableFormat.refuseAny(location, files);
-    } catch (FileSystemLoopException e) {
-      throw new DataException("The link " + e.getFile() + " leads back to a folder above it", e);
+      return TableFormat.refuseAny(location, files, walk.unmarked);
     } catch (IOException e) {
       throw new DataException("Cannot list the files of " + location + ": " + e, e);
     }
@@ -96,61 +94,82 @@ public record FileListing(Path location, Path root) {
     return root.toRealPath();
   }
 
-  private List<DataFile> walk(Path start, Glob glob, Path realRoot) throws IOException {
-    Map<Path, DataFile> files = new TreeMap<>();
-    Files.walkFileTree(
-        start,
-        EnumSet.of(FileVisitOption.FOLLOW_LINKS),
-        Integer.MAX_VALUE,
-        new SimpleFileVisitor<>() {
-          @Override
-          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
-              throws IOException {
-            if (isLeftOut(folder)) {
-              return FileVisitResult.SKIP_SUBTREE;
-            }
-            inside(realRoot, folder, folder);
-            return FileVisitResult.CONTINUE;
-          }
+  /**
+   * One pass over the folders. It enters each by its real path, so a regular file in it has no link
+   * to resolve, and costs one system call.
+   */
+  private final class Walk {
+    private final Path start;
+    private final Glob glob;
+    private final Path realRoot;
+    private final Set<Path> entered = new HashSet<>();
 
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
-              throws IOException {
-            StopCheck.current().run();
-            if (!isLeftOut(file) && glob.matches(start.relativize(file))) {
-              // A link that leads nowhere is refused like one that leads outside.
-              Path real = attributes.isSymbolicLink() ? null : inside(realRoot, file, file);
-              if (real == null) {
-                throw outside(file);
-              } else if (!attributes.isRegularFile()) {
-                throw new DataException(file + " is not a regular file");
-              }
-              List<String> names = new ArrayList<>();
-              start.relativize(file).forEach(name -> names.add(name.toString()));
-              files.put(file, DataFile.of(real, List.copyOf(names.subList(0, names.size() - 1))));
-            }
-            return FileVisitResult.CONTINUE;
-          }
+    /** By their paths from the start, with links unresolved. */
+    final Map<Path, DataFile> files = new TreeMap<>();
 
-          @Override
-          public FileVisitResult visitFileFailed(Path path, IOException failure)
-              throws IOException {
-            return isLeftOut(path)
-                ? FileVisitResult.CONTINUE
-                : super.visitFileFailed(path, failure);
-          }
+    /** The folders that have no entry by which a {@link TableFormat} is known. */
+    final Set<Path> unmarked = new HashSet<>();
 
-          private boolean isLeftOut(Path path) {
-            return !path.equals(start)
-                && (isHidden(path) || !glob.mayMatchInside(start.relativize(path)));
+    Walk(Path start, Glob glob, Path realRoot) throws IOException {
+      this.start = start;
+      this.glob = glob;
+      this.realRoot = realRoot;
+      visit(start, start.relativize(start), glob.start(), List.of());
+    }
+
+    private void visit(Path path, Path relative, BitSet taken, List<String> folders)
+        throws IOException {
+      StopCheck.current().run();
+      DataFile file = DataFile.ifRegular(path, folders);
+      if (file == null && Files.isDirectory(path)) {
+        enter(inside(realRoot, path, start.resolve(relative)), relative, taken);
+      } else if (glob.matches(taken)) {
+        files.put(relative, file != null ? file : follow(path, start.resolve(relative), folders));
+      }
+    }
+
+    private void enter(Path folder, Path relative, BitSet taken) throws IOException {
+      if (!entered.add(folder)) {
+        throw new DataException(
+            "The link " + start.resolve(relative) + " leads back to a folder above it");
+      }
+      List<String> folders =
+          relative.toString().isEmpty()
+              ? List.of()
+              : Streams.stream(relative).map(Path::toString).toList();
+      unmarked.add(folder);
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+        for (Path entry : entries) {
+          Path name = requireNonNull(entry.getFileName());
+          if (TableFormat.isMarker(name.toString())) {
+            unmarked.remove(folder);
           }
-        });
-    return List.copyOf(files.values());
+          BitSet next = glob.after(taken, name);
+          if (!next.isEmpty() && !isHidden(name.toString())) {
+            visit(entry, relative.resolve(name), next, folders);
+          }
+        }
+      } catch (DirectoryIteratorException e) {
+        throw requireNonNull(e.getCause());
+      }
+      entered.remove(folder);
+    }
+
+    private DataFile follow(Path link, Path shown, List<String> folders) throws IOException {
+      // A link that leads nowhere is refused like one that leads outside.
+      if (!Files.exists(link)) {
+        throw outside(shown);
+      }
+      DataFile file = DataFile.ifRegular(inside(realRoot, link, shown), folders);
+      if (file == null) {
+        throw new DataException(shown + " is not a regular file");
+      }
+      return file;
+    }
   }
 
   /** Writers leave markers, checksums and unfinished work under such names. */
-  private static boolean isHidden(Path path) {
-    String name = String.valueOf(path.getFileName());
+  private static boolean isHidden(String name) {
     return name.startsWith(".")
         || (name.startsWith("_") && !name.contains("="))
         || name.endsWith("_$folder$");

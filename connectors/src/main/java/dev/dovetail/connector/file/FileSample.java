@@ -1,13 +1,17 @@
 package dev.dovetail.connector.file;
 
 import com.google.common.io.ByteStreams;
+import com.google.common.io.CountingInputStream;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Parallel;
 import dev.dovetail.exec.table.Split;
 import dev.dovetail.exec.table.SplitSource;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -20,6 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +42,12 @@ final class FileSample {
   private static final int STRETCHES = 32;
   private static final int STRETCH_BYTES = 512 << 10;
 
+  /** A stretch of a packed file ends once it has given this much text. */
+  private static final int MAX_UNPACKED_BYTES = 4 << 20;
+
+  /** Where that is, is known to within this many packed bytes. */
+  private static final int PACKED_STEP_BYTES = 64;
+
   /** The last lines of a text may be totals or notes. */
   private static final int FOOTER_BYTES = 8 << 10;
 
@@ -46,7 +57,15 @@ final class FileSample {
   /** For a table of which no piece can be read. */
   private static final double GUESSED_ROW_BYTES = 100;
 
-  private record Piece(DataFile file, long offset, long length) {}
+  private record Piece(DataFile file, long offset, long length) {
+    byte[] read() throws IOException {
+      byte[] bytes = new byte[(int) length];
+      try (InputStream input = Channels.newInputStream(file.open().position(offset))) {
+        ByteStreams.readFully(input, bytes);
+      }
+      return bytes;
+    }
+  }
 
   private record Counted(Piece piece, long rows) {}
 
@@ -56,6 +75,9 @@ final class FileSample {
   private final Map<DataFile, List<Counted>> pieces = new HashMap<>();
   private final boolean canSample;
   private final double rowsPerByte;
+
+  /** An estimate. */
+  final long rowCount;
 
   /** Whether a table is small enough for planning to count all of its rows. */
   static boolean isNeedless(BaseFileFormat format, List<DataFile> files) {
@@ -71,12 +93,12 @@ final class FileSample {
     this.format = format;
     this.layout = layout;
     this.files = files;
-    Runnable stopCheck = StopCheck.current();
     List<Callable<@Nullable Counted>> tasks = new ArrayList<>();
     for (Piece piece : choose()) {
-      tasks.add(() -> StopCheck.during(stopCheck, () -> count(piece)));
+      tasks.add(() -> count(piece));
     }
-    List<Counted> counted = Parallel.onAllCores(tasks).stream().filter(Objects::nonNull).toList();
+    List<Counted> counted =
+        Parallel.run(Caller.current().threads(), tasks).stream().filter(Objects::nonNull).toList();
     for (Counted one : counted) {
       pieces.computeIfAbsent(one.piece.file, file -> new ArrayList<>()).add(one);
     }
@@ -86,6 +108,7 @@ final class FileSample {
             .mapToDouble(one -> (double) one.rows / one.piece.length)
             .average()
             .orElse(1 / GUESSED_ROW_BYTES);
+    rowCount = files.stream().mapToLong(file -> countedRows(file) + otherRows(file)).sum();
   }
 
   private Set<Piece> choose() {
@@ -119,9 +142,7 @@ final class FileSample {
   /** Null if the piece cannot be read. A scan will say why, if the fault is the file's. */
   private @Nullable Counted count(Piece chosen) {
     try {
-      boolean isCut =
-          chosen.length < chosen.file.size() && ((TextFormat) format).canCut(chosen.file);
-      Piece piece = isCut ? betweenLineEnds(chosen) : chosen;
+      Piece piece = chosen.length < chosen.file.size() ? trim(chosen) : chosen;
       return piece.length <= 0 ? null : new Counted(piece, contents(piece).rowCount());
     } catch (DataException | IOException e) {
       StopCheck.current().run();
@@ -129,11 +150,25 @@ final class FileSample {
     }
   }
 
-  private static Piece betweenLineEnds(Piece piece) throws IOException {
-    byte[] bytes = new byte[(int) piece.length];
-    try (InputStream input = Channels.newInputStream(piece.file.open().position(piece.offset))) {
-      ByteStreams.readFully(input, bytes);
+  private Piece trim(Piece stretch) throws IOException {
+    if (TextFormat.isGzip(stretch.file)) {
+      return withBoundedText(stretch);
     }
+    return ((TextFormat) format).canCut(stretch.file) ? betweenLineEnds(stretch) : stretch;
+  }
+
+  private static Piece withBoundedText(Piece piece) throws IOException {
+    CountingInputStream packed = new CountingInputStream(new ByteArrayInputStream(piece.read()));
+    try (InputStream text = new GZIPInputStream(packed, PACKED_STEP_BYTES)) {
+      ByteStreams.skipFully(text, MAX_UNPACKED_BYTES);
+      return new Piece(piece.file, 0, packed.getCount());
+    } catch (EOFException shorter) {
+      return piece;
+    }
+  }
+
+  private static Piece betweenLineEnds(Piece piece) throws IOException {
+    byte[] bytes = piece.read();
     int from = 0;
     int to = bytes.length;
     while (piece.offset > 0 && from < to && (from == 0 || !startsLine(bytes, from))) {
@@ -170,15 +205,6 @@ final class FileSample {
     } catch (IOException e) {
       throw new DataException("Cannot read " + piece.file.path() + ": " + e, e);
     }
-  }
-
-  boolean isOf(List<DataFile> listed) {
-    return files.equals(listed);
-  }
-
-  /** An estimate. */
-  long rowCount() {
-    return files.stream().mapToLong(file -> countedRows(file) + otherRows(file)).sum();
   }
 
   private long countedRows(DataFile file) {

@@ -46,7 +46,7 @@ final class FileShare extends AbstractTable implements ColumnarTable, Serializab
       try {
         DataFile file = DataFile.of(Path.of(path), folders);
         if (file.size() != size || !file.modified().toInstant().equals(modified)) {
-          throw file.changed();
+          throw DataFile.changed(file.path());
         }
         return file;
       } catch (IOException e) {

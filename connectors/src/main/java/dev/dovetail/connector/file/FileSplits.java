@@ -2,12 +2,14 @@ package dev.dovetail.connector.file;
 
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.cancel.StopCheck;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.table.Split;
 import dev.dovetail.exec.table.SplitSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -26,7 +28,7 @@ public final class FileSplits implements SplitSource {
   }
 
   private final List<? extends Part> files;
-  private final Runnable stopCheck;
+  private final Caller caller;
   private final Runnable onClose;
   private final Deque<Split> ready = new ArrayDeque<>();
   private int filesStarted;
@@ -36,7 +38,7 @@ public final class FileSplits implements SplitSource {
 
   public FileSplits(List<? extends Part> files, DataContext context, Runnable onClose) {
     this.files = files;
-    this.stopCheck = StopCheck.of(context);
+    this.caller = Caller.of(context);
     this.onClose = onClose;
   }
 
@@ -52,10 +54,13 @@ public final class FileSplits implements SplitSource {
       DataContext context,
       ToLongFunction<DataFile> rows,
       Function<DataFile, List<? extends Split>> cutter) {
+    Map<List<String>, List<Vector>> byFolders = new HashMap<>();
     Function<DataFile, Part> part =
         file ->
             skips -> {
-              List<Vector> values = layout.partitioning.values(file);
+              List<Vector> values =
+                  byFolders.computeIfAbsent(
+                      file.folders(), folders -> layout.partitioning.values(file));
               if (!values.isEmpty()) {
                 Split whole = Split.unopened(rows.applyAsLong(file), column -> Bounds.UNKNOWN);
                 if (skips.test(layout.widen(whole, file, values))) {
@@ -101,7 +106,7 @@ public final class FileSplits implements SplitSource {
   }
 
   private void start(Part file, Predicate<Split> skips) {
-    ready.addAll(StopCheck.during(stopCheck, () -> file.cut(skips)));
+    ready.addAll(caller.call(() -> file.cut(skips)));
     splitsInFile = ready.size();
   }
 }

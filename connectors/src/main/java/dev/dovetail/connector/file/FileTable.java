@@ -2,10 +2,11 @@ package dev.dovetail.connector.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.dovetail.exec.batch.DataException;
-import dev.dovetail.exec.cancel.StopCheck;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Scan;
 import dev.dovetail.exec.table.SplitSource;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -29,8 +31,8 @@ import org.apache.calcite.schema.impl.AbstractTable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of files. Each scan lists them afresh, and so does the planning of each statement. What
- * was learnt of a file is cached until it changes.
+ * A table of files. They are listed once for each statement, whose planning and scans thus see the
+ * same. What was learnt of a file is cached until it changes.
  */
 final class FileTable extends AbstractTable implements TableWithPartitions, ScannableTable {
   private static final long MAX_CHECKED_TEXT_BYTES = 16 << 20;
@@ -42,13 +44,42 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
   /** Planning asks for these often, and the cache may not hold all files. */
   private final Map<DataFile, Long> rowCounts = new ConcurrentHashMap<>();
 
-  /**
-   * The files as a statement's planning first saw them, with that statement's {@link StopCheck}.
-   */
-  private record Listed(Runnable statement, List<DataFile> files) {}
-
   private volatile @Nullable Listed listed;
-  private volatile @Nullable FileSample sample;
+
+  private record Listed(Caller statement, Snapshot snapshot) {}
+
+  /** The files at one time, and what follows from them. It serves until they change. */
+  private final class Snapshot {
+    final List<DataFile> files;
+    final Supplier<Object> version = Suppliers.memoize(this::fingerprint);
+    final Supplier<List<Partition>> partitions;
+    private volatile @Nullable FileSample sample;
+
+    Snapshot(List<DataFile> files) {
+      this.files = files;
+      partitions = Suppliers.memoize(() -> partitionsOf(files));
+    }
+
+    private Object fingerprint() {
+      Hasher hasher = Hashing.farmHashFingerprint64().newHasher();
+      files.forEach(file -> hasher.putInt(file.hashCode()));
+      return hasher.hash();
+    }
+
+    boolean isSmall() {
+      return FileSample.isNeedless(format, files);
+    }
+
+    /** Two statements may both take it, so that neither waits for the other. */
+    FileSample sample() {
+      FileSample known = sample;
+      if (known == null) {
+        known = new FileSample(format, layout, files);
+        sample = known;
+      }
+      return known;
+    }
+  }
 
   FileTable(BaseFileFormat format, Supplier<List<DataFile>> listing, TableLayout layout) {
     this.format = format;
@@ -57,10 +88,17 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
   }
 
   /**
-   * Fails early if the folders, or the first file unless it is a long text, do not fit the columns.
+   * Takes the files that this statement has listed. Fails early if the folders, or the first file
+   * unless it is a long text, do not fit the columns.
    */
-  void check(List<DataFile> files) {
-    files.forEach(layout.partitioning::values);
+  void startWith(List<DataFile> files) {
+    listed = new Listed(Caller.current(), new Snapshot(files));
+    Set<List<String>> folders = new HashSet<>();
+    for (DataFile file : files) {
+      if (folders.add(file.folders())) {
+        layout.partitioning.values(file);
+      }
+    }
     files.stream()
         .limit(1)
         .filter(file -> !(format instanceof TextFormat) || file.size() <= MAX_CHECKED_TEXT_BYTES)
@@ -79,9 +117,7 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
 
   @Override
   public <C> @Nullable C unwrap(Class<C> wanted) {
-    return wanted == ExactRowCount.class
-            && format.countsRows()
-            && FileSample.isNeedless(format, plannedFiles())
+    return wanted == ExactRowCount.class && format.countsRows() && snapshot().isSmall()
         ? wanted.cast((ExactRowCount) this::rowCount)
         : super.unwrap(wanted);
   }
@@ -107,15 +143,13 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
 
   @Override
   public SplitSource splits(Request request) {
-    return splits(files(), request);
+    return splits(Caller.of(request.context()).call(this::snapshot).files, request);
   }
 
   @Override
   public SplitSource splitsToSample(Request request) {
-    List<DataFile> files = plannedFiles();
-    return FileSample.isNeedless(format, files)
-        ? splits(files, request)
-        : sample(files).splits(request);
+    Snapshot now = snapshot();
+    return now.isSmall() ? splits(now.files, request) : now.sample().splits(request);
   }
 
   private SplitSource splits(List<DataFile> files, Request request) {
@@ -130,24 +164,23 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
 
   @Override
   public List<ColumnarTable> shares(int count) {
-    return FileShare.of(format, layout, files(), count);
+    return FileShare.of(format, layout, snapshot().files, count);
   }
 
   @Override
   public Object version() {
-    Hasher hasher = Hashing.farmHashFingerprint64().newHasher();
-    plannedFiles().forEach(file -> hasher.putInt(file.hashCode()));
-    return hasher.hash();
+    return snapshot().version.get();
   }
 
   @Override
   public List<Partition> partitions() {
-    return partitionsOf(files());
+    return snapshot().partitions.get();
   }
 
   @Override
   public List<Partition> partitions(Map<String, String> values) {
-    List<DataFile> matching = files().stream().filter(layout.partitioning.matcher(values)).toList();
+    List<DataFile> matching =
+        snapshot().files.stream().filter(layout.partitioning.matcher(values)).toList();
     if (matching.isEmpty()) {
       throw new DataException("The table has no partition " + values);
     }
@@ -176,32 +209,31 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
                       new FileTable(format, () -> members, layout),
                       column -> layout.partitionBounds(members.get(0), column)));
             });
-    return partitions;
+    return List.copyOf(partitions);
   }
 
   private long rowCount() {
-    List<DataFile> files = plannedFiles();
-    return FileSample.isNeedless(format, files)
-        ? files.stream().mapToLong(this::rowCount).sum()
-        : sample(files).rowCount();
+    Snapshot now = snapshot();
+    return now.isSmall()
+        ? now.files.stream().mapToLong(this::rowCount).sum()
+        : now.sample().rowCount;
   }
 
-  private FileSample sample(List<DataFile> files) {
-    FileSample known = sample;
-    if (known == null || !known.isOf(files)) {
-      known = new FileSample(format, layout, files);
-      sample = known;
+  /** The files as this thread's statement first saw them, unless another has asked since. */
+  private Snapshot snapshot() {
+    Caller statement = Caller.current();
+    Listed last = listed;
+    if (last != null && last.statement == statement) {
+      return last.snapshot;
     }
-    return known;
-  }
-
-  private List<DataFile> plannedFiles() {
-    Listed known = listed;
-    if (known == null || !StopCheck.isStill(known.statement)) {
-      known = new Listed(StopCheck.current(), files());
-      listed = known;
+    List<DataFile> files = listing.get();
+    Snapshot now = last == null ? null : last.snapshot;
+    if (now == null || !now.files.equals(files)) {
+      now = new Snapshot(files);
+      rowCounts.keySet().retainAll(new HashSet<>(files));
     }
-    return known.files;
+    listed = new Listed(statement, now);
+    return now;
   }
 
   private long rowCount(DataFile file) {
@@ -209,12 +241,6 @@ final class FileTable extends AbstractTable implements TableWithPartitions, Scan
     long rows = known == null ? contents(file).rowCount() : known;
     rowCounts.put(file, rows);
     return rows;
-  }
-
-  private List<DataFile> files() {
-    List<DataFile> files = listing.get();
-    rowCounts.keySet().retainAll(new HashSet<>(files));
-    return files;
   }
 
   private FileContents contents(DataFile file) {

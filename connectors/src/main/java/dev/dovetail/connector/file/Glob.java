@@ -37,30 +37,27 @@ final class Glob {
     return WILDCARD.matcher(path.toString()).find();
   }
 
-  boolean matches(Path relative) {
-    return reached(relative).get(steps.size());
-  }
-
-  /** Whether a folder, or something inside it, may match. */
-  boolean mayMatchInside(Path relative) {
-    return !reached(relative).isEmpty();
-  }
-
-  /** Returns how many of the steps a path can have taken. */
-  private BitSet reached(Path relative) {
+  /** Returns how many of the steps the empty path can have taken. */
+  BitSet start() {
     BitSet taken = new BitSet();
     take(taken, 0);
-    for (Path name : relative) {
-      BitSet next = new BitSet();
-      for (int count = taken.nextSetBit(0); count >= 0; count = taken.nextSetBit(count + 1)) {
-        PathMatcher step = count == steps.size() ? null : steps.get(count);
-        if (step == null || step.matches(name)) {
-          take(next, step == null ? count : count + 1);
-        }
-      }
-      taken = next;
-    }
     return taken;
+  }
+
+  /** Returns the same for a path that is one name longer: none, if nothing inside it can match. */
+  BitSet after(BitSet taken, Path name) {
+    BitSet next = new BitSet();
+    for (int count = taken.nextSetBit(0); count >= 0; count = taken.nextSetBit(count + 1)) {
+      PathMatcher step = count == steps.size() ? null : steps.get(count);
+      if (step == null || step.matches(name)) {
+        take(next, step == null ? count : count + 1);
+      }
+    }
+    return next;
+  }
+
+  boolean matches(BitSet taken) {
+    return taken.get(steps.size());
   }
 
   private void take(BitSet taken, int count) {

@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The kinds of table whose metadata says which files and rows count. Their folders also hold
@@ -21,11 +21,11 @@ import java.util.stream.Stream;
  * Only a format that {@linkplain FileFormat#ownsFolder owns} such a folder reads it.
  */
 public enum TableFormat {
-  DELTA("a Delta Lake table", folder -> has(folder, "_delta_log")),
-  ICEBERG("an Iceberg table", TableFormat::hasIcebergMetadata),
-  HUDI("a Hudi table", folder -> has(folder, ".hoodie")),
-  SPARK_STREAMING("Spark's streaming output", folder -> has(folder, "_spark_metadata")),
-  HIVE_ACID("a Hive ACID table", TableFormat::isAcidFolder);
+  DELTA("a Delta Lake table", "_delta_log"),
+  ICEBERG("an Iceberg table", "metadata"),
+  HUDI("a Hudi table", ".hoodie"),
+  SPARK_STREAMING("Spark's streaming output", "_spark_metadata"),
+  HIVE_ACID("a Hive ACID table", null);
 
   private static final Pattern ICEBERG_METADATA =
       Pattern.compile("v?\\d+(-.*)?(\\.gz)?\\.metadata\\.json(\\.gz)?");
@@ -36,30 +36,46 @@ public enum TableFormat {
 
   private final String description;
 
-  @SuppressWarnings("ImmutableEnumChecker") // The predicates have no state.
-  private final Predicate<Path> marks;
+  /** The entry that the table's folder has, or null if it is known by its own name. */
+  private final @Nullable String marker;
 
-  TableFormat(String description, Predicate<Path> marks) {
+  TableFormat(String description, @Nullable String marker) {
     this.description = description;
-    this.marks = marks;
+    this.marker = marker;
   }
 
   /** Returns whether a folder is where a table of this kind begins. */
   public boolean beginsAt(Path folder) {
-    return marks.test(folder);
+    if (marker == null) {
+      return ACID_FOLDER.matcher(String.valueOf(folder.getFileName())).matches();
+    }
+    Path entry = folder.resolve(marker);
+    return this == ICEBERG ? hasIcebergMetadata(entry) : Files.exists(entry, NOFOLLOW_LINKS);
+  }
+
+  /** Some file systems find a name in any letter case. */
+  static boolean isMarker(String name) {
+    for (TableFormat format : values()) {
+      if (name.equalsIgnoreCase(format.marker)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**
    * Returns a location's files, unless one lies in a table of these kinds. That table may begin
    * above {@code file_root}, so the error names no folder above the location.
+   *
+   * @param unmarked folders that are known to have no {@linkplain #isMarker marker}
    */
-  static List<DataFile> refuseAny(Path location, List<DataFile> files) {
+  static List<DataFile> refuseAny(Path location, List<DataFile> files, Set<Path> unmarked) {
     Set<Path> seen = new HashSet<>();
     for (DataFile file : files) {
       Path folder = file.path().getParent();
       for (; folder != null && seen.add(folder); folder = folder.getParent()) {
         for (TableFormat format : values()) {
-          if (format.marks.test(folder)) {
+          if ((format.marker == null || !unmarked.contains(folder)) && format.beginsAt(folder)) {
             boolean isReadable = FileFormat.ownerOf(folder).isPresent();
             throw new DataException(
                 "Cannot read LOCATION %s: %s is part of %s, which is %s. Its files may hold deleted or uncommitted rows; %s"
@@ -81,21 +97,13 @@ public enum TableFormat {
   /** Describes the table of these kinds that a path is, or lies in. */
   static Optional<String> around(Path path) {
     return Stream.iterate(path, Objects::nonNull, Path::getParent)
-        .flatMap(folder -> Stream.of(values()).filter(format -> format.marks.test(folder)))
+        .flatMap(folder -> Stream.of(values()).filter(format -> format.beginsAt(folder)))
         .map(format -> format.description)
         .findFirst();
   }
 
-  private static boolean has(Path folder, String name) {
-    return Files.exists(folder.resolve(name), NOFOLLOW_LINKS);
-  }
-
   private static boolean hasIcebergMetadata(Path folder) {
-    String[] names = folder.resolve("metadata").toFile().list();
+    String[] names = folder.toFile().list();
     return names != null && Stream.of(names).anyMatch(ICEBERG_METADATA.asMatchPredicate());
-  }
-
-  private static boolean isAcidFolder(Path folder) {
-    return ACID_FOLDER.matcher(String.valueOf(folder.getFileName())).matches();
   }
 }

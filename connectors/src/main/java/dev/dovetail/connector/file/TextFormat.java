@@ -8,22 +8,17 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.io.StringReader;
-import java.nio.CharBuffer;
 import java.nio.channels.Channels;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
-import org.apache.calcite.util.Util;
 
 /**
  * A format of lines with no footer, so that {@link #read} goes through all of a file. Planning
  * reads only stretches of a large one.
  */
 public abstract class TextFormat extends BaseFileFormat {
-  private static final int MAX_HEAD_CHARACTERS = 8 << 20;
-
   /** Whether lines can be found in the middle of a file's bytes. */
   protected abstract boolean canCut(DataFile file);
 
@@ -58,18 +53,50 @@ public abstract class TextFormat extends BaseFileFormat {
     }
   }
 
-  /** Returns the whole lines of a text whose bytes were cut off, and closes it. */
-  public static BufferedReader wholeLines(Reader text) throws IOException {
-    StringBuilder lines = new StringBuilder();
-    CharBuffer buffer = CharBuffer.allocate(1 << 13);
-    try (text) {
-      while (lines.length() < MAX_HEAD_CHARACTERS && text.read(buffer.clear()) >= 0) {
-        lines.append(buffer.flip());
-      }
-    } catch (EOFException | CharacterCodingException cutOff) {
-      Util.swallow(cutOff, null);
+  /** Returns the whole lines of a text whose bytes were cut off. */
+  public static BufferedReader wholeLines(Reader text) {
+    return new BufferedReader(new WholeLines(text));
+  }
+
+  /** Holds back each line until its end has been read. */
+  private static final class WholeLines extends Reader {
+    private final Reader text;
+    private final StringBuilder held = new StringBuilder();
+    private int readyLength;
+    private boolean ended;
+
+    WholeLines(Reader text) {
+      this.text = text;
     }
-    int end = Math.max(lines.lastIndexOf("\n"), lines.lastIndexOf("\r")) + 1;
-    return new BufferedReader(new StringReader(lines.substring(0, end)));
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      while (readyLength == 0 && !ended) {
+        int count = readUpToCut(buffer, offset, length);
+        ended = count < 0;
+        for (int i = offset; i < offset + count; i++) {
+          held.append(buffer[i]);
+          readyLength = buffer[i] == '\n' || buffer[i] == '\r' ? held.length() : readyLength;
+        }
+      }
+      int count = Math.min(length, readyLength);
+      held.getChars(0, count, buffer, offset);
+      held.delete(0, count);
+      readyLength -= count;
+      return count == 0 ? -1 : count;
+    }
+
+    private int readUpToCut(char[] buffer, int offset, int length) throws IOException {
+      try {
+        return text.read(buffer, offset, length);
+      } catch (EOFException | CharacterCodingException cutOff) {
+        return -1;
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      text.close();
+    }
   }
 }

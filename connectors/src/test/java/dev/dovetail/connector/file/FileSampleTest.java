@@ -1,13 +1,17 @@
 package dev.dovetail.connector.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.closeTo;
+import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.dovetail.connector.csv.CsvFormat;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.Split;
 import dev.dovetail.exec.table.SplitSource;
@@ -15,21 +19,30 @@ import dev.dovetail.stats.ExactRowCount;
 import java.io.EOFException;
 import java.io.FilterReader;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.StringReader;
+import java.io.Writer;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts what planning reads of tables of up to a terabyte, whose files need not exist. */
 class FileSampleTest {
@@ -110,18 +123,21 @@ class FileSampleTest {
     }
   }
 
+  private List<DataFile> files(String name, int count, long size) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            i ->
+                new DataFile(
+                    folder.resolve(name).resolve("f" + i),
+                    size,
+                    FileTime.fromMillis(0),
+                    List.of(),
+                    List.of()))
+        .toList();
+  }
+
   private FileTable table(BaseFileFormat format, String name, int count, long size) {
-    List<DataFile> files =
-        IntStream.range(0, count)
-            .mapToObj(
-                i ->
-                    new DataFile(
-                        folder.resolve(name).resolve("f" + i),
-                        size,
-                        FileTime.fromMillis(0),
-                        Map.of(),
-                        List.of()))
-            .toList();
+    List<DataFile> files = files(name, count, size);
     return new FileTable(
         format, () -> files, new TableLayout(COLUMNS, new Partitioning(List.of())));
   }
@@ -165,7 +181,51 @@ class FileSampleTest {
     // A count of the lines before an interrupt would be cached as that of the whole stretch.
     assertThrows(
         ClosedByInterruptException.class,
-        () -> TextFormat.wholeLines(failing("a\nb\nc", new ClosedByInterruptException())));
+        () -> TextFormat.wholeLines(failing("a\nb\nc", new ClosedByInterruptException())).skip(9));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 600})
+  void aPackedTextIsCountedHoweverWellItIsPacked(int padding) throws IOException {
+    Path path = folder.resolve("t.csv.gz");
+    SplittableRandom random = new SplittableRandom(0);
+    int rows = 100_000;
+    try (Writer out =
+        new OutputStreamWriter(new GZIPOutputStream(Files.newOutputStream(path)), UTF_8)) {
+      out.write("n,note\n");
+      for (int i = 0; i < rows; i++) {
+        out.write(i + "," + random.nextLong() + "x".repeat(padding) + "\n");
+      }
+    }
+    DataFile file = DataFile.of(path.toRealPath(), List.of());
+    assertThat("large enough to be cut", file.size(), greaterThan(1L << 20));
+    FileSample sample =
+        new FileSample(
+            new CsvFormat(), new TableLayout(COLUMNS, new Partitioning(List.of())), List.of(file));
+    assertThat((double) sample.rowCount, closeTo(rows, 0.05 * rows));
+  }
+
+  @Test
+  void aStatementListsTheFilesOnce() {
+    List<DataFile> files = new ArrayList<>(files("listed", 3, 1000));
+    AtomicLong listings = new AtomicLong();
+    Supplier<List<DataFile>> listing =
+        () -> {
+          listings.incrementAndGet();
+          return List.copyOf(files);
+        };
+    FileTable table =
+        new FileTable(
+            new WithFooters(), listing, new TableLayout(COLUMNS, new Partitioning(List.of())));
+    for (long statements = 1; statements <= 2; statements++) {
+      Caller statement = new Caller(() -> {}, 1);
+      assertThat(statement.call(() -> plan(table)), is(10.0 * files.size()));
+      statement.call(table::partitions);
+      // A scan is on any thread, and finds its statement in its context.
+      assertThat(table.scan(DataContexts.of(Map.of(Caller.VARIABLE, statement))).count(), is(0));
+      assertThat(listings.get(), is(statements));
+      files.addAll(files("more", 1, 1000));
+    }
   }
 
   private static Reader failing(String text, IOException atEnd) {

@@ -1,13 +1,17 @@
 package dev.dovetail.exec.cancel;
 
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The test of whether a statement was cancelled, ran out of time or was interrupted: a {@link
@@ -16,13 +20,13 @@ import org.apache.calcite.DataContext;
  */
 public final class StopCheck {
   private static final long POLL_MILLIS = 20;
-  private static final Runnable NO_STATEMENT = StopCheck::checkInterrupt;
-  private static final ThreadLocal<Runnable> CURRENT = ThreadLocal.withInitial(() -> NO_STATEMENT);
+  private static final ThreadLocal<Runnable> CURRENT =
+      ThreadLocal.withInitial(() -> StopCheck::checkInterrupt);
 
   private StopCheck() {}
 
   /** Does work during which {@code check} is this thread's test. */
-  public static <T> T during(Runnable check, Supplier<T> work) {
+  public static <T extends @Nullable Object> T during(Runnable check, Supplier<T> work) {
     Runnable outer = CURRENT.get();
     CURRENT.set(check);
     try {
@@ -35,11 +39,6 @@ public final class StopCheck {
   /** This thread's test, which other threads may run too. */
   public static Runnable current() {
     return CURRENT.get();
-  }
-
-  /** Whether this thread is still at the work for which {@link #current} gave a test. */
-  public static boolean isStill(Runnable check) {
-    return check != NO_STATEMENT && check == current();
   }
 
   /** The test of a context's cancel flag. */
@@ -61,21 +60,47 @@ public final class StopCheck {
     }
   }
 
+  /** Waits for a result, unless {@code check} throws first. */
+  public static <T extends @Nullable Object> T await(Future<T> result, Runnable check)
+      throws ExecutionException {
+    while (true) {
+      check.run();
+      try {
+        return result.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        throw interrupted(check);
+      } catch (TimeoutException expected) {
+        // The statement may have been stopped meanwhile.
+      }
+    }
+  }
+
   /** Does work under a lock, unless this thread's statement is stopped while it waits for that. */
   public static <T> T locked(Lock lock, Supplier<T> work) {
+    return locked(lock, current(), work);
+  }
+
+  /** Does work under a lock, unless {@code check} throws while it waits for that. */
+  public static <T> T locked(Lock lock, Runnable check, Supplier<T> work) {
     try {
       while (!lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-        current().run();
+        check.run();
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw interrupted();
+      throw interrupted(check);
     }
     try {
       return work.get();
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Shows an interrupt to a test, since that of a running query stops its other threads too. */
+  private static CancellationException interrupted(Runnable check) {
+    Thread.currentThread().interrupt();
+    check.run();
+    return interrupted();
   }
 
   public static CancellationException interrupted() {

@@ -1,4 +1,4 @@
-/** How code that knows no statement learns that its statement was stopped. */
+/** How code that knows no statement learns of its own: whether it was stopped, and its threads. */
 @NullMarked
 package dev.dovetail.exec.cancel;
 

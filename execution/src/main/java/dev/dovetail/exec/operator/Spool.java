@@ -1,6 +1,6 @@
 package dev.dovetail.exec.operator;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Flow;
 import dev.dovetail.exec.flow.Operator;
@@ -13,7 +13,6 @@ import dev.dovetail.exec.spill.Stash;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * stopped half-way, the next one starts again.
  */
 public final class Spool implements Source {
-  private static final int POLL_MILLIS = 10;
-
   private final ReentrantLock computing = new ReentrantLock();
   private final AtomicInteger unfinishedReaders = new AtomicInteger();
   private volatile @Nullable Contents contents;
@@ -66,20 +63,17 @@ public final class Spool implements Source {
   }
 
   private Contents contents(Context context, Operator input) {
-    while (!Uninterruptibles.tryLockUninterruptibly(
-        computing, POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-      context.check();
-    }
-    try {
-      Contents ready = contents;
-      if (ready == null) {
-        ready = compute(context, input);
-        contents = ready;
-      }
-      return ready;
-    } finally {
-      computing.unlock();
-    }
+    return StopCheck.locked(
+        computing,
+        context::check,
+        () -> {
+          Contents ready = contents;
+          if (ready == null) {
+            ready = compute(context, input);
+            contents = ready;
+          }
+          return ready;
+        });
   }
 
   private static Contents compute(Context context, Operator input) {

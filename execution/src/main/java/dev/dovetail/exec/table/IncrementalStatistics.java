@@ -9,6 +9,7 @@ import dev.dovetail.exec.batch.BatchCodec;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.stats.TableStatistics;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -97,7 +98,7 @@ public final class IncrementalStatistics {
     }
     updated.values().forEach(collected -> collected.totals.reservoir.shrinkFor(all.reservoir));
     byPartition = updated;
-    return new Update(all.statistics(), read);
+    return new Update(all.statistics(threads), read);
   }
 
   /** Returns what is remembered, for another process to go on from. It holds sampled rows. */
@@ -140,7 +141,7 @@ public final class IncrementalStatistics {
         result.byPartition.put(names.string(0), new Collected(names.string(1), totals));
       }
       // Figures that do not suit their columns must fail here, and not in every later update.
-      all.statistics();
+      all.statistics(Caller.current().threads());
       return Optional.of(result);
     } catch (IOException | RuntimeException e) {
       return Optional.empty();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,22 +24,16 @@ import org.jspecify.annotations.Nullable;
 public final class Parallel {
   private Parallel() {}
 
-  /** As {@link #run}, for work that is asked for without a statement's options. */
-  public static <T extends @Nullable Object> List<T> onAllCores(List<? extends Callable<T>> tasks) {
-    return run(Runtime.getRuntime().availableProcessors(), tasks);
-  }
-
-  /** Returns the results of some tasks, in order, once all have ended; or the first failure. */
-  static <T extends @Nullable Object> List<T> run(int threads, List<? extends Callable<T>> tasks) {
+  /**
+   * Returns the results of some tasks, in order, once all have ended; or the first failure. They
+   * have this thread's {@link Caller}.
+   */
+  public static <T extends @Nullable Object> List<T> run(
+      int threads, List<? extends Callable<T>> tasks) {
     ExecutorService pool =
-        tasks.size() <= 1
+        Math.min(threads, tasks.size()) <= 1
             ? MoreExecutors.newDirectExecutorService()
-            : Executors.newFixedThreadPool(
-                threads,
-                new ThreadFactoryBuilder()
-                    .setDaemon(true)
-                    .setNameFormat("dovetail-statistics-%d")
-                    .build());
+            : Executors.newFixedThreadPool(threads, threadsFor(Caller.current()));
     try {
       List<T> results = new ArrayList<>();
       for (Future<T> task : pool.invokeAll(tasks)) {
@@ -53,5 +49,13 @@ public final class Parallel {
     } finally {
       pool.shutdownNow();
     }
+  }
+
+  private static ThreadFactory threadsFor(Caller caller) {
+    return new ThreadFactoryBuilder()
+        .setThreadFactory(worker -> new Thread(() -> caller.run(worker)))
+        .setDaemon(true)
+        .setNameFormat("dovetail-statistics-%d")
+        .build();
   }
 }

@@ -54,7 +54,7 @@ public final class StatisticsCollector {
               .withSampleBytes(memory.allowance() / 2 / SAMPLE_COPIES);
       memory.grow(SAMPLE_COPIES * shape.sampleBytes());
       DataContext counted = LargeValues.countedIn(context, query, threads);
-      return totals(table, rowType, shape, threads, counted, 0).statistics();
+      return totals(table, rowType, shape, threads, counted, 0).statistics(threads);
     }
   }
 

@@ -134,7 +134,7 @@ final class TableTotals {
     reservoir.read(in);
   }
 
-  TableStatistics statistics() {
+  TableStatistics statistics(int threads) {
     TableStatistics statistics = TableStatistics.ofRows((double) rowCount);
     for (int i = 0; i < totals.size(); i++) {
       statistics = statistics.withColumn(shape.columns.get(i), totals.get(i).statistics());
@@ -150,7 +150,8 @@ final class TableTotals {
     }
     RowSample rows = RowSample.uniform(byOrdinal);
     // Sorting is most of the work, and a sample keeps what it has sorted.
-    Parallel.onAllCores(
+    Parallel.run(
+        threads,
         Each.<Integer, Callable<SortedColumn>>map(
             rows.columns(), ordinal -> () -> rows.sorted(ordinal)));
     return Summarizer.summarize(statistics, rows);

@@ -2,6 +2,7 @@ package dev.dovetail.jdbc.catalog;
 
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.table.ColumnarTable;
 import dev.dovetail.exec.table.FileFormat;
@@ -215,7 +216,7 @@ public final class ExternalTable extends AbstractTable
 
   @Override
   public SplitSource splits(Request request) {
-    return data().splits(request);
+    return Caller.of(request.context()).call(this::data).splits(request);
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.memory.MemoryBudget;
 import dev.dovetail.exec.table.ColumnarTable;
@@ -98,8 +99,7 @@ public final class KeptTable extends AbstractTable
   public SplitSource splits(Request request) {
     Supplier<SplitSource> splits =
         () -> load() ? copy.splits(request) : SplitSource.of(file.splits(0, committed.bytes()));
-    return StopCheck.during(
-        StopCheck.of(request.context()), () -> StopCheck.locked(loading, splits));
+    return Caller.of(request.context()).call(() -> StopCheck.locked(loading, splits));
   }
 
   /** A query can be planned where the file is not. */

@@ -3,6 +3,7 @@ package dev.dovetail.jdbc.session;
 import dev.dovetail.collect.Each;
 import dev.dovetail.exec.Executor;
 import dev.dovetail.exec.QueryRun;
+import dev.dovetail.exec.cancel.Caller;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.database.Transaction;
 import dev.dovetail.exec.expr.KernelExecutor;
@@ -54,6 +55,7 @@ public final class Execution implements AutoCloseable {
   private final Options options;
   private final @Nullable List<SqlNode> parameters;
   private final StopSignal stop;
+  private final Caller caller;
   private final Set<String> warnings;
   private final Queue<QueryRun> runs;
   private boolean plansOnly;
@@ -64,6 +66,7 @@ public final class Execution implements AutoCloseable {
     this.options = session.options();
     this.parameters = parameters;
     this.stop = stop;
+    caller = new Caller(stop::check, options.threads());
     warnings = new CopyOnWriteArraySet<>();
     runs = new ConcurrentLinkedQueue<>();
   }
@@ -73,6 +76,7 @@ public final class Execution implements AutoCloseable {
     session = whole.session;
     parameters = whole.parameters;
     stop = whole.stop;
+    caller = whole.caller;
     warnings = whole.warnings;
     runs = whole.runs;
   }
@@ -90,7 +94,7 @@ public final class Execution implements AutoCloseable {
     CalcitePrepare.Dummy.push(context);
     snapshot = context;
     try {
-      return StopCheck.during(stop::check, work);
+      return caller.call(work);
     } catch (RuntimeException e) {
       throw explain(e);
     } finally {
@@ -281,6 +285,8 @@ public final class Execution implements AutoCloseable {
       public @Nullable Object get(String name) {
         if (name.equals(Variable.CANCEL_FLAG.camelName)) {
           return stop.flag();
+        } else if (name.equals(Caller.VARIABLE)) {
+          return caller;
         } else if (name.equals(Transaction.VARIABLE)) {
           return transaction;
         } else if (name.equals(Variable.CURRENT_TIMESTAMP.camelName)) {
