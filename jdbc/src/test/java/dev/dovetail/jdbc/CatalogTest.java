@@ -214,16 +214,7 @@ class CatalogTest {
   @Test
   void losesNoChangeBesideAnotherProcessAndSurvivesItsDeath() throws Exception {
     try (Database db = open().run("CREATE EXTERNAL TABLE t (ours INT, theirs INT)")) {
-      Process writer =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-XX:TieredStopAtLevel=1",
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  Writer.class.getName(),
-                  folder.resolve("catalog").toString())
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
+      Process writer = Database.startProcess(Writer.class, folder.resolve("catalog"));
       try (BufferedReader started = writer.inputReader()) {
         assertThat(started.readLine(), is("writing"));
         for (int i = 1; i <= 30; i++) {

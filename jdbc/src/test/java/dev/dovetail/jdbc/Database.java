@@ -2,6 +2,8 @@ package dev.dovetail.jdbc;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -20,6 +22,19 @@ final class Database implements AutoCloseable {
 
   Database(String properties) throws SQLException {
     connection = DriverManager.getConnection("jdbc:dovetail:" + properties);
+  }
+
+  /** Starts another JVM, whose program is given a folder. */
+  static Process startProcess(Class<?> program, Path folder) throws IOException {
+    return new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            program.getName(),
+            folder.toString())
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start();
   }
 
   Database run(String... statements) throws SQLException {

@@ -213,16 +213,7 @@ class KeptTableTest {
   void insertsAndFilesAreWholeBesideAnotherProcessAndAfterItsDeath() throws Exception {
     String torn = "SELECT batch FROM t GROUP BY batch HAVING COUNT(*) <> 1000";
     try (Database db = open().run("CREATE TABLE t (batch INT)")) {
-      Process writer =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-XX:TieredStopAtLevel=1",
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  Inserter.class.getName(),
-                  folder.toString())
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start();
+      Process writer = Database.startProcess(Inserter.class, folder);
       try (BufferedReader started = writer.inputReader()) {
         assertThat(started.readLine(), is("writing"));
         for (int i = 1; i <= 10; i++) {

@@ -15,7 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +31,7 @@ class ConstantListsTest {
           "SELECT SUM(CASE @ WHEN TRUE THEN id WHEN FALSE THEN 1000 ELSE 1000000 END) FROM t",
           "SELECT COUNT(*), SUM(id) FROM (VALUES 1, 2) v (n) LEFT JOIN t ON n = 1 AND (id < 9 OR @)");
 
-  private static Connection dovetail;
+  @AutoClose private static Connection dovetail;
 
   @BeforeAll
   static void load() throws SQLException {
@@ -42,11 +42,6 @@ class ConstantListsTest {
             "CREATE TABLE t AS SELECT id, NULLIF(MOD(id, 50), 7) AS k, NULLIF(MOD(id, 70), 3) AS j,"
                 + " 'v' || CAST(NULLIF(MOD(id, 60), 9) AS VARCHAR) AS s, id * 0.5E0 AS f, id * 0.25 AS m"
                 + " FROM (VALUES %s) v (id)".formatted(String.join(", ", items(300, "(#)")))));
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
   }
 
   /** Items in which {@code #} counts from 0. */

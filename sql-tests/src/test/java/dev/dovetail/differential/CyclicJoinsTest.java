@@ -11,7 +11,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +22,7 @@ class CyclicJoinsTest {
   private static final String TRIANGLES =
       "SELECT COUNT(*), SUM(x.w + 2 * y.w + 3 * z.w) FROM edge x JOIN edge y ON y.a = x.b JOIN edge z ON z.a = y.b AND z.b = x.a";
 
-  private static Connection dovetail;
+  @AutoClose private static Connection dovetail;
 
   /** A ring whose every node is tied both ways to node 0, with some duplicates and NULLs. */
   @BeforeAll
@@ -39,11 +39,6 @@ class CyclicJoinsTest {
               UNION ALL SELECT n, NULLIF(n + 1, 9), 1 FROM node
               UNION ALL SELECT NULLIF(d, 4), d + 1, 2 FROM digit) e (a, b, w)""",
             "COMPUTE STATS edge"));
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
   }
 
   @ParameterizedTest

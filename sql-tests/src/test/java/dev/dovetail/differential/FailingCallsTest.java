@@ -9,7 +9,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,7 +53,7 @@ class FailingCallsTest {
           "SELECT o.k FROM o JOIN @ t ON t.k = o.k AND ((o.k = 1 AND # = #) OR (o.k = 2 AND t.k = 2))",
           "SELECT o.k, MAX(#) FROM o JOIN @ t ON t.k = o.k, (VALUES 1, 2) v (n) GROUP BY o.k");
 
-  private static Connection dovetail;
+  @AutoClose private static Connection dovetail;
 
   @BeforeAll
   static void connect() throws SQLException {
@@ -61,11 +61,6 @@ class FailingCallsTest {
     Engines.execute(dovetail, SETUP);
     // Large enough for early aggregation to pay.
     Engines.execute(dovetail, List.of("ALTER TABLE t SET TBLPROPERTIES ('numRows'='1000000')"));
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
   }
 
   @ParameterizedTest

@@ -9,13 +9,13 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A flat AND or OR of any length is read, and keeps its meaning. */
 class LongConditionsTest {
-  private static Connection dovetail;
+  @AutoClose private static Connection dovetail;
 
   @BeforeAll
   static void load() throws SQLException {
@@ -25,11 +25,6 @@ class LongConditionsTest {
         List.of(
             "CREATE TABLE t (k INTEGER, x INTEGER)",
             "INSERT INTO t VALUES (1, 1), (50, 7), (99, 99), (12000, 0), (NULL, 3)"));
-  }
-
-  @AfterAll
-  static void close() throws SQLException {
-    dovetail.close();
   }
 
   /** Terms in which {@code #} counts from 0. */

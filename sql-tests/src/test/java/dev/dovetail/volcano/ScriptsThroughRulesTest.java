@@ -8,7 +8,7 @@ import com.google.common.base.Throwables;
 import dev.dovetail.Rows;
 import dev.dovetail.exec.DovetailToEnumerableConverter;
 import dev.dovetail.exec.batch.TimeValues;
-import dev.dovetail.exec.enumerable.RunContext;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.exec.expr.KernelSampleEvaluator;
 import dev.dovetail.jdbc.SessionAccess;
 import dev.dovetail.jdbc.session.Execution;

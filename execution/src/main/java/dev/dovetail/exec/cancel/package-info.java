@@ -1,4 +1,7 @@
-/** How code that knows no statement learns of its own: whether it was stopped, and its threads. */
+/**
+ * How code that knows no statement learns of its own: whether it was stopped, its threads and its
+ * variables.
+ */
 @NullMarked
 package dev.dovetail.exec.cancel;
 

@@ -3,7 +3,7 @@ package dev.dovetail.exec.convert;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import dev.dovetail.exec.enumerable.RunContext;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalScan;

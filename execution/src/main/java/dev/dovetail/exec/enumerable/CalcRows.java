@@ -4,6 +4,8 @@ import dev.dovetail.exec.adapter.RowStep;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.cancel.RunContext;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.expr.Projection;
 import java.util.ArrayList;
@@ -25,14 +27,16 @@ final class CalcRows {
   private final List<ColumnType> inputTypes;
   private final Expression condition;
   private final Projection projection;
-  private final RunContext context;
+  private final DataContext context;
+  private final Runnable stopCheck;
 
-  CalcRows(RowStep.Calc step, RelNode input, RunContext context) {
+  CalcRows(RowStep.Calc step, RelNode input, DataContext context) {
     RexBuilder rex = input.getCluster().getRexBuilder();
     this.inputTypes = ColumnType.ofFields(input.getRowType());
     this.condition = Expression.of(step.condition(), rex);
     this.projection = Projection.of(step.columns(), rex);
     this.context = context;
+    this.stopCheck = StopCheck.of(context);
   }
 
   Enumerable<@Nullable Object[]> over(
@@ -55,7 +59,7 @@ final class CalcRows {
 
               @Override
               @Nullable List<@Nullable Object[]> nextChunk() {
-                context.checkCancelled();
+                stopCheck.run();
                 BatchBuilder batch = new BatchBuilder(inputTypes, 0);
                 while (more && batch.size() < CHUNK_ROWS) {
                   more = source.moveNext();

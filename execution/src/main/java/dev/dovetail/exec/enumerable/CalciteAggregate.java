@@ -2,6 +2,7 @@ package dev.dovetail.exec.enumerable;
 
 import dev.dovetail.exec.adapter.DelegatedRel;
 import dev.dovetail.exec.adapter.RowStep;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,8 @@ import dev.dovetail.exec.adapter.CalciteOperator;
 import dev.dovetail.exec.adapter.DelegatedRel;
 import dev.dovetail.exec.adapter.RowStep;
 import dev.dovetail.exec.adapter.SourceScan;
+import dev.dovetail.exec.cancel.RunContext;
+import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.database.JdbcQuery;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class EnumerableRows {
   private final List<Enumerable<@Nullable Object[]>> inputs;
   private final List<JdbcQuery.Keys> joinKeys;
-  private final RunContext context;
+  private final DataContext context;
+  private final Runnable stopCheck;
 
   /** Steps under a correlation run once for each outer row, but are prepared once. */
   private final Map<DelegatedRel, CalcRows> prepared = new HashMap<>();
@@ -36,6 +39,7 @@ public final class EnumerableRows {
     this.joinKeys = joinKeys;
     DelegatedRel.Runner runner = this::runForGeneratedCode;
     this.context = new RunContext(host, Map.of(DelegatedRel.RUNNER, runner));
+    this.stopCheck = StopCheck.of(host);
   }
 
   /**
@@ -78,7 +82,7 @@ public final class EnumerableRows {
     if (step instanceof RowStep.Input source) {
       return Chunks.lazily(
           () -> {
-            context.checkCancelled();
+            stopCheck.run();
             return inputs.get(source.index()).enumerator();
           });
     } else if (step instanceof RowStep.Remote remote) {

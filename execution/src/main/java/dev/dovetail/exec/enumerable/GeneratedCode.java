@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.dovetail.exec.adapter.DelegatedRel;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.TimeValues;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.exec.expr.BoxedTimeTypes;
 import dev.dovetail.exec.expr.GeneratedClasses;
 import java.util.HashMap;

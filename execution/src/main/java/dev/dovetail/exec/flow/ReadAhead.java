@@ -2,7 +2,7 @@ package dev.dovetail.exec.flow;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.dovetail.exec.enumerable.RunContext;
+import dev.dovetail.exec.cancel.RunContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;

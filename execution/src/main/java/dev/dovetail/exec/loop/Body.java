@@ -3,7 +3,7 @@ package dev.dovetail.exec.loop;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.Batch;
-import dev.dovetail.exec.enumerable.RunContext;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.exec.flow.BatchStream;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Exchanges;

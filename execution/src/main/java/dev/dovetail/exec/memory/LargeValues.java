@@ -1,13 +1,11 @@
 package dev.dovetail.exec.memory;
 
+import dev.dovetail.exec.cancel.RunContext;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.DataContext;
-import org.apache.calcite.adapter.java.JavaTypeFactory;
-import org.apache.calcite.linq4j.QueryProvider;
-import org.apache.calcite.schema.SchemaPlus;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the single values, rows and pages of a query that are too large to pass for a batch.
@@ -44,28 +42,7 @@ public final class LargeValues {
     if (data.get(VARIABLE) != null) {
       return data;
     }
-    LargeValues account = new LargeValues(query, threads);
-    return new DataContext() {
-      @Override
-      public @Nullable Object get(String name) {
-        return name.equals(VARIABLE) ? account : data.get(name);
-      }
-
-      @Override
-      public @Nullable SchemaPlus getRootSchema() {
-        return data.getRootSchema();
-      }
-
-      @Override
-      public JavaTypeFactory getTypeFactory() {
-        return data.getTypeFactory();
-      }
-
-      @Override
-      public QueryProvider getQueryProvider() {
-        return data.getQueryProvider();
-      }
-    };
+    return new RunContext(data, Map.of(VARIABLE, new LargeValues(query, threads)));
   }
 
   /** Returns the memory of the query that a context is counted in, if it is in any. */

@@ -4,6 +4,7 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.exec.Executor;
 import dev.dovetail.exec.QueryRun;
 import dev.dovetail.exec.cancel.Caller;
+import dev.dovetail.exec.cancel.RunContext;
 import dev.dovetail.exec.cancel.StopCheck;
 import dev.dovetail.exec.database.Transaction;
 import dev.dovetail.exec.expr.KernelExecutor;
@@ -21,6 +22,7 @@ import dev.dovetail.planner.sql.SqlSettings;
 import dev.dovetail.planner.sql.SqlTranslator;
 import dev.dovetail.planner.sql.SqlTrees;
 import dev.dovetail.stats.StatisticsSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,16 +33,15 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.calcite.DataContext;
+import org.apache.calcite.DataContext.Variable;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.jdbc.CalcitePrepare;
 import org.apache.calcite.jdbc.CalciteSchema;
-import org.apache.calcite.linq4j.QueryProvider;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.schema.SchemaPlus;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -278,41 +279,18 @@ public final class Execution implements AutoCloseable {
 
   /** What tables and functions may ask of the statement, as under {@code jdbc:calcite:}. */
   public DataContext dataContext() {
-    Transaction transaction = session.changes().transaction();
     DataContext stock = prepareContext().getDataContext();
-    return new DataContext() {
-      @Override
-      public @Nullable Object get(String name) {
-        if (name.equals(Variable.CANCEL_FLAG.camelName)) {
-          return stop.flag();
-        } else if (name.equals(Caller.VARIABLE)) {
-          return caller;
-        } else if (name.equals(Transaction.VARIABLE)) {
-          return transaction;
-        } else if (name.equals(Variable.CURRENT_TIMESTAMP.camelName)) {
-          // It is an instant, and those of files and databases are in UTC.
-          return stock.get(Variable.UTC_TIMESTAMP.camelName);
-        }
-        return name.equals(Variable.TIMEOUT.camelName) && stop.timeoutSeconds() > 0
-            ? (Object) TimeUnit.SECONDS.toMillis(stop.timeoutSeconds())
-            : stock.get(name);
-      }
-
-      @Override
-      public @Nullable SchemaPlus getRootSchema() {
-        return stock.getRootSchema();
-      }
-
-      @Override
-      public JavaTypeFactory getTypeFactory() {
-        return stock.getTypeFactory();
-      }
-
-      @Override
-      public QueryProvider getQueryProvider() {
-        return stock.getQueryProvider();
-      }
-    };
+    Map<String, @Nullable Object> variables = new HashMap<>();
+    variables.put(Variable.CANCEL_FLAG.camelName, stop.flag());
+    variables.put(Caller.VARIABLE, caller);
+    variables.put(Transaction.VARIABLE, session.changes().transaction());
+    // It is an instant, and those of files and databases are in UTC.
+    variables.put(
+        Variable.CURRENT_TIMESTAMP.camelName, stock.get(Variable.UTC_TIMESTAMP.camelName));
+    if (stop.timeoutSeconds() > 0) {
+      variables.put(Variable.TIMEOUT.camelName, TimeUnit.SECONDS.toMillis(stop.timeoutSeconds()));
+    }
+    return new RunContext(stock, variables);
   }
 
   public void warn(String message) {

@@ -1,8 +1,6 @@
-package dev.dovetail.exec.enumerable;
+package dev.dovetail.exec.cancel;
 
 import java.util.Map;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.linq4j.QueryProvider;
@@ -30,15 +28,5 @@ public record RunContext(DataContext parent, Map<String, ? extends @Nullable Obj
   @Override
   public @Nullable Object get(String name) {
     return variables.containsKey(name) ? variables.get(name) : parent.get(name);
-  }
-
-  boolean isCancelled() {
-    return get(Variable.CANCEL_FLAG.camelName) instanceof AtomicBoolean flag && flag.get();
-  }
-
-  void checkCancelled() {
-    if (isCancelled()) {
-      throw new CancellationException("The query was cancelled");
-    }
   }
 }
