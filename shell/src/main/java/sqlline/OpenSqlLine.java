@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.PrintStream;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -40,8 +41,9 @@ public abstract class OpenSqlLine extends SqlLine {
     super.dispatch(line, callback);
   }
 
-  protected final void connect(String url, Properties properties) throws SQLException {
-    DatabaseConnection connection = new DatabaseConnection(this, null, url, null, null, properties);
+  protected final void connect(Driver driver, String url, Properties properties)
+      throws SQLException {
+    DatabaseConnection connection = new DirectConnection(this, driver, url, properties);
     getDatabaseConnections().setConnection(connection);
     connection.getConnection();
   }

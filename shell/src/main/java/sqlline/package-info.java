@@ -1,5 +1,5 @@
 /**
- * One class in SqlLine's package, which opens what SqlLine keeps package-private. Marking the
- * package for nullness would mark SqlLine's own classes too.
+ * Classes in SqlLine's package, which open what SqlLine keeps package-private. Marking the package
+ * for nullness would mark SqlLine's own classes too.
  */
 package sqlline;

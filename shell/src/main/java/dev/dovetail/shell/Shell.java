@@ -1,6 +1,7 @@
 package dev.dovetail.shell;
 
 import dev.dovetail.exec.profile.QueryProfile;
+import dev.dovetail.jdbc.Driver;
 import dev.dovetail.jdbc.SessionAccess;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.io.BufferedReader;
@@ -103,10 +104,7 @@ final class Shell extends OpenSqlLine implements AutoCloseable {
   }
 
   void open(Properties properties) throws SQLException {
-    // SqlLine would print them as exceptions.
-    getOpts().set(BuiltInProperty.SHOW_WARNINGS, false);
-    connect("jdbc:dovetail:", properties);
-    getOpts().set(BuiltInProperty.SHOW_WARNINGS, true);
+    connect(new Driver(), "jdbc:dovetail:", properties);
     printWarnings(connection().getWarnings());
   }
 

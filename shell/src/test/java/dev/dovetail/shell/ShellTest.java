@@ -60,6 +60,23 @@ class ShellTest {
     return Files.writeString(file, text).toString();
   }
 
+  @Test
+  void sqlLinesCommandsSeeTheConnectionAlsoOnceItIsRenewed() {
+    Outcome outcome =
+        runWithInput(
+            """
+            CREATE TABLE "first" (a INT);
+            !tables
+            !reconnect
+            CREATE TABLE "second" ("its_column" INT);
+            !columns "second"
+            !dbinfo
+            """);
+    assertThat(outcome.errors, outcome.status, is(0));
+    assertThat(
+        outcome.output, stringContainsInOrder("first", "its_column", "Dovetail JDBC Driver"));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"lake", "lake/sales", "lake/sales/sales.csv"})
   void dataLeavesOutADeltaTable(String data) throws IOException {

@@ -28,7 +28,7 @@ record LinkSpeed(long bitsPerSecond) {
   }
 
   OptionalDouble bytesPerSecond() {
-    return equals(UNSET)
+    return bitsPerSecond == 0
         ? OptionalDouble.empty()
         : OptionalDouble.of((double) bitsPerSecond / Byte.SIZE);
   }
