@@ -1,4 +1,7 @@
-/** Loops over collections, for code that runs once for each query. It is no part of the API. */
+/**
+ * Loops over collections, and sets of values, for code that runs once for each query. It is no part
+ * of the API.
+ */
 @NullMarked
 package dev.dovetail.collect;
 

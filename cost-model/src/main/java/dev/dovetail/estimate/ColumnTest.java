@@ -2,8 +2,8 @@ package dev.dovetail.estimate;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Range;
 import dev.dovetail.collect.Each;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.stats.Datum;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param values the non-NULL values that pass
  * @param nullAs the predicate's result for NULL
  */
-record ColumnTest(int column, ValueSet values, RexUnknownAs nullAs) {
+record ColumnTest(int column, ValueSet<Datum> values, RexUnknownAs nullAs) {
 
   /** The test that a predicate amounts to, or null if it is of another form. */
   static @Nullable ColumnTest of(RexNode predicate) {
@@ -42,9 +42,10 @@ record ColumnTest(int column, ValueSet values, RexUnknownAs nullAs) {
     return switch (call.getKind()) {
       case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
           comparison(call);
-      case IS_NULL -> column < 0 ? null : new ColumnTest(column, ValueSet.NONE, RexUnknownAs.TRUE);
+      case IS_NULL ->
+          column < 0 ? null : new ColumnTest(column, ValueSet.none(), RexUnknownAs.TRUE);
       case IS_NOT_NULL ->
-          column < 0 ? null : new ColumnTest(column, ValueSet.ALL, RexUnknownAs.FALSE);
+          column < 0 ? null : new ColumnTest(column, ValueSet.all(), RexUnknownAs.FALSE);
       case SEARCH -> column < 0 ? null : search(column, (RexLiteral) call.operands.get(1));
       case AND, OR -> combine(call);
       case NOT, IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->
@@ -124,38 +125,12 @@ record ColumnTest(int column, ValueSet values, RexUnknownAs nullAs) {
   }
 
   private static ColumnTest compare(int column, SqlKind kind, Datum value) {
-    Range<Datum> range =
-        switch (kind) {
-          case LESS_THAN -> Range.lessThan(value);
-          case LESS_THAN_OR_EQUAL -> Range.atMost(value);
-          case GREATER_THAN -> Range.greaterThan(value);
-          case GREATER_THAN_OR_EQUAL -> Range.atLeast(value);
-          default -> Range.singleton(value);
-        };
-    ColumnTest test = new ColumnTest(column, ValueSet.of(range), RexUnknownAs.UNKNOWN);
-    return kind == SqlKind.NOT_EQUALS ? test.negate() : test;
+    return new ColumnTest(column, ValueSet.compared(kind, value), RexUnknownAs.UNKNOWN);
   }
 
   static ColumnTest search(int column, RexLiteral argument) {
     Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));
-    List<ValueSet> values = new ArrayList<>();
-    for (Range<?> range : sarg.rangeSet.asRanges()) {
-      Range<Datum> converted = Range.all();
-      if (range.hasLowerBound()) {
-        converted =
-            Range.downTo(Constants.ofLiteral(range.lowerEndpoint()), range.lowerBoundType());
-      }
-      if (range.hasUpperBound()) {
-        Range<Datum> upper =
-            Range.upTo(Constants.ofLiteral(range.upperEndpoint()), range.upperBoundType());
-        if (!converted.isConnected(upper)) {
-          continue;
-        }
-        converted = converted.intersection(upper);
-      }
-      values.add(ValueSet.of(converted));
-    }
-    return new ColumnTest(column, ValueSet.union(values), sarg.nullAs);
+    return new ColumnTest(column, ValueSet.searched(sarg, Constants::ofLiteral), sarg.nullAs);
   }
 
   private static @Nullable ColumnTest combine(RexCall call) {

@@ -7,7 +7,6 @@ import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SampleJoin;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,17 +53,15 @@ final class CompositeKeys {
   CompositeKeys(KeyClass[] classes, int[][] memberships) {
     List<Pair> found = new ArrayList<>();
     for (int input = 0; input < memberships.length; input++) {
-      int first = input;
-      sharedWithLater(classes, memberships, first)
-          .forEach(
-              (second, shared) -> {
-                if (shared.size() > 1) {
-                  found.add(new Pair(first, second, logCorrection(shared)));
-                }
-              });
+      for (Map.Entry<Integer, List<Shared>> later :
+          sharedWithLater(classes, memberships, input).entrySet()) {
+        if (later.getValue().size() > 1) {
+          found.add(new Pair(input, later.getKey(), logCorrection(later.getValue())));
+        }
+      }
     }
-    found.sort(Comparator.comparingDouble(Pair::logCorrection).reversed());
-    pairs = found.toArray(Pair[]::new);
+    found.sort((a, b) -> Double.compare(b.logCorrection, a.logCorrection));
+    pairs = found.toArray(new Pair[0]);
     parents = new int[memberships.length];
   }
 
@@ -247,12 +244,9 @@ final class CompositeKeys {
 
   /** Columns of one table have no more combinations than it has rows. */
   private static double mostCombinations(List<Member> side) {
-    Map<Object, List<Member>> byScan = new LinkedHashMap<>();
+    Map<@Nullable Origin, List<Member>> byScan = new LinkedHashMap<>();
     for (Member member : side) {
-      Origin origin = member.column.origin();
-      byScan
-          .computeIfAbsent(origin == null ? side : origin, unused -> new ArrayList<>())
-          .add(member);
+      byScan.computeIfAbsent(member.column.origin(), unused -> new ArrayList<>()).add(member);
     }
     double combinations = 1;
     for (List<Member> members : byScan.values()) {

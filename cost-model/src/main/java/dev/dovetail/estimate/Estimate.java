@@ -1,8 +1,8 @@
 package dev.dovetail.estimate;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 
 /** The expected output of one relational expression. */
 public final class Estimate {
@@ -53,18 +53,26 @@ public final class Estimate {
   }
 
   List<ColumnEstimate> columns(ImmutableBitSet indexes) {
-    return Util.select(columns, indexes.asList());
+    List<ColumnEstimate> some = new ArrayList<>();
+    for (int index : indexes) {
+      some.add(columns.get(index));
+    }
+    return some;
+  }
+
+  /** The columns of a random fraction of the rows, in a list that the caller may change. */
+  List<ColumnEstimate> thinned(double fraction) {
+    List<ColumnEstimate> thinned = new ArrayList<>(columns.size());
+    for (ColumnEstimate column : columns) {
+      thinned.add(column.thinned(fraction));
+    }
+    return thinned;
   }
 
   /** A random subset of the rows or, if there are to be more, the same rows repeated. */
   Estimate withRows(double count) {
     double fraction = count < rows ? count / rows : 1;
-    return new Estimate(
-        known,
-        count,
-        fraction == 1
-            ? columns
-            : columns.stream().map(column -> column.thinned(fraction)).toList());
+    return new Estimate(known, count, fraction == 1 ? columns : thinned(fraction));
   }
 
   /** Statistics cannot prove that a result is empty, and zero would hide all costs above it. */

@@ -77,7 +77,9 @@ public final class Estimator {
     if (plan instanceof TableScan scan) {
       scans.noteForeignKeys(scan.getTable());
     }
-    plan.getInputs().forEach(this::readForeignKeys);
+    for (RelNode input : plan.getInputs()) {
+      readForeignKeys(input);
+    }
   }
 
   /**
@@ -127,7 +129,9 @@ public final class Estimator {
       List<Estimate> inputs, List<RexNode> conjuncts, Map<Integer, List<RexNode>> semiJoins) {
     List<List<JoinConjuncts.JoinKey>> pairs = new ArrayList<>();
     JoinConjuncts graph = new JoinConjuncts(inputs, conjuncts);
-    semiJoins.forEach((input, condition) -> pairs.addAll(graph.semiJoinKeys(input, condition)));
+    for (Map.Entry<Integer, List<RexNode>> join : semiJoins.entrySet()) {
+      pairs.addAll(graph.semiJoinKeys(join.getKey(), join.getValue()));
+    }
     return new JoinEstimator(graph, pairs, filters);
   }
 

@@ -37,10 +37,11 @@ final class ExpressionEstimator {
   private ExpressionEstimator() {}
 
   static Estimate project(Estimate input, List<RexNode> expressions) {
-    return new Estimate(
-        input.known(),
-        input.rows(),
-        Each.map(expressions, expression -> estimate(expression, input.columns(), input.rows())));
+    List<ColumnEstimate> columns = new ArrayList<>(expressions.size());
+    for (RexNode expression : expressions) {
+      columns.add(estimate(expression, input.columns(), input.rows()));
+    }
+    return new Estimate(input.known(), input.rows(), columns);
   }
 
   static ColumnEstimate estimate(RexNode expression, List<ColumnEstimate> columns, double rows) {

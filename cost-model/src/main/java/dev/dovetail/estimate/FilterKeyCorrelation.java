@@ -4,6 +4,7 @@ import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SortedColumn;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 
 /**
  * How a table's filters shift its rows among the cells of a join key.
@@ -117,7 +118,9 @@ final class FilterKeyCorrelation {
     BitSet passing = own.selected();
     RowSample ownSample = own.sample();
     RowSample otherSample = other.sample();
-    for (SortedColumn.Match match : references.matchesIn(keys)) {
+    List<SortedColumn.Match> matches = references.matchesIn(keys);
+    for (int i = 0; i < matches.size(); i++) {
+      SortedColumn.Match match = matches.get(i);
       int code = match.code();
       int cell = cellOfCode[code];
       if (cell >= points && referring.get(match.row())) {
@@ -148,7 +151,9 @@ final class FilterKeyCorrelation {
 
   private Tally[] tally(Origin origin, SortedColumn keys) {
     Tally[] tallies = new Tally[cells.size()];
-    Arrays.setAll(tallies, unused -> new Tally());
+    for (int cell = 0; cell < tallies.length; cell++) {
+      tallies[cell] = new Tally();
+    }
     RowSample sample = origin.sample();
     long[] selected = Arrays.copyOf(origin.selected().toLongArray(), sample.size() / Long.SIZE + 1);
     for (int row = 0, size = sample.size(); row < size; row++) {

@@ -3,11 +3,11 @@ package dev.dovetail.estimate;
 import dev.dovetail.stats.SampleEvaluator;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
@@ -73,14 +73,13 @@ final class Filters {
       return input.withRows(0);
     }
     List<Term> terms = terms(input.columns(), RelOptUtil.conjunctions(condition));
-    IdentityHashMap<Origin, BitSet> selections = new IdentityHashMap<>();
+    Map<Origin, BitSet> selections = new HashMap<>();
     double rows =
         Estimate.atLeastOne(
             input.rows() * selectivity(input.columns(), terms, selections), input.rows());
     double fraction = input.rows() > 0 ? rows / input.rows() : 1;
 
-    List<ColumnEstimate> columns = new ArrayList<>(input.columns());
-    columns.replaceAll(column -> column.thinned(fraction));
+    List<ColumnEstimate> columns = input.thinned(fraction);
     for (Term term : terms) {
       if (term.test != null) {
         double own = Math.max(fraction, term.selectivity);
@@ -88,17 +87,19 @@ final class Filters {
         columns.set(term.test.column(), before.restricted(term.test, own).thinned(fraction / own));
       }
     }
-    selections.forEach((origin, selected) -> origin.selectIn(columns, selected));
+    for (Map.Entry<Origin, BitSet> selection : selections.entrySet()) {
+      selection.getKey().selectIn(columns, selection.getValue());
+    }
     return new Estimate(input.known(), rows, columns);
   }
 
   /** The share of rows that pass all the conjuncts. */
   double selectivity(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
-    return selectivity(columns, terms(columns, conjuncts), new IdentityHashMap<>());
+    return selectivity(columns, terms(columns, conjuncts), new HashMap<>());
   }
 
   private double selectivity(
-      List<ColumnEstimate> columns, List<Term> terms, IdentityHashMap<Origin, BitSet> selections) {
+      List<ColumnEstimate> columns, List<Term> terms, Map<Origin, BitSet> selections) {
     double selectivity = 1;
     for (Term term : terms) {
       Origin origin = term.origin;
@@ -128,16 +129,19 @@ final class Filters {
   private List<Term> terms(List<ColumnEstimate> columns, List<RexNode> conjuncts) {
     Map<Integer, List<ColumnTest>> tests = new TreeMap<>();
     List<Term> terms = new ArrayList<>();
-    for (RexNode conjunct : new LinkedHashSet<>(withValues(conjuncts))) {
+    Set<RexNode> seen = new HashSet<>();
+    for (RexNode conjunct : withValues(conjuncts)) {
       ColumnTest test = ColumnTest.of(conjunct);
       if (test != null) {
         tests.computeIfAbsent(test.column(), unused -> new ArrayList<>()).add(test);
-      } else if (!ScalarChecks.isRepeatedComparison(columns, conjunct)) {
+      } else if (seen.add(conjunct) && !ScalarChecks.isRepeatedComparison(columns, conjunct)) {
         terms.add(term(columns, conjunct));
       }
     }
-    tests.values().forEach(all -> terms.add(term(columns, ColumnTest.allOf(all))));
-    terms.sort(Comparator.comparingDouble(Term::selectivity));
+    for (List<ColumnTest> all : tests.values()) {
+      terms.add(term(columns, ColumnTest.allOf(all)));
+    }
+    terms.sort((a, b) -> Double.compare(a.selectivity, b.selectivity));
     return terms;
   }
 

@@ -1,9 +1,7 @@
 package dev.dovetail.estimate;
 
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import com.google.common.collect.BoundType;
+import com.google.common.collect.MapMaker;
 import com.google.common.collect.Range;
 import dev.dovetail.collect.Each;
 import dev.dovetail.stats.Bucket;
@@ -14,14 +12,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.util.RangeSets;
 import org.jspecify.annotations.Nullable;
 
 /** A column's common values and histogram, arranged for look-up by value. */
 final class Frequencies {
   /** Weak keys compare by identity, so an index lives as long as the statistics that it indexes. */
-  private static final LoadingCache<ColumnStatistics, Frequencies> INDEXES =
-      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(Frequencies::new));
+  private static final Map<ColumnStatistics, Frequencies> INDEXES =
+      new MapMaker().weakKeys().makeMap();
 
   /** A share of the column's non-NULL rows, and the number of different values in it. */
   record Portion(double fraction, double distinct) {}
@@ -71,6 +70,7 @@ final class Frequencies {
   private final double unplacedFraction;
   private final boolean isIntegral;
   private final double skew;
+  private final Moments moments;
 
   private Frequencies(ColumnStatistics statistics) {
     List<CommonValue> sorted = new ArrayList<>(statistics.commonValues());
@@ -100,6 +100,7 @@ final class Frequencies {
                     Math.max(1, bucket.distinctValues()),
                     bucket.skew()));
     isIntegral = Each.all(spans, Span::isIntegral);
+    moments = measureMoments();
     skew = measureSkew();
   }
 
@@ -107,7 +108,7 @@ final class Frequencies {
   static @Nullable Frequencies of(ColumnStatistics statistics) {
     boolean bounded = statistics.low() != null && statistics.high() != null;
     if (statistics.commonValues().size() + statistics.histogram().size() > 1) {
-      return INDEXES.getUnchecked(statistics);
+      return INDEXES.computeIfAbsent(statistics, Frequencies::new);
     }
     return bounded || statistics.hasFrequencies() ? new Frequencies(statistics) : null;
   }
@@ -138,6 +139,10 @@ final class Frequencies {
 
   /** Of the column's values, over its rows. */
   Moments moments() {
+    return moments;
+  }
+
+  private Moments measureMoments() {
     double mean = 0;
     double meanSquare = 0;
     for (int i = 0; i < common.length; i++) {

@@ -1,11 +1,12 @@
 package dev.dovetail.estimate;
 
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Estimates grouping, and with it the number of different combinations of some columns. */
@@ -17,9 +18,9 @@ final class GroupEstimator {
 
   static Estimate aggregate(Estimate whole, Aggregate aggregate) {
     List<ColumnEstimate> narrowed = new ArrayList<>(whole.columns());
-    aggregate
-        .getGroupSet()
-        .forEachInt(key -> narrowed.set(key, KeyStretch.narrow(narrowed.get(key))));
+    for (int key : aggregate.getGroupSet()) {
+      narrowed.set(key, KeyStretch.narrow(narrowed.get(key)));
+    }
     Estimate input = new Estimate(whole.known(), whole.rows(), narrowed);
     double rows = 0;
     for (ImmutableBitSet set : aggregate.getGroupSets()) {
@@ -31,7 +32,9 @@ final class GroupEstimator {
     }
     AggregateResults results =
         new AggregateResults(input, input.columns(aggregate.getGroupSet()), rows);
-    aggregate.getAggCallList().forEach(call -> columns.add(results.of(call)));
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      columns.add(results.of(call));
+    }
     return new Estimate(input.known() || aggregate.getGroupCount() == 0, rows, columns);
   }
 
@@ -61,27 +64,32 @@ final class GroupEstimator {
     }
     if (byScan.size() > 1 && rows > 1) {
       // Rows fall on the possible combinations at random, and leave some of them empty.
-      double most = keys.stream().mapToDouble(ColumnEstimate::distinct).max().orElse(1);
+      double most = 0;
+      for (ColumnEstimate key : keys) {
+        most = Math.max(most, key.distinct());
+      }
       combinations = Math.max(most, -combinations * StrictMath.expm1(-rows / combinations));
     }
     return Math.min(rows, combinations);
   }
 
   private static double combinations(List<ColumnEstimate> columns) {
-    List<Double> counts = new ArrayList<>();
+    double[] counts = new double[columns.size()];
     double sourceRows = 1;
-    for (ColumnEstimate column : columns) {
-      counts.add(Math.max(1, column.distinct() + (column.values().nullFraction() > 0 ? 1 : 0)));
+    for (int i = 0; i < counts.length; i++) {
+      ColumnEstimate column = columns.get(i);
+      counts[i] = Math.max(1, column.distinct() + (column.values().nullFraction() > 0 ? 1 : 0));
       sourceRows = Math.max(sourceRows, column.population() * column.kept());
     }
-    counts.sort(Comparator.reverseOrder());
-    double combinations = 1;
-    double exponent = 1;
-    for (double count : counts) {
-      combinations *= StrictMath.pow(count, exponent);
+    Arrays.sort(counts);
+    double most = counts[counts.length - 1];
+    double combinations = most;
+    double exponent = DAMPING;
+    for (int i = counts.length - 2; i >= 0; i--) {
+      combinations *= StrictMath.pow(counts[i], exponent);
       exponent *= DAMPING;
     }
-    return Math.min(combinations, Math.max(sourceRows, counts.get(0)));
+    return Math.min(combinations, Math.max(sourceRows, most));
   }
 
   /**

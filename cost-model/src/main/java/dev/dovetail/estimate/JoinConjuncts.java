@@ -1,9 +1,8 @@
 package dev.dovetail.estimate;
 
+import com.google.common.collect.ComparisonChain;
 import dev.dovetail.collect.Each;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,12 +32,6 @@ final class JoinConjuncts {
     }
   }
 
-  /** Of one input's keys in a class, this picks the one that says most, whatever their order. */
-  private static final Comparator<JoinKey> NARROWEST =
-      Comparator.<JoinKey>comparingDouble(key -> key.column.domain())
-          .thenComparingDouble(key -> key.column.distinct())
-          .thenComparingInt(JoinKey::field);
-
   private final List<Estimate> inputs;
   private final List<ColumnEstimate> columns = new ArrayList<>();
   private final List<Integer> inputOfField = new ArrayList<>();
@@ -52,9 +45,13 @@ final class JoinConjuncts {
     Set<Origin> seen = new HashSet<>();
     for (int input = 0; input < inputs.size(); input++) {
       addColumns(inputs.get(input).columns(), seen);
-      inputOfField.addAll(Collections.nCopies(inputs.get(input).columns().size(), input));
+      while (inputOfField.size() < columns.size()) {
+        inputOfField.add(input);
+      }
     }
-    conjuncts.forEach(this::add);
+    for (RexNode conjunct : conjuncts) {
+      add(conjunct);
+    }
     classes = findClasses();
   }
 
@@ -78,16 +75,26 @@ final class JoinConjuncts {
 
   private List<List<JoinKey>> findClasses() {
     Map<RexNode, Map<Integer, JoinKey>> byRoot = new LinkedHashMap<>();
-    for (RexNode expression : List.copyOf(parents.keySet())) {
+    for (RexNode expression : new ArrayList<>(parents.keySet())) {
       JoinKey key = key(expression);
-      byRoot
-          .computeIfAbsent(root(expression), unused -> new TreeMap<>())
-          .merge(
-              key.input,
-              key,
-              (first, second) -> NARROWEST.compare(first, second) <= 0 ? first : second);
+      Map<Integer, JoinKey> keys =
+          byRoot.computeIfAbsent(root(expression), unused -> new TreeMap<>());
+      JoinKey earlier = keys.get(key.input);
+      if (earlier == null || isNarrower(key, earlier)) {
+        keys.put(key.input, key);
+      }
     }
     return Each.map(byRoot.values(), keys -> List.copyOf(keys.values()));
+  }
+
+  /** Of one input's keys in a class, this picks the one that says most, whatever their order. */
+  private static boolean isNarrower(JoinKey key, JoinKey other) {
+    return ComparisonChain.start()
+            .compare(key.column.domain(), other.column.domain())
+            .compare(key.column.distinct(), other.column.distinct())
+            .compare(key.field, other.field)
+            .result()
+        < 0;
   }
 
   private JoinKey key(RexNode expression) {

@@ -1,6 +1,7 @@
 package dev.dovetail.estimate;
 
 import com.google.common.collect.Range;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.estimate.Frequencies.Span;
 import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.SortedColumn;
@@ -97,7 +98,7 @@ final class KeyCells {
   }
 
   /** The share of a cell's values that lie in {@code allowed}; 1 if that cannot be told. */
-  double shareWithin(int cell, ValueSet allowed) {
+  double shareWithin(int cell, ValueSet<Datum> allowed) {
     if (cell < points.length || edges.length == 0) {
       return cell >= points.length || allowed.contains(points[cell]) ? 1 : 0;
     }
@@ -105,7 +106,7 @@ final class KeyCells {
     Span span = new Span(Datum.of(edges[range]), Datum.of(edges[range + 1] - 1), 1, 1, 1);
     double share = 0;
     for (Range<Datum> part :
-        allowed.intersection(ValueSet.of(Range.closed(span.low(), span.high()))).ranges()) {
+        allowed.intersection(ValueSet.between(span.low(), span.high())).ranges()) {
       share += span.shareWithin(part);
     }
     return share;

@@ -50,17 +50,14 @@ final class KeyGrid {
       unplaced[member] = frequencies.get(own).unplacedFraction();
     }
     cells = new KeyCells(frequencies);
+    keys = new double[cells.size()];
+    Arrays.fill(keys, 0, cells.points(), 1);
     List<KeyProfile> all = new ArrayList<>();
     for (List<ColumnEstimate> parts : columns) {
       for (ColumnEstimate part : parts) {
-        all.add(new KeyProfile(part, frequencies.get(all.size()), cells));
-      }
-    }
-    keys = new double[cells.size()];
-    Arrays.fill(keys, 0, cells.points(), 1);
-    for (KeyProfile profile : all) {
-      for (int cell = cells.points(); cell < keys.length; cell++) {
-        keys[cell] = Math.max(keys[cell], profile.distinct(cell));
+        KeyProfile profile = new KeyProfile(part, frequencies.get(all.size()), cells);
+        profile.raiseToDistinct(keys);
+        all.add(profile);
       }
     }
     product = new double[keys.length];
@@ -70,8 +67,10 @@ final class KeyGrid {
     maxLifts = new double[members.size()];
     Iterator<KeyProfile> profiles = all.iterator();
     for (int member = 0; member < shares.length; member++) {
-      List<KeyProfile.Fitted> parts =
-          Each.map(columns.get(member), part -> profiles.next().fit(keys, all));
+      List<KeyProfile.Fitted> parts = new ArrayList<>();
+      while (parts.size() < columns.get(member).size()) {
+        parts.add(profiles.next().fit(keys, all));
+      }
       combine(member, parts);
       KeyProfile.Fitted own = parts.get(0);
       maxLifts[member] = own.correlation().maxLift();

@@ -50,9 +50,11 @@ final class KeyProfile {
     cells.spread(frequencies.spans(), fractions, distinct);
   }
 
-  /** How many of the column's values lie in a range cell. */
-  double distinct(int cell) {
-    return distinct[cell];
+  /** Raises the number of keys in each range cell to that of the column's values there. */
+  void raiseToDistinct(double[] keys) {
+    for (int cell = cells.points(); cell < keys.length; cell++) {
+      keys[cell] = Math.max(keys[cell], distinct[cell]);
+    }
   }
 
   /**
@@ -72,12 +74,28 @@ final class KeyProfile {
                 * Math.max(largest, origin == null ? column.population() : origin.tableRows());
     double spread = referenced ? 1 : StrictMath.pow(spread(keys), relatedness(all));
 
+    // What is referred to has every key that the others have, however its buckets are cut.
+    double[] perKey = perKey(referenced ? distinct : keys);
+    double[] rows = moveToPoints(perKey, spread);
+    FilterKeyCorrelation correlation = new FilterKeyCorrelation(column, cells, rows);
+    // The points took rows out of the ranges, but no keys: a referenced key is in both.
+    scale(perKey, correlation.factors(), referenced ? fractions : rows);
+    return new Fitted(perKey, spread, referenced, correlation);
+  }
+
+  /** The share of rows that one key has in each cell, given the number of keys there. */
+  private double[] perKey(double[] keys) {
     double[] perKey = fractions.clone();
     for (int cell = cells.points(); cell < keys.length; cell++) {
-      // What is referred to has every key that the others have, however its buckets are cut.
-      perKey[cell] =
-          distinct[cell] == 0 ? 0 : fractions[cell] / (referenced ? distinct[cell] : keys[cell]);
+      perKey[cell] = distinct[cell] == 0 ? 0 : fractions[cell] / keys[cell];
     }
+    return perKey;
+  }
+
+  /**
+   * Gives a share to the points that are not common here, and returns each cell's share of rows.
+   */
+  private double[] moveToPoints(double[] perKey, double spread) {
     double[] rows = fractions.clone();
     for (int cell = 0; cell < cells.points(); cell++) {
       int range = fractions[cell] > 0 ? -1 : cells.rangeOf(cells.point(cell));
@@ -90,14 +108,15 @@ final class KeyProfile {
         rows[range] -= rows[cell];
       }
     }
-    FilterKeyCorrelation correlation = new FilterKeyCorrelation(column, cells, rows);
-    double[] factors = correlation.factors();
-    for (int cell = 0; cell < keys.length; cell++) {
-      // The points took rows out of the ranges, but no keys: a referenced key is in both.
-      boolean depleted = cell >= cells.points() && fractions[cell] > 0 && !referenced;
+    return rows;
+  }
+
+  /** Applies a factor to each cell, and to each range the part of its rows that it has left. */
+  private void scale(double[] perKey, double[] factors, double[] rows) {
+    for (int cell = 0; cell < perKey.length; cell++) {
+      boolean depleted = cell >= cells.points() && fractions[cell] > 0;
       perKey[cell] *= factors[cell] * (depleted ? rows[cell] / fractions[cell] : 1);
     }
-    return new Fitted(perKey, spread, referenced, correlation);
   }
 
   private double domain() {

@@ -1,6 +1,6 @@
 package dev.dovetail.estimate;
 
-import com.google.common.collect.Range;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
@@ -119,7 +119,7 @@ final class KeyStretch {
     return new ColumnEstimate(
         column.width(),
         new ValueDistribution(
-            column.values().nullFraction(), distinct, false, statistics, ValueSet.ALL),
+            column.values().nullFraction(), distinct, false, statistics, ValueSet.all()),
         column.population() * share,
         Math.min(1, column.kept() / share),
         column.origin(),
@@ -135,7 +135,6 @@ final class KeyStretch {
   }
 
   private static ColumnTest between(double low, double high) {
-    return new ColumnTest(
-        0, ValueSet.of(Range.closed(Datum.of(low), Datum.of(high))), RexUnknownAs.UNKNOWN);
+    return new ColumnTest(0, ValueSet.between(Datum.of(low), Datum.of(high)), RexUnknownAs.UNKNOWN);
   }
 }

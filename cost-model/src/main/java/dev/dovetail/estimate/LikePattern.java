@@ -10,7 +10,6 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +52,12 @@ public final class LikePattern implements Serializable {
     List<byte[]> cut = new ArrayList<>();
     ByteArrayOutputStream piece = new ByteArrayOutputStream();
     boolean any = false;
-    for (Iterator<Integer> points = pattern.codePoints().iterator(); points.hasNext(); ) {
-      int point = points.next();
+    for (int at = 0; at < pattern.length(); ) {
+      int point = pattern.codePointAt(at);
+      at += Character.charCount(point);
       if (point == escapePoint) {
-        int escaped = points.hasNext() ? points.next() : -1;
+        int escaped = at < pattern.length() ? pattern.codePointAt(at) : -1;
+        at += Character.charCount(escaped);
         if (escaped != '%' && escaped != '_' && escaped != escapePoint) {
           throw new IllegalArgumentException(
               "Invalid escape sequence in the LIKE pattern '" + pattern + "'");

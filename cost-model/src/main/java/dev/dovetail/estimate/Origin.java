@@ -1,5 +1,6 @@
 package dev.dovetail.estimate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.TableStatistics;
 import java.util.BitSet;
@@ -57,7 +58,7 @@ final class Origin {
 
   /** Whether some of the table's columns are declared to hold no duplicates. */
   boolean isKey(List<Integer> columns) {
-    return statistics.keys().stream().anyMatch(key -> Set.copyOf(columns).equals(key.asSet()));
+    return Each.any(statistics.keys(), key -> Set.copyOf(columns).equals(key.asSet()));
   }
 
   double tableRows() {
@@ -91,7 +92,11 @@ final class Origin {
   /** Gives those of some columns that come from this scan another selection. */
   void selectIn(List<ColumnEstimate> columns, BitSet rows) {
     Origin narrowed = select(rows);
-    columns.replaceAll(column -> column.origin() == this ? column.withOrigin(narrowed) : column);
+    for (int i = 0; i < columns.size(); i++) {
+      if (columns.get(i).origin() == this) {
+        columns.set(i, columns.get(i).withOrigin(narrowed));
+      }
+    }
   }
 
   /**

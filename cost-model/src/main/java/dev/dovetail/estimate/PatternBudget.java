@@ -31,7 +31,10 @@ final class PatternBudget {
     if (!(node instanceof RexCall call)) {
       return 0;
     }
-    double steps = call.operands.stream().mapToDouble(operand -> steps(operand, columns)).sum();
+    double steps = 0;
+    for (RexNode operand : call.operands) {
+      steps += steps(operand, columns);
+    }
     boolean isPattern =
         call.getOperator() instanceof SqlLikeOperator
             || call.getOperator().getName().contains("REGEX");

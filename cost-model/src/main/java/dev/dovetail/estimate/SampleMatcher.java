@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.BoundType;
 import com.google.common.collect.Range;
+import dev.dovetail.collect.Each;
 import dev.dovetail.stats.Datum;
 import dev.dovetail.stats.SampleEvaluator;
 import dev.dovetail.stats.SortedColumn;
@@ -177,7 +178,7 @@ final class SampleMatcher {
             || kind == SqlKind.LESS_THAN_OR_EQUAL
             || kind == SqlKind.GREATER_THAN_OR_EQUAL;
     BitSet rows = new BitSet();
-    for (int row = 0; row < origin.sample().size(); row++) {
+    for (int row = 0, size = origin.sample().size(); row < size; row++) {
       if (left.code(row) != SortedColumn.NULL && right.code(row) != SortedColumn.NULL) {
         int order = left.value(left.code(row)).compareTo(right.value(right.code(row)));
         if (order < 0 ? less : order > 0 ? greater : equal) {
@@ -218,6 +219,6 @@ final class SampleMatcher {
         || (node instanceof RexCall call
             && !(call instanceof RexSubQuery)
             && !call.getOperator().isDynamicFunction()
-            && call.operands.stream().allMatch(this::isSelfContained));
+            && Each.all(call.operands, this::isSelfContained));
   }
 }

@@ -146,7 +146,8 @@ final class Scans {
             result.withColumn(column, result.column(column).withDistinctValues(rows.getAsDouble()));
       }
     }
-    Set<ImmutableBitSet> keys = referenced.get(table.getQualifiedName());
+    Set<ImmutableBitSet> keys =
+        referenced.isEmpty() ? Set.of() : referenced.get(table.getQualifiedName());
     return keys.isEmpty()
         ? result
         : result.withKeys(Stream.concat(result.keys().stream(), keys.stream()).toList());

@@ -5,7 +5,6 @@ import dev.dovetail.estimate.JoinConjuncts.JoinKey;
 import dev.dovetail.stats.SortedColumn;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import org.apache.calcite.util.BitSets;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -53,12 +52,14 @@ final class TransferredFilters {
    */
   TransferredFilters(List<List<JoinKey>> classes, List<List<JoinKey>> semiJoins) {
     this.classes = classes;
-    semiJoins.forEach(
-        pair ->
-            transfer(pair.get(0).column(), pair.get(1), ImmutableBitSet.of(pair.get(0).input())));
+    for (List<JoinKey> pair : semiJoins) {
+      transfer(pair.get(0).column(), pair.get(1), ImmutableBitSet.of(pair.get(0).input()));
+    }
+
     for (List<JoinKey> members : classes) {
-      members.forEach(
-          source -> transferWithin(members, source.column(), ImmutableBitSet.of(source.input())));
+      for (JoinKey source : members) {
+        transferWithin(members, source.column(), ImmutableBitSet.of(source.input()));
+      }
     }
   }
 
@@ -123,15 +124,12 @@ final class TransferredFilters {
 
   private void correct(ImmutableBitSet path, JoinKey key, JoinKey narrowed, List<JoinKey> others) {
     budget -= others.size();
-    List<Partner> partners =
-        others.stream()
-            .map(
-                other ->
-                    new Partner(
-                        other.input(),
-                        logSelectivity(narrowed, other) - logSelectivity(key, other)))
-            .sorted(Comparator.comparingDouble(partner -> -Math.abs(partner.logFactor)))
-            .toList();
+    List<Partner> partners = new ArrayList<>();
+    for (JoinKey other : others) {
+      partners.add(
+          new Partner(other.input(), logSelectivity(narrowed, other) - logSelectivity(key, other)));
+    }
+    partners.sort((a, b) -> Double.compare(Math.abs(b.logFactor), Math.abs(a.logFactor)));
     if (!partners.isEmpty()) {
       corrections.add(new Correction(path, partners));
     }
@@ -171,23 +169,34 @@ final class TransferredFilters {
     if (from == null || partners == null) {
       rows = KeyStretch.rowsWithin(key, KeyStretch.narrow(source));
     } else {
-      BitSet codes = new BitSet();
-      BitSet selected = from.selected();
-      for (int row = selected.nextSetBit(0); row >= 0; row = selected.nextSetBit(row + 1)) {
-        if (partners.code(row) != SortedColumn.NULL) {
-          codes.set(partners.code(row));
-        }
-      }
-      long[] words = new long[origin.sample().size() / Long.SIZE + 1];
-      for (SortedColumn.Match match : keys.matchesIn(partners)) {
-        words[match.row() / Long.SIZE] |= codes.get(match.code()) ? 1L << match.row() : 0;
-      }
-      rows = BitSet.valueOf(words);
+      rows =
+          rowsAmong(
+              keys.matchesIn(partners), codes(partners, from.selected()), origin.sample().size());
       rows.and(origin.selected());
     }
     return rows.cardinality() >= origin.minSelectedRows()
             && rows.cardinality() < origin.selected().cardinality()
         ? rows
         : null;
+  }
+
+  /** For each of a column's codes, 1 if one of some rows has it. */
+  private static byte[] codes(SortedColumn column, BitSet rows) {
+    byte[] codes = new byte[column.distinctValues()];
+    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+      if (column.code(row) != SortedColumn.NULL) {
+        codes[column.code(row)] = 1;
+      }
+    }
+    return codes;
+  }
+
+  private static BitSet rowsAmong(List<SortedColumn.Match> matches, byte[] codes, int sampleSize) {
+    long[] words = new long[sampleSize / Long.SIZE + 1];
+    for (int i = 0; i < matches.size(); i++) {
+      SortedColumn.Match match = matches.get(i);
+      words[match.row() / Long.SIZE] |= (long) codes[match.code()] << match.row();
+    }
+    return BitSet.valueOf(words);
   }
 }

@@ -1,6 +1,7 @@
 package dev.dovetail.estimate;
 
 import com.google.common.collect.Range;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.estimate.Frequencies.Portion;
 import dev.dovetail.stats.Bucket;
 import dev.dovetail.stats.ColumnStatistics;
@@ -26,7 +27,7 @@ record ValueDistribution(
     double distinct,
     boolean guessed,
     ColumnStatistics statistics,
-    ValueSet allowed) {
+    ValueSet<Datum> allowed) {
 
   private static final double NARROW_SHARE = 0.05;
 
@@ -39,7 +40,7 @@ record ValueDistribution(
     }
     double distinct = Math.min(most, statistics.distinctValues().orElse(most));
     return new ValueDistribution(
-        nulls, distinct, statistics.distinctValues().isEmpty(), statistics, ValueSet.ALL);
+        nulls, distinct, statistics.distinctValues().isEmpty(), statistics, ValueSet.all());
   }
 
   static ValueDistribution guess(RelDataType type, double rows) {
@@ -50,7 +51,7 @@ record ValueDistribution(
   static ValueDistribution uniform(double nullFraction, double distinct, boolean guessed) {
     ColumnStatistics statistics =
         guessed ? ColumnStatistics.UNKNOWN : ColumnStatistics.UNKNOWN.withDistinctValues(distinct);
-    return new ValueDistribution(nullFraction, distinct, guessed, statistics, ValueSet.ALL);
+    return new ValueDistribution(nullFraction, distinct, guessed, statistics, ValueSet.all());
   }
 
   ValueDistribution withNullFraction(double fraction) {
@@ -117,7 +118,7 @@ record ValueDistribution(
   }
 
   ValueDistribution restrict(ColumnTest test) {
-    ValueSet remaining = allowed.intersection(test.values());
+    ValueSet<Datum> remaining = allowed.intersection(test.values());
     Portion ratio = ratio(remaining);
     double nulls = test.passesNull() ? nullFraction : 0;
     double passing = nulls + (1 - nullFraction) * ratio.fraction();
@@ -130,7 +131,7 @@ record ValueDistribution(
   }
 
   /** Some of the allowed values, as a share of their rows and as a share of their number. */
-  private Portion ratio(ValueSet values) {
+  private Portion ratio(ValueSet<Datum> values) {
     Portion part = portion(values);
     Portion whole = portion(allowed);
     return new Portion(
@@ -141,7 +142,7 @@ record ValueDistribution(
     return part < whole ? part / whole : 1;
   }
 
-  private Portion portion(ValueSet values) {
+  private Portion portion(ValueSet<Datum> values) {
     if (values.isEmpty()) {
       return new Portion(0, 0);
     } else if (values.isAll()) {

@@ -85,7 +85,9 @@ final class BackwardFilterPlanner {
   /** Also finds the first id that no filter of the plan has. */
   private Work survey(PhysicalNode node) {
     if (node instanceof PhysicalJoin join) {
-      join.spec().runtimeFilters().forEach(filter -> nextId = Math.max(nextId, filter.id() + 1));
+      for (PhysicalJoin.RuntimeFilter filter : join.spec().runtimeFilters()) {
+        nextId = Math.max(nextId, filter.id() + 1);
+      }
     }
     int inputs = node.getInputs().size();
     double rows = inputs == 0 ? node.size().rows().orElse(Double.NaN) : 0;

@@ -58,7 +58,7 @@ record IndexCompiler(RexBuilder rexBuilder, int probeWidth) {
   JoinSpec.PairTest pairTest(RexNode condition) {
     ImmutableBitSet columns = Expressions.columns(condition);
     return new JoinSpec.PairTest(
-        Expression.of(JoinCompiler.renumber(condition, columns), rexBuilder),
+        Expression.of(Expressions.renumber(condition, columns), rexBuilder),
         JoinCompiler.within(columns, 0, probeWidth),
         JoinCompiler.within(columns, probeWidth, Integer.MAX_VALUE));
   }

@@ -14,12 +14,11 @@ import dev.dovetail.planner.physical.PhysicalNode;
 import dev.dovetail.planner.physical.PhysicalProject;
 import dev.dovetail.planner.physical.PhysicalScan;
 import dev.dovetail.stats.ExactRowCount;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -37,20 +36,6 @@ final class JoinCompiler {
     this.join = join;
     this.rexBuilder = rexBuilder;
     this.probeWidth = join.probe().getRowType().getFieldCount();
-  }
-
-  /** Rewrites an expression for a row that has only the given columns. */
-  static RexNode renumber(RexNode expression, ImmutableBitSet columns) {
-    if (columns.length() == columns.cardinality()) {
-      return expression;
-    }
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef ref) {
-            return new RexInputRef(columns.indexOf(ref.getIndex()), ref.getType());
-          }
-        });
   }
 
   /** The operator, which puts out the given columns of the join's row. */
@@ -76,10 +61,10 @@ final class JoinCompiler {
             new IndexCompiler(rexBuilder, probeWidth).compile(join.spec().decision()),
             within(outputs, 0, firstBuild),
             within(outputs, firstBuild, end));
-    List<Join.PublishedFilter> filters =
-        Each.map(
-            join.spec().runtimeFilters(),
-            filter -> new Join.PublishedFilter(filter.id(), filter.key(), maxHashedKeys()));
+    List<Join.PublishedFilter> filters = new ArrayList<>();
+    for (PhysicalJoin.RuntimeFilter filter : join.spec().runtimeFilters()) {
+      filters.add(new Join.PublishedFilter(filter.id(), filter.key(), maxHashedKeys()));
+    }
     return new Join(number, probe, build, spec, isPartitioned(), filters, backward);
   }
 
@@ -113,9 +98,11 @@ final class JoinCompiler {
 
   /** The columns in a range, counted from its start. */
   static int[] within(ImmutableBitSet columns, int from, int to) {
-    return Arrays.stream(columns.toArray())
-        .filter(c -> from <= c && c < to)
-        .map(c -> c - from)
-        .toArray();
+    int[] found = new int[columns.cardinality()];
+    int count = 0;
+    for (int c = columns.nextSetBit(from); c >= 0 && c < to; c = columns.nextSetBit(c + 1)) {
+      found[count++] = c - from;
+    }
+    return Arrays.copyOf(found, count);
   }
 }

@@ -2,6 +2,7 @@ package dev.dovetail.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import dev.dovetail.collect.Each;
 import dev.dovetail.exec.adapter.CalciteOperator;
 import dev.dovetail.exec.aggregate.Aggregate;
@@ -34,6 +35,8 @@ import dev.dovetail.exec.operator.Values;
 import dev.dovetail.exec.profile.NodeProfile;
 import dev.dovetail.exec.sort.Sort;
 import dev.dovetail.exec.sort.SortKey;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalAggregate;
@@ -55,9 +58,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import org.apache.calcite.plan.RelOptUtil;
+import java.util.function.Function;
 import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexLiteral;
@@ -188,6 +191,13 @@ final class PlanCompiler {
   private Operator translate(PhysicalNode node) {
     StopCheck.current().run();
     int number = numberOf(node);
+    if (node instanceof PhysicalFilter || node instanceof PhysicalJoin) {
+      return narrowed(node, ImmutableBitSet.range(Nodes.width(node))).operator();
+    } else if (node instanceof PhysicalSort sort) {
+      return sort(sort);
+    } else if (node instanceof PhysicalExchange exchange) {
+      return exchange(exchange, Exchange.Skew.NONE);
+    }
     List<ColumnType> types = ColumnType.ofFields(node.getRowType());
     if (node instanceof PhysicalScan scan) {
       return read(node, types, new TableScan(scan, scan == copied));
@@ -205,32 +215,29 @@ final class PlanCompiler {
       return project(node, List.of(project.expressions()), types);
     } else if (node instanceof PhysicalExpand expand) {
       return project(node, expand.projections(), types);
-    } else if (node instanceof PhysicalFilter || node instanceof PhysicalJoin) {
-      return narrowed(node, ImmutableBitSet.range(types.size())).operator();
+
     } else if (node instanceof PhysicalUnion) {
       return new Union(number, inputs(node), types);
     } else if (node instanceof PhysicalAggregate aggregate) {
       return aggregate(aggregate, types);
-    } else if (node instanceof PhysicalSort sort) {
-      return sort(sort);
-    } else if (node instanceof PhysicalExchange exchange) {
-      return exchange(exchange, Exchange.Skew.NONE);
     }
     throw new IllegalArgumentException("The executor has no operator for " + node.getRelTypeName());
   }
 
   private List<Operator> inputs(PhysicalNode node) {
-    return IntStream.range(0, node.getInputs().size())
-        .mapToObj(i -> operator(node.input(i)))
-        .toList();
+    List<Operator> inputs = new ArrayList<>();
+    for (RelNode input : node.getInputs()) {
+      inputs.add(operator((PhysicalNode) input));
+    }
+    return inputs;
   }
 
   private Read read(PhysicalNode node, List<ColumnType> types, Source source) {
     List<Source.FilterUse> uses = new ArrayList<>();
     if (node instanceof RuntimeFilterTarget target) {
-      target
-          .runtimeFilters()
-          .forEach(use -> uses.add(new Source.FilterUse(use.id(), use.column())));
+      for (RuntimeFilterTarget.Use use : target.runtimeFilters()) {
+        uses.add(new Source.FilterUse(use.id(), use.column()));
+      }
     }
     uses.addAll(backwardFilters.usesOf(node));
     List<Operator> inputs = inputs(node);
@@ -264,8 +271,8 @@ final class PlanCompiler {
   private Narrowed narrowed(PhysicalNode node, ImmutableBitSet needed) {
     if (node instanceof PhysicalFilter filter) {
       Narrowed input =
-          narrowed(node.input(0), needed.union(RelOptUtil.InputFinder.bits(filter.condition())));
-      RexNode condition = JoinCompiler.renumber(filter.condition(), input.columns());
+          narrowed(node.input(0), needed.union(Expressions.columns(filter.condition())));
+      RexNode condition = Expressions.renumber(filter.condition(), input.columns());
       return new Narrowed(
           new Filter(numberOf(node), input.operator(), Expression.of(condition, rexBuilder)),
           input.columns());
@@ -288,32 +295,35 @@ final class PlanCompiler {
   }
 
   private Operator project(PhysicalNode node, List<List<RexNode>> lists, List<ColumnType> types) {
-    List<RexNode> all = lists.stream().flatMap(List::stream).toList();
-    Narrowed input = narrowed(node.input(0), RelOptUtil.InputFinder.bits(all, null));
+    List<RexNode> all = new ArrayList<>();
+    for (List<RexNode> list : lists) {
+      all.addAll(list);
+    }
+    Narrowed input = narrowed(node.input(0), Expressions.columns(all));
     List<Projection> projections = new ArrayList<>();
     for (List<RexNode> list : lists) {
       StopCheck.current().run();
-      projections.add(
-          Projection.of(
-              Each.map(list, each -> JoinCompiler.renumber(each, input.columns())), rexBuilder));
+      projections.add(Projection.of(Expressions.renumber(list, input.columns()), rexBuilder));
     }
     return new Project(numberOf(node), input.operator(), projections, types);
   }
 
   private Operator aggregate(PhysicalAggregate node, List<ColumnType> types) {
     ImmutableBitSet.Builder needed = ImmutableBitSet.builder().addAll(node.keys());
-    node.calls().forEach(call -> needed.addAll(call.getArgList()));
+    for (AggregateCall call : node.calls()) {
+      needed.addAll(call.getArgList());
+    }
     Narrowed input = narrowed(node.input(0), needed.build());
-    ImmutableBitSet columns = input.columns();
+    Function<Integer, Integer> position = input.columns()::indexOf;
     List<AggregateSpec.Call> calls = new ArrayList<>();
     for (AggregateCall call : node.calls()) {
       calls.add(
           new AggregateSpec.Call(
               call.getAggregation().getKind(),
-              Each.map(call.getArgList(), columns::indexOf),
+              Each.map(call.getArgList(), position),
               types.get(node.keys().size() + calls.size())));
     }
-    int[] keys = node.keys().stream().mapToInt(columns::indexOf).toArray();
+    int[] keys = Ints.toArray(Each.map(node.keys(), position));
     AggregateSpec spec = new AggregateSpec(input.operator().types(), keys, calls);
     return node.phase() == PhysicalAggregate.Phase.PARTIAL
         ? new PartialAggregate(numberOf(node), input.operator(), spec)

@@ -67,7 +67,9 @@ final class Warnings {
     boolean ordered = node instanceof OrderedJoin || node instanceof NearestJoin;
     if (ordered) {
       JoinDecision decision = placements.plan((Join) node).spec().decision();
-      decision.hint().ifPresent(hint -> check(hint, decision));
+      if (decision.hint().isPresent()) {
+        check(decision.hint().get(), decision);
+      }
     } else if (node instanceof PushedQuery query) {
       query.scans().forEach(scan -> inspect(scan, joined));
     } else if (node instanceof TableScan scan

@@ -2,6 +2,7 @@ package dev.dovetail.exec.expr;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
@@ -58,13 +60,17 @@ final class Compiler {
   Compiler(RexBuilder rexBuilder, List<? extends RexNode> roots) {
     this.rexBuilder = rexBuilder;
     Set<RexNode> seen = new HashSet<>();
-    roots.forEach(root -> findRepeats(root, seen));
+    for (RexNode root : roots) {
+      findRepeats(root, seen);
+    }
   }
 
   private void findRepeats(RexNode node, Set<RexNode> seen) {
     if (node instanceof RexCall call) {
       if (seen.add(call)) {
-        call.getOperands().forEach(operand -> findRepeats(operand, seen));
+        for (RexNode operand : call.getOperands()) {
+          findRepeats(operand, seen);
+        }
       } else {
         repeated.add(call);
       }
@@ -83,30 +89,49 @@ final class Compiler {
       return kernel != null ? kernel : generate(node);
     }
     Kernel kernel = compiled.get(node);
-    if (kernel == null) {
-      StopCheck.current().run();
-      kernel = node instanceof RexCall call ? call(call, type) : null;
-      kernel = kernel == null ? generate(node) : finish(kernel);
-      boolean isWorthSharing =
-          kernel.dependence == Kernel.Dependence.ROW
-              && !(kernel instanceof Column)
-              && type.name() != SqlTypeName.BOOLEAN;
-      kernel = isWorthSharing && repeated.contains(node) ? new Shared(kernel) : kernel;
-      compiled.put(node, kernel);
+    return kernel == null ? compileFirst(node, type) : kernel;
+  }
+
+  private Kernel compileFirst(RexNode node, ColumnType type) {
+    StopCheck.current().run();
+    Kernel kernel = node instanceof RexCall call ? call(call, type) : null;
+    kernel = kernel == null ? generate(node) : finish(kernel);
+    boolean isWorthSharing =
+        kernel.dependence == Kernel.Dependence.ROW
+            && !(kernel instanceof Column)
+            && type.name() != SqlTypeName.BOOLEAN;
+    kernel = isWorthSharing && repeated.contains(node) ? new Shared(kernel) : kernel;
+    compiled.put(node, kernel);
+    return kernel;
+  }
+
+  List<Kernel> compileAll(List<? extends RexNode> nodes) {
+    List<Kernel> kernels = new ArrayList<>(nodes.size());
+    for (RexNode node : nodes) {
+      kernels.add(compile(node));
     }
+    return kernels;
+  }
+
+  /** Compiles the body of a function, whose columns are not those of this compiler's input. */
+  private Kernel apart(RexNode body, BiFunction<Compiler, RexNode, Kernel> method) {
+    Compiler inner = new Compiler(rexBuilder, List.of(body));
+    Kernel kernel = method.apply(inner, body);
+    hasGenerated |= inner.hasGenerated;
     return kernel;
   }
 
   /** Compiles an expression that is used as a BOOLEAN, which a bare NULL is not by itself. */
   Kernel condition(RexNode node) {
-    return convert(node, rexBuilder.getTypeFactory().createSqlType(SqlTypeName.BOOLEAN));
+    return SqlTypeUtil.isBoolean(node.getType())
+        ? compile(node)
+        : convert(node, rexBuilder.getTypeFactory().createSqlType(SqlTypeName.BOOLEAN));
   }
 
   /** Compiles an expression and casts it. */
   Kernel convert(RexNode node, RelDataType type) {
     Kernel kernel = compile(node);
-    ColumnType target = ColumnType.of(type);
-    if (kernel.type.equals(target)) {
+    if (kernel.type.equals(ColumnType.of(type))) {
       return kernel;
     }
     RelDataType nullable = rexBuilder.getTypeFactory().createTypeWithNullability(type, true);
@@ -176,24 +201,18 @@ final class Compiler {
           call.clone(rexBuilder.getTypeFactory().createTypeWithNullability(text, true), operands),
           call.getType());
     } else if (call.getOperator() instanceof InlineFunction function) {
-      Compiler inner = new Compiler(rexBuilder, List.of(function.body()));
-      Kernel body = inner.compile(function.body());
-      hasGenerated |= inner.hasGenerated;
-      return new InlineCall(body, operands.stream().map(this::compile).toList());
+      return new InlineCall(apart(function.body(), Compiler::compile), compileAll(operands));
     } else if (call.getOperator() == SqlLibraryOperators.EXISTS) {
       RelDataType element = requireNonNull(operands.get(0).getType().getComponentType());
       RexNode body = AnyMatch.body((RexLambda) operands.get(1), element);
-      Compiler inner = new Compiler(rexBuilder, List.of(body));
-      Kernel condition = inner.condition(body);
-      hasGenerated |= inner.hasGenerated;
-      return new AnyMatch(compile(operands.get(0)), condition);
+      return new AnyMatch(compile(operands.get(0)), apart(body, Compiler::condition));
     } else if (call.getOperator() == SqlInternalOperators.THROW_UNLESS) {
       return new Assertion(condition(operands.get(0)), compile(operands.get(1)));
     }
     return switch (call.getKind()) {
       case AND, OR -> conditions.connective(call);
 
-      case SEARCH -> compile(RexUtil.expandSearch(rexBuilder, null, call));
+      case SEARCH -> conditions.search(call, rexBuilder);
       case NOT -> not(operands.get(0));
       case IS_TRUE, IS_NOT_TRUE, IS_FALSE, IS_NOT_FALSE ->
           new TruthTest(call.getKind(), condition(operands.get(0)));
@@ -233,10 +252,9 @@ final class Compiler {
       case EXTRACT ->
           TimeUnits.extract(type, TimeUnits.of(operands.get(0)), compile(operands.get(1)));
       default ->
-          operands.stream()
-                  .anyMatch(operand -> operand.isA(SqlKind.LAMBDA) || operand.isA(SqlKind.DEFAULT))
+          Each.any(operands, operand -> operand.isA(SqlKind.LAMBDA) || operand.isA(SqlKind.DEFAULT))
               ? null
-              : Functions.of(call, type, operands.stream().map(this::compile).toList());
+              : Functions.of(call, type, compileAll(operands));
     };
   }
 
@@ -246,8 +264,8 @@ final class Compiler {
       SqlOperator operator = call.getOperator();
       List<RexNode> terms = call.getOperands();
       if (operator == SqlStdOperatorTable.LIKE
-          && terms.stream().allMatch(term -> SqlTypeUtil.isCharacter(term.getType()))) {
-        return Like.of(terms.stream().map(this::compile).toList(), true);
+          && Each.all(terms, term -> SqlTypeUtil.isCharacter(term.getType()))) {
+        return Like.of(compileAll(terms), true);
       }
     }
     RexNode negation = negate(operand);
@@ -266,8 +284,7 @@ final class Compiler {
         case AND, OR -> {
           SqlOperator dual =
               call.isA(SqlKind.AND) ? SqlStdOperatorTable.OR : SqlStdOperatorTable.AND;
-          return rexBuilder.makeCall(
-              call.getType(), dual, terms.stream().map(this::negate).toList());
+          return rexBuilder.makeCall(call.getType(), dual, Each.map(terms, this::negate));
         }
         case EQUALS,
             NOT_EQUALS,
@@ -303,11 +320,11 @@ final class Compiler {
       return new Constant.Literal(type, null);
     }
     List<ColumnType> types = List.of(type, left.type, right.type);
-    if (types.stream().allMatch(each -> Numbers.isExact(each) || Times.isInterval(each))
-        || (Numbers.isApproximate(type) && types.stream().allMatch(Numbers::isNumber))) {
+    if (Each.all(types, each -> Numbers.isExact(each) || Times.isInterval(each))
+        || (Numbers.isApproximate(type) && Each.all(types, Numbers::isNumber))) {
       return Numbers.arithmetic(type, operation, left, right);
     }
-    if (Times.isInterval(type) && types.stream().anyMatch(Numbers::isApproximate)) {
+    if (Times.isInterval(type) && Each.any(types, Numbers::isApproximate)) {
       Kernel units = Numbers.arithmetic(ColumnType.DOUBLE, operation, left, right);
       return Numbers.round(type, units, 0, RoundingMode.HALF_UP);
     }

@@ -3,6 +3,7 @@ package dev.dovetail.exec.expr;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
@@ -12,7 +13,6 @@ import java.math.RoundingMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.avatica.util.TimeUnitRange;
@@ -32,7 +32,7 @@ final class Functions {
 
   /** Returns the kernel for a call with compiled operands, or null if it has none. */
   static @Nullable Kernel of(RexCall call, ColumnType type, List<Kernel> operands) {
-    String shape = operands.stream().map(Functions::letter).collect(Collectors.joining());
+    String shape = String.join("", Each.map(operands, Functions::letter));
     SqlOperator operator = call.getOperator();
     if (operator instanceof SqlUserDefinedFunction) {
       return null;
@@ -40,10 +40,9 @@ final class Functions {
       throw new DataException("The function " + operator.getName() + " is unknown");
     } else if (DialectOperators.ALL.contains(operator)) {
       return DialectFunctions.of(operator, type, operands, shape);
-    } else if (operands.stream().anyMatch(operand -> !operand.type.parts().isEmpty())) {
+    } else if (Each.any(operands, operand -> !operand.type.parts().isEmpty())) {
       return Elements.of(operator.getName(), type, operands);
-    } else if (operands.stream()
-            .anyMatch(operand -> operand.type.hasTimes() || Times.isPlain(operand.type))
+    } else if (Each.any(operands, operand -> operand.type.hasTimes() || Times.isPlain(operand.type))
         || type.hasTimes()
         || Times.isPlain(type)
         || operator == SqlLibraryOperators.PARSE_TIMESTAMP

@@ -60,7 +60,10 @@ abstract class Kernel implements Serializable {
     ImmutableBitSet all = ownColumns;
     for (Kernel operand : operands) {
       most = most.compareTo(operand.dependence) < 0 ? operand.dependence : most;
-      all = all.contains(operand.columns) ? all : all.union(operand.columns);
+      all =
+          all.isEmpty()
+              ? operand.columns
+              : all.contains(operand.columns) ? all : all.union(operand.columns);
     }
     this.dependence = most;
     this.columns = all;
@@ -110,7 +113,11 @@ abstract class Kernel implements Serializable {
       if (test.test(next)) {
         return true;
       }
-      next.operands.stream().filter(seen::add).forEach(pending::push);
+      for (Kernel operand : next.operands) {
+        if (seen.add(operand)) {
+          pending.push(operand);
+        }
+      }
     }
     return false;
   }

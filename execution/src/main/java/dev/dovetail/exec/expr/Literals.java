@@ -10,7 +10,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
-import java.util.Collections;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -60,10 +59,10 @@ final class Literals {
     }
     // A literal's own number may have any class and scale; a vector gives it those of the type.
     Object value =
-        literal.getValue() instanceof Number number && Numbers.isNumber(type)
+        Numbers.isNumber(type) && literal.getValue() instanceof Number number
             ? number
             : literal.getValueAs(form);
-    return new Constant.Literal(type, type.get(type.vectorOf(Collections.singletonList(value)), 0));
+    return new Constant.Literal(type, type.get(type.vectorOf(new Object[] {value}), 0));
   }
 
   private static Object time(RexLiteral literal, ColumnType type) {

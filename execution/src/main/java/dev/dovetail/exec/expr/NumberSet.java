@@ -1,9 +1,6 @@
 package dev.dovetail.exec.expr;
 
-import com.google.common.collect.BoundType;
-import com.google.common.collect.ImmutableRangeSet;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Sketch;
 import dev.dovetail.exec.batch.Vector;
@@ -11,7 +8,7 @@ import dev.dovetail.exec.batch.WideVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
-import java.util.stream.LongStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Ranges of integers, dates or unscaled decimals. */
@@ -20,10 +17,13 @@ final class NumberSet implements Match.Matcher {
 
   private static final int BITMAP_BITS = 1 << 16;
 
-  private static final Range<BigDecimal> LONGS =
-      Range.closed(BigDecimal.valueOf(Long.MIN_VALUE), BigDecimal.valueOf(Long.MAX_VALUE));
+  private static final BigDecimal LOWEST = BigDecimal.valueOf(Long.MIN_VALUE);
+  private static final BigDecimal PAST_HIGHEST =
+      BigDecimal.valueOf(Long.MAX_VALUE).add(BigDecimal.ONE);
+  private static final ValueSet<BigDecimal> BEYOND_LONGS =
+      ValueSet.between(LOWEST, BigDecimal.valueOf(Long.MAX_VALUE)).complement();
 
-  private final ImmutableRangeSet<BigDecimal> ranges;
+  private final ValueSet<BigDecimal> ranges;
 
   /** The longs in the set, as ascending inclusive ranges. */
   private final long[] lows;
@@ -32,27 +32,31 @@ final class NumberSet implements Match.Matcher {
   private final long @Nullable [] bitmap;
 
   /** The ends of the ranges may have fractions. */
-  NumberSet(RangeSet<BigDecimal> ranges) {
-    this.ranges = ImmutableRangeSet.copyOf(ranges);
-    LongStream.Builder starts = LongStream.builder();
-    LongStream.Builder ends = LongStream.builder();
-    for (Range<BigDecimal> range : this.ranges.subRangeSet(LONGS).asRanges()) {
-      BigDecimal low =
-          range.lowerBoundType() == BoundType.CLOSED
-              ? range.lowerEndpoint().setScale(0, RoundingMode.CEILING)
-              : range.lowerEndpoint().setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE);
-      BigDecimal high =
-          range.upperBoundType() == BoundType.CLOSED
-              ? range.upperEndpoint().setScale(0, RoundingMode.FLOOR)
-              : range.upperEndpoint().setScale(0, RoundingMode.CEILING).subtract(BigDecimal.ONE);
-      if (low.compareTo(high) <= 0) {
-        starts.add(low.longValueExact());
-        ends.add(high.longValueExact());
+  NumberSet(ValueSet<BigDecimal> ranges) {
+    this.ranges = ranges;
+    List<ValueSet.Cut<BigDecimal>> cuts = ranges.cuts();
+    long[] starts = new long[cuts.size() / 2 + 1];
+    long[] ends = new long[starts.length];
+    int count = 0;
+    for (int i = ranges.startsInside() ? -1 : 0; i < cuts.size(); i += 2) {
+      BigDecimal start = i < 0 ? LOWEST : firstPast(cuts.get(i)).max(LOWEST);
+      BigDecimal end =
+          i + 1 == cuts.size() ? PAST_HIGHEST : firstPast(cuts.get(i + 1)).min(PAST_HIGHEST);
+      if (start.compareTo(end) < 0) {
+        starts[count] = start.longValue();
+        ends[count++] = end.subtract(BigDecimal.ONE).longValue();
       }
     }
-    this.lows = starts.build().toArray();
-    this.highs = ends.build().toArray();
-    this.bitmap = lows.length < 2 ? null : bitmap(lows, highs);
+    this.lows = Arrays.copyOf(starts, count);
+    this.highs = Arrays.copyOf(ends, count);
+    this.bitmap = count < 2 ? null : bitmap(lows, highs);
+  }
+
+  /** Returns the lowest integer above a cut. */
+  private static BigDecimal firstPast(ValueSet.Cut<BigDecimal> cut) {
+    return cut.isAbove()
+        ? cut.value().setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE)
+        : cut.value().setScale(0, RoundingMode.CEILING);
   }
 
   /** Returns a bitmap of the values' lowest bits, or null if most of it would be set. */
@@ -113,7 +117,7 @@ final class NumberSet implements Match.Matcher {
 
   @Override
   public @Nullable Vector listed() {
-    return Arrays.equals(lows, highs) && ImmutableRangeSet.of(LONGS).enclosesAll(ranges)
+    return Arrays.equals(lows, highs) && ranges.intersection(BEYOND_LONGS).isEmpty()
         ? LongVector.of(lows)
         : null;
   }

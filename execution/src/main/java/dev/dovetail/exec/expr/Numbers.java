@@ -57,7 +57,7 @@ final class Numbers {
   static Kernel arithmetic(ColumnType type, Operation operation, Kernel left, Kernel right) {
     if (isApproximate(type)) {
       return new DoubleArithmetic(type, operation, toDouble(left), toDouble(right));
-    } else if (!type.rangeOfResults().equals(type)) {
+    } else if (type.rangeOfResults() != type) {
       return Retype.of(type, arithmetic(type.rangeOfResults(), operation, left, right));
     }
     int leftScale = left.type.scale();
@@ -111,7 +111,8 @@ final class Numbers {
     if (shift == 0 && max(operand.type).compareTo(max(type)) <= 0) {
       return Compiler.fold(Retype.of(type, operand));
     }
-    Kernel power = new Constant.Literal(intermediate(0), BigDecimal.TEN.pow(Math.abs(shift)));
+    Kernel power =
+        new Constant.Literal(intermediate(0), BigDecimal.ONE.movePointRight(Math.abs(shift)));
     return Compiler.fold(
         new ExactArithmetic(
             type, shift < 0 ? Operation.DIVIDE : Operation.MULTIPLY, rounding, operand, power));

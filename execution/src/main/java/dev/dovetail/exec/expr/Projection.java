@@ -27,7 +27,7 @@ public final class Projection implements Serializable {
 
   /** Compiles expressions in which {@code $n} is column {@code n} of the batches to come. */
   public static Projection of(List<? extends RexNode> nodes, RexBuilder rexBuilder) {
-    return new Projection(Each.map(nodes, new Compiler(rexBuilder, nodes)::compile));
+    return new Projection(new Compiler(rexBuilder, nodes).compileAll(nodes));
   }
 
   public List<ColumnType> types() {

@@ -1,8 +1,6 @@
 package dev.dovetail.exec.expr;
 
-import com.google.common.collect.BoundType;
-import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
+import dev.dovetail.collect.ValueSet;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.TextBuilder;
 import dev.dovetail.exec.batch.TextEntries;
@@ -35,16 +33,14 @@ final class TextSet implements Match.Matcher {
   /** Marks the signatures of those "some"; a string with another needs no search. */
   private final boolean[] signatures = new boolean[SIGNATURES];
 
-  TextSet(RangeSet<ByteString> ranges) {
+  TextSet(ValueSet<ByteString> ranges) {
     List<byte[]> ends = new ArrayList<>();
-    for (Range<ByteString> range : ranges.asRanges()) {
+    if (ranges.startsInside()) {
+      ends.add(new byte[0]);
+    }
+    for (ValueSet.Cut<ByteString> cut : ranges.cuts()) {
       ends.add(
-          range.hasLowerBound()
-              ? end(range.lowerEndpoint(), range.lowerBoundType() == BoundType.OPEN)
-              : new byte[0]);
-      if (range.hasUpperBound()) {
-        ends.add(end(range.upperEndpoint(), range.upperBoundType() == BoundType.CLOSED));
-      }
+          Arrays.copyOf(cut.value().getBytes(), cut.value().length() + (cut.isAbove() ? 1 : 0)));
     }
     this.changes = ends.toArray(new byte[0][]);
     this.heads = new long[changes.length];
@@ -52,13 +48,12 @@ final class TextSet implements Match.Matcher {
       heads[i] = head(TextEntries.of(changes[i], new int[] {0, changes[i].length}, 1), 0);
     }
     this.holdsOthers = changes.length % 2 == 1;
-    for (Range<ByteString> range : (holdsOthers ? ranges.complement() : ranges).asRanges()) {
-      if (range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()))) {
-        signatures[signature(range.lowerEndpoint().getBytes(), 0, range.lowerEndpoint().length())] =
-            true;
-      } else {
-        Arrays.fill(signatures, true);
+    if ((holdsOthers ? ranges.complement() : ranges).isPoints()) {
+      for (int i = holdsOthers ? 1 : 0; i < changes.length; i += 2) {
+        signatures[signature(changes[i], 0, changes[i].length)] = true;
       }
+    } else {
+      Arrays.fill(signatures, true);
     }
   }
 
@@ -66,10 +61,6 @@ final class TextSet implements Match.Matcher {
     return from == to
         ? 0
         : (((to - from) * 37 + text[from]) * 37 + text[to - 1]) & (SIGNATURES - 1);
-  }
-
-  private static byte[] end(ByteString value, boolean justAbove) {
-    return Arrays.copyOf(value.getBytes(), value.length() + (justAbove ? 1 : 0));
   }
 
   @Override

@@ -13,12 +13,15 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
+import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.DictionaryBuilder;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
+import dev.dovetail.planner.logical.Expressions;
+import dev.dovetail.planner.rewrite.InLists;
 import dev.dovetail.stats.RowSample;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -38,6 +41,7 @@ import org.apache.calcite.DataContext;
 import org.apache.calcite.DataContexts;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlInternalOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -276,6 +280,17 @@ class KernelSemanticsTest {
     assertThat(
         evaluator.matches(Inputs.parse("s1 IS JSON VALUE"), Inputs.ROW, sample),
         is(Optional.empty()));
+  }
+
+  @Test
+  void aListOfTextsIsSearchedInTheOrderOfTheirBytes() {
+    // Java sorts the second text before the first, and UTF-8 after it.
+    RexNode both = Inputs.parse("s1 <> 'ﬁ' AND s1 <> '😀'");
+    RexNode search = InLists.gather(Inputs.REX, true, Expressions.conjuncts(both)).get(0);
+    assertThat(search.getKind(), is(SqlKind.SEARCH));
+    Batch rows = batch("s1", row("ﬁ"), row("😀"), row("a"), row((Object) null));
+    Vector passed = Expression.of(search, Inputs.REX).evaluator(DataContexts.EMPTY).evaluate(rows);
+    assertThat(Inputs.values(ColumnType.BOOLEAN, passed), contains(false, false, true, null));
   }
 
   @Test

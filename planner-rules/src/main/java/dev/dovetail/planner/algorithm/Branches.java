@@ -1,9 +1,9 @@
 package dev.dovetail.planner.algorithm;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Expressions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
@@ -37,7 +37,7 @@ final class Branches {
   }
 
   private List<List<RexNode>> ofAll(List<RexNode> terms) {
-    if (terms.stream().anyMatch(this::isKey)) {
+    if (Each.any(terms, this::isKey)) {
       return List.of(terms);
     }
     List<List<RexNode>> product = List.of(List.of());
@@ -47,10 +47,13 @@ final class Branches {
           terms.size() > 1 && own.size() * product.size() > MAX_PRODUCT
               ? List.of(List.of(term))
               : own;
-      product =
-          product.stream()
-              .flatMap(start -> factor.stream().map(end -> concat(start, end)))
-              .toList();
+      List<List<RexNode>> longer = new ArrayList<>();
+      for (List<RexNode> start : product) {
+        for (List<RexNode> end : factor) {
+          longer.add(concat(start, end));
+        }
+      }
+      product = longer;
     }
     return product;
   }
@@ -137,6 +140,8 @@ final class Branches {
   }
 
   private static List<RexNode> concat(List<RexNode> start, List<RexNode> end) {
-    return Stream.concat(start.stream(), end.stream()).toList();
+    List<RexNode> both = new ArrayList<>(start);
+    both.addAll(end);
+    return both;
   }
 }

@@ -22,7 +22,7 @@ public record Inequality(
     boolean isStrict,
     boolean nullProbePasses,
     boolean nullBuildPasses) {
-  static final Set<SqlKind> KINDS =
+  public static final Set<SqlKind> KINDS =
       Sets.immutableEnumSet(
           SqlKind.LESS_THAN,
           SqlKind.LESS_THAN_OR_EQUAL,

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.algorithm;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.cost.CostModel;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.physical.JoinAlgorithm;
@@ -64,7 +65,7 @@ public record PatternJoin(RexNode text, RexNode pattern, String escape, List<Rex
             : texts.size() == 2 ? "" : null;
     if (escape == null
         || condition.getOperator() instanceof SqlUserDefinedFunction
-        || !texts.stream().allMatch(text -> SqlTypeUtil.isCharacter(text.getType()))) {
+        || !Each.all(texts, text -> SqlTypeUtil.isCharacter(text.getType()))) {
       return null;
     }
     RexNode first = texts.get(0);

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.algorithm;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.cost.CostModel;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.physical.JoinAlgorithm;
@@ -29,12 +30,14 @@ public record RangeJoin(List<Inequality> inequalities, List<RexNode> predicates)
   static Optional<JoinAlgorithm> of(List<RexNode> conjuncts, Sides sides) {
     List<Inequality> inequalities = new ArrayList<>();
     List<RexNode> predicates = new ArrayList<>();
-    List<List<RexNode>> implied = conjuncts.stream().map(term -> implied(term, sides)).toList();
-    List<RexNode> known =
-        implied.stream()
-            .flatMap(List::stream)
-            .flatMap(term -> Stream.concat(Stream.of(term), Scales.implied(term, sides).stream()))
-            .toList();
+    List<List<RexNode>> implied = Each.map(conjuncts, term -> implied(term, sides));
+    List<RexNode> known = new ArrayList<>();
+    for (List<RexNode> terms : implied) {
+      for (RexNode term : terms) {
+        known.add(term);
+        known.addAll(Scales.implied(term, sides));
+      }
+    }
     for (int i = 0; i < conjuncts.size(); i++) {
       int before = inequalities.size();
       implied.get(i).forEach(term -> inequalities.addAll(solve(term, known, sides)));
@@ -49,14 +52,15 @@ public record RangeJoin(List<Inequality> inequalities, List<RexNode> predicates)
 
   /** Simpler comparisons that hold wherever a term does, or else the term itself. */
   private static List<RexNode> implied(RexNode term, Sides sides) {
-    Stream<RexNode> halves =
-        term.isA(SqlKind.EQUALS) && SqlTypeUtil.isNumeric(Expressions.operand(term, 0).getType())
-            ? Stream.of(
-                    SqlStdOperatorTable.LESS_THAN_OR_EQUAL,
-                    SqlStdOperatorTable.GREATER_THAN_OR_EQUAL)
-                .map(half -> Expressions.predicate(sides.rex(), half, ((RexCall) term).operands))
-            : Stream.of(term);
-    return halves.flatMap(half -> Extremes.implied(half, sides).stream()).toList();
+    if (!term.isA(SqlKind.EQUALS)
+        || !SqlTypeUtil.isNumeric(Expressions.operand(term, 0).getType())) {
+      return Extremes.implied(term, sides);
+    }
+    return Stream.of(
+            SqlStdOperatorTable.LESS_THAN_OR_EQUAL, SqlStdOperatorTable.GREATER_THAN_OR_EQUAL)
+        .map(half -> Expressions.predicate(sides.rex(), half, ((RexCall) term).operands))
+        .flatMap(half -> Extremes.implied(half, sides).stream())
+        .toList();
   }
 
   private static List<Inequality> solve(RexNode term, List<RexNode> conjuncts, Sides sides) {

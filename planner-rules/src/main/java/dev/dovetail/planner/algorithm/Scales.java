@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -45,7 +44,7 @@ final class Scales {
     Scales scales = new Scales(sides);
     for (int i = 0; i < 2 && comparison.isA(Inequality.KINDS); i++) {
       int sign = i == Inequality.lowerOperand(comparison) ? 1 : -1;
-      double limit = sign * constant(Expressions.operand(comparison, 1 - i));
+      double limit = sign * Expressions.number(Expressions.operand(comparison, 1 - i));
       scales.descend(Expressions.operand(comparison, i), sign, limit, false);
     }
     return scales.implied;
@@ -66,15 +65,16 @@ final class Scales {
     double wider = limit + RELATIVE_ERROR * Math.abs(limit) + lastDigit(value.getType());
     SqlKind kind = Kinds.unchecked(call);
     List<RexNode> operands = call.getOperands();
-    double last = operands.isEmpty() ? Double.NaN : constant(operands.get(operands.size() - 1));
+    double last =
+        operands.isEmpty() ? Double.NaN : Expressions.number(operands.get(operands.size() - 1));
     if (kind == SqlKind.CAST && SqlTypeUtil.isNumeric(operands.get(0).getType())) {
       descend(operands.get(0), sign, wider, hasMoved);
     } else if (kind == SqlKind.DIVIDE && last > 0) {
       descend(operands.get(0), sign, wider * last, true);
     } else if (kind == SqlKind.TIMES && last > 0) {
       descend(operands.get(0), sign, wider / last, true);
-    } else if (kind == SqlKind.TIMES && constant(operands.get(0)) > 0) {
-      descend(operands.get(1), sign, wider / constant(operands.get(0)), true);
+    } else if (kind == SqlKind.TIMES && Expressions.number(operands.get(0)) > 0) {
+      descend(operands.get(1), sign, wider / Expressions.number(operands.get(0)), true);
     } else if (sign > 0 && (isNamed(call, "SQRT") || (isNamed(call, "POWER") && last == 0.5))) {
       descend(operands.get(0), 1, wider * wider, true);
     } else if (sign > 0 && isSquare(call)) {
@@ -109,7 +109,7 @@ final class Scales {
   private static boolean isSquare(RexCall call) {
     return Kinds.unchecked(call) == SqlKind.TIMES
         ? call.operands.get(0).equals(call.operands.get(1))
-        : isNamed(call, "POWER") && constant(call.operands.get(1)) == 2;
+        : isNamed(call, "POWER") && Expressions.number(call.operands.get(1)) == 2;
   }
 
   private static boolean isSumOfSquares(RexNode value) {
@@ -122,14 +122,5 @@ final class Scales {
   private static boolean isNamed(RexCall call, String name) {
     return call.getOperator().getName().equals(name)
         && !(call.getOperator() instanceof SqlUserDefinedFunction);
-  }
-
-  /** The value of a numeric literal, and otherwise NaN, which passes no comparison. */
-  private static double constant(RexNode node) {
-    return node instanceof RexLiteral literal
-            && SqlTypeUtil.isNumeric(literal.getType())
-            && literal.getValue() instanceof Number number
-        ? number.doubleValue()
-        : Double.NaN;
   }
 }

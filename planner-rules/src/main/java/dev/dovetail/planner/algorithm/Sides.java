@@ -1,9 +1,9 @@
 package dev.dovetail.planner.algorithm;
 
 import dev.dovetail.planner.logical.Expressions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.stream.Stream;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
@@ -38,12 +38,11 @@ record Sides(RexBuilder rex, IntPredicate isProbe) {
 
   /** The terms that are all TRUE exactly if a condition is. */
   static List<RexNode> conjuncts(RexNode condition) {
-    return Expressions.conjuncts(condition).stream()
-        .flatMap(
-            term ->
-                term.isA(SqlKind.IS_TRUE)
-                    ? conjuncts(Expressions.operand(term, 0)).stream()
-                    : Stream.of(term))
-        .toList();
+    List<RexNode> terms = new ArrayList<>();
+    for (RexNode term : Expressions.conjuncts(condition)) {
+      terms.addAll(
+          term.isA(SqlKind.IS_TRUE) ? conjuncts(Expressions.operand(term, 0)) : List.of(term));
+    }
+    return terms;
   }
 }

@@ -4,7 +4,6 @@ import dev.dovetail.cost.CostModel;
 import dev.dovetail.planner.options.Options;
 import dev.dovetail.planner.options.Sizes;
 import dev.dovetail.planner.physical.JoinAlgorithm;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
@@ -48,11 +47,7 @@ public final class AlgorithmDecider {
     } else if (allowed.get(0).takesNearest()) {
       return new Choice(allowed.get(0), null, () -> "");
     }
-    JoinAlgorithm best =
-        allowed.stream()
-            .filter(engineHas)
-            .min(Comparator.comparingDouble(each -> cost(each, join)))
-            .orElse(null);
+    JoinAlgorithm best = cheapest(allowed, join);
     if (best == null) {
       return new Choice(
           basic, null, () -> join.hashed() ? "" : "the engine has no " + words(allowed.get(0)));
@@ -67,6 +62,16 @@ public final class AlgorithmDecider {
     return JoinDecider.isCheaper(cost(best, join), cost(basic, join))
         ? new Choice(best, null, () -> comparison(best, basic, join))
         : new Choice(basic, best, () -> comparison(basic, best, join));
+  }
+
+  private @Nullable JoinAlgorithm cheapest(List<JoinAlgorithm> allowed, JoinFacts join) {
+    JoinAlgorithm best = null;
+    for (JoinAlgorithm each : allowed) {
+      if (engineHas.test(each) && (best == null || cost(each, join) < cost(best, join))) {
+        best = each;
+      }
+    }
+    return best;
   }
 
   private double cost(JoinAlgorithm algorithm, JoinFacts join) {

@@ -4,6 +4,7 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.Kinds;
+import dev.dovetail.planner.algorithm.Inequality;
 import dev.dovetail.planner.logical.Averages;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
@@ -66,9 +67,16 @@ public final class InequalityJoins {
 
   /** Rewrites a plan for Dovetail's executor. Its predicates should be as low as they can go. */
   public static RelNode rewrite(RelNode plan, Estimator estimator) {
-    return HAS_ASOF_JOINS
+    return HAS_ASOF_JOINS && hasInequalityJoin(plan)
         ? new InequalityJoins(estimator, plan.getCluster().getRexBuilder()).visit(plan)
         : plan;
+  }
+
+  private static boolean hasInequalityJoin(RelNode node) {
+    return (node instanceof Join join
+            && Each.any(
+                Expressions.conjuncts(join.getCondition()), term -> term.isA(Inequality.KINDS)))
+        || Each.any(node.getInputs(), InequalityJoins::hasInequalityJoin);
   }
 
   private RelNode visit(RelNode original) {

@@ -45,6 +45,16 @@ public record JoinFacts(
     };
   }
 
+  /** The first of a join's hints for one of its inputs, if any. */
+  public static @Nullable JoinHint hintOn(Join join, JoinHint.Side side) {
+    for (JoinHint hint : JoinHint.of(join)) {
+      if (hint.side() == side) {
+        return hint;
+      }
+    }
+    return null;
+  }
+
   /** That kind, once it is known whether the condition is null-aware. */
   public static JoinKind kindOf(JoinKind written, boolean nullAware) {
     return nullAware && written == JoinKind.LEFT_ANTI ? JoinKind.NULL_AWARE_LEFT_ANTI : written;

@@ -27,7 +27,7 @@ public record JoinPlan(
       int ordinal, Optional<PhysicalExchange.Kind> exchange, List<Integer> keys, Size size) {
     private RelNode toNode(List<RelNode> inputs, NodeFactory factory) {
       RelNode input = inputs.get(ordinal);
-      return exchange.map(kind -> factory.exchange(input, kind, keys, size)).orElse(input);
+      return exchange.isEmpty() ? input : factory.exchange(input, exchange.get(), keys, size);
     }
   }
 

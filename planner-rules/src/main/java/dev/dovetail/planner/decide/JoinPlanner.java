@@ -2,8 +2,7 @@ package dev.dovetail.planner.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
+import dev.dovetail.collect.Each;
 import dev.dovetail.cost.JoinSizes;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.algorithm.Inequality;
@@ -24,7 +23,6 @@ import dev.dovetail.planner.physical.JoinKind;
 import dev.dovetail.planner.physical.PhysicalExchange;
 import dev.dovetail.planner.physical.PhysicalJoin;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
@@ -51,7 +49,7 @@ final class JoinPlanner {
   JoinPlanner(Join join, Placements placements) {
     this.join = join;
     this.placements = placements;
-    this.buildLeft = OrderedJoin.of(join).map(OrderedJoin::buildLeft).orElse(false);
+    this.buildLeft = join instanceof OrderedJoin ordered && ordered.buildLeft();
     this.probe = buildLeft ? join.getRight() : join.getLeft();
     this.build = buildLeft ? join.getLeft() : join.getRight();
     this.predicates = JoinPredicates.of(join);
@@ -72,11 +70,9 @@ final class JoinPlanner {
         Shuffle.of(
             keys.size(),
             new Shuffle.Side(
-                probePlacement.positionsIn(Lists.transform(keys, JoinKey::probe)),
-                probePlacement.hash()),
+                probePlacement.positionsIn(Each.map(keys, JoinKey::probe)), probePlacement.hash()),
             new Shuffle.Side(
-                buildPlacement.positionsIn(Lists.transform(keys, JoinKey::build)),
-                buildPlacement.hash()),
+                buildPlacement.positionsIn(Each.map(keys, JoinKey::build)), buildPlacement.hash()),
             bytes(probe) >= bytes(build));
     JoinFacts facts = facts(kind, shuffle);
     // An ASOF join's search tests its match condition, which is the last conjunct.
@@ -84,7 +80,7 @@ final class JoinPlanner {
         probeFirst(Util.skipLast(predicates.residual(), join instanceof NearestJoin ? 1 : 0));
     AlgorithmDecider.Choice algorithm =
         placements.decider().algorithms().choose(facts, algorithms(residual));
-    boolean led = OrderedJoin.of(join).map(OrderedJoin::led).orElse(false);
+    boolean led = join instanceof OrderedJoin ordered && ordered.led();
     JoinDecision decision =
         placements.decider().decide(facts, algorithm, Hints.isStraight(join), led, rival);
     double cost = placements.decider().cost(facts, decision.algorithm(), decision.distribution());
@@ -154,13 +150,16 @@ final class JoinPlanner {
         new JoinAlgorithm.RowCounts(rows(probe), rows(build), rows(join)),
         buildKnown && placements.estimator().estimate(probe).known(),
         buildKnown,
-        Iterables.find(JoinHint.of(join), hint -> hint.side() == buildSide, null));
+        JoinFacts.hintOn(join, buildSide));
   }
 
   private JoinPlan partitioned(PhysicalJoin.Spec spec, Shuffle shuffle, double cost) {
-    List<JoinKey> hashed = Arrays.stream(shuffle.keys()).mapToObj(keys::get).toList();
-    List<Integer> probeKeys = Lists.transform(hashed, JoinKey::probe);
-    List<Integer> buildKeys = Lists.transform(hashed, JoinKey::build);
+    List<Integer> probeKeys = new ArrayList<>();
+    List<Integer> buildKeys = new ArrayList<>();
+    for (int key : shuffle.keys()) {
+      probeKeys.add(keys.get(key).probe());
+      buildKeys.add(keys.get(key).build());
+    }
     Placement byProbe = shuffle.probeStays() ? placements.of(probe) : Placement.hashedBy(probeKeys);
     int buildOffset = spec.kind().outputsProbe() ? Nodes.width(probe) : 0;
     // A padded side's keys are NULL in rows on any executor.
@@ -168,8 +167,7 @@ final class JoinPlanner {
         switch (spec.kind()) {
           case FULL_OUTER -> Placement.ANYWHERE;
           case RIGHT_OUTER, RIGHT_SEMI, RIGHT_ANTI ->
-              Placement.hashedBy(
-                  Lists.transform(buildKeys, key -> key + buildOffset), shuffle.hash());
+              Placement.hashedBy(Each.map(buildKeys, key -> key + buildOffset), shuffle.hash());
           default -> withEqualBuildColumns(spec.kind(), byProbe);
         };
     return new JoinPlan(

@@ -87,17 +87,19 @@ public record JoinPredicates(
         && (a.getType().isNullable() || b.getType().isNullable())) {
       nulls = JoinKey.Nulls.UNKNOWN;
     }
-    if (readsOnly(a, isLeft) && readsOnly(b, isLeft.negate())) {
+    if (readsOnly(a, isLeft, true) && readsOnly(b, isLeft, false)) {
       return new Equality(a, b, nulls);
     }
-    return readsOnly(b, isLeft) && readsOnly(a, isLeft.negate()) ? new Equality(b, a, nulls) : null;
+    return readsOnly(b, isLeft, true) && readsOnly(a, isLeft, false)
+        ? new Equality(b, a, nulls)
+        : null;
   }
 
-  private static boolean readsOnly(RexNode node, IntPredicate side) {
+  private static boolean readsOnly(RexNode node, IntPredicate isLeft, boolean left) {
     if (node instanceof RexInputRef column) {
-      return side.test(column.getIndex());
+      return isLeft.test(column.getIndex()) == left;
     }
     ImmutableBitSet columns = Expressions.columns(node);
-    return !columns.isEmpty() && Each.all(columns.asList(), side::test);
+    return !columns.isEmpty() && Each.all(columns.asList(), column -> isLeft.test(column) == left);
   }
 }

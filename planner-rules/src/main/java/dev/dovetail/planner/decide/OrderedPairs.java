@@ -1,6 +1,7 @@
 package dev.dovetail.planner.decide;
 
 import com.google.common.collect.ImmutableList;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.algorithm.Inequality;
 import dev.dovetail.planner.algorithm.KeyTypes;
 import dev.dovetail.planner.logical.Effects;
@@ -70,7 +71,7 @@ final class OrderedPairs {
 
   /** Without one, nothing here applies. */
   boolean hasInequality() {
-    return others.stream().anyMatch(term -> bound(term) != null);
+    return Each.any(others, term -> bound(term) != null);
   }
 
   private @Nullable RexNode key(RexNode term) {

@@ -1,6 +1,7 @@
 package dev.dovetail.planner.decide;
 
 import com.google.common.collect.Iterables;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.physical.JoinKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ public record Placement(
   }
 
   static Placement hashedBy(List<Integer> columns, String hash) {
-    return new Placement(false, false, columns.stream().map(ImmutableBitSet::of).toList(), hash);
+    return new Placement(false, false, Each.map(columns, ImmutableBitSet::of), hash);
   }
 
   /** A host's declared distribution. Calcite's sorted keys are taken for the order of the hash. */
@@ -81,6 +82,9 @@ public record Placement(
 
   /** The placement after a projection. */
   public Placement select(List<RexNode> values) {
+    if (keys.isEmpty()) {
+      return this;
+    }
     List<ImmutableBitSet> moved = new ArrayList<>();
     for (ImmutableBitSet key : keys) {
       ImmutableBitSet.Builder holders = ImmutableBitSet.builder();
@@ -101,6 +105,9 @@ public record Placement(
    * The placement after an inner join, in which each key's build column equals its probe column.
    */
   Placement withEqual(List<JoinKey> joinKeys, int probeWidth) {
+    if (keys.isEmpty()) {
+      return this;
+    }
     List<ImmutableBitSet> grown = new ArrayList<>(keys);
     for (JoinKey key : joinKeys) {
       grown.replaceAll(held -> held.setIf(probeWidth + key.build(), held.get(key.probe())));

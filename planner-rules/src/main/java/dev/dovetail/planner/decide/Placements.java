@@ -104,7 +104,9 @@ public final class Placements {
     if (given != null) {
       return given;
     } else if (node instanceof Join join && Opaque.isOwnJoin(join)) {
-      return JoinKeys.areColumns(join) ? plan(join).output() : Placement.ANYWHERE;
+      return joins.containsKey(join) || JoinKeys.areColumns(join)
+          ? plan(join).output()
+          : Placement.ANYWHERE;
     } else if (node instanceof Filter filter) {
       return ofEachCopy(filter, of(filter.getInput()));
     } else if (node instanceof Project project && !project.containsOver()) {

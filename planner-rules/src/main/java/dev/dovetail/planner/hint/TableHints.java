@@ -20,7 +20,7 @@ public final class TableHints {
   }
 
   private static RelNode spread(RelNode node, List<RelHint> above) {
-    List<RelHint> hints = Hints.union(above, on(node));
+    List<RelHint> hints = Hints.ofHost(node).isEmpty() ? above : Hints.union(above, on(node));
     List<RelNode> inputs = Each.map(node.getInputs(), input -> spread(input, hints));
     RelNode copy = inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     List<RelHint> own = Each.filter(above, hint -> !JoinHint.forTables(hint, node).isEmpty());

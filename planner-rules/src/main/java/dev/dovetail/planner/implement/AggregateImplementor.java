@@ -130,11 +130,11 @@ final class AggregateImplementor {
   }
 
   private Rows distinctAndGroup(Rows input, int keyCount, List<Measure> measures) {
-    List<List<Integer>> distinctArguments =
-        measures.stream().filter(Measure::distinct).map(Measure::arguments).distinct().toList();
-    if (distinctArguments.isEmpty()) {
+    if (Each.none(measures, Measure::distinct)) {
       return group(input, keyCount, measures, size.rows());
     }
+    List<List<Integer>> distinctArguments =
+        measures.stream().filter(Measure::distinct).map(Measure::arguments).distinct().toList();
     // The columns of the first stage's input: keys, each distinct argument, the other arguments.
     List<Integer> sources = new ArrayList<>(Util.range(keyCount));
     List<Integer> starts = new ArrayList<>();
@@ -264,7 +264,9 @@ final class AggregateImplementor {
       OptionalDouble groups) {
     List<RexNode> keys = Nodes.columns(input.node).subList(0, keyCount);
     List<RexNode> columns = new ArrayList<>(keys);
-    measures.forEach(measure -> columns.add(new RexLocalRef(columns.size(), measure.type())));
+    for (Measure measure : measures) {
+      columns.add(new RexLocalRef(columns.size(), measure.type()));
+    }
     return new Rows(
         new PhysicalAggregate(
             input.node,

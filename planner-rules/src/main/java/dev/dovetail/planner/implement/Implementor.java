@@ -2,7 +2,6 @@ package dev.dovetail.planner.implement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.decide.NativeAggregates;
 import dev.dovetail.planner.decide.Placements;
@@ -31,7 +30,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
@@ -44,6 +42,7 @@ import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.calcite.util.ImmutableIntList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +84,11 @@ public final class Implementor {
               : Delegation.INSTALLED.plan(window, List.of(rows), List.of(first), size);
       return implement(node, List.of(ranked));
     }
-    return implement(node, Each.map(inputsOf(node), this::implementTree));
+    List<RelNode> inputs = new ArrayList<>();
+    for (RelNode input : inputsOf(node)) {
+      inputs.add(implementTree(input));
+    }
+    return implement(node, inputs);
   }
 
   /** The logical nodes that must be implemented before this one. A scan takes in its filter. */
@@ -169,7 +172,7 @@ public final class Implementor {
     PhysicalScan physical =
         new PhysicalScan(
             scan,
-            columns.asList(),
+            ImmutableIntList.of(columns.toArray()),
             rows instanceof Filter filter
                 ? Expressions.conjuncts(filter.getCondition())
                 : List.of(),
@@ -179,8 +182,7 @@ public final class Implementor {
     if (bucketing.isPresent() && !placements.of(top).keys().isEmpty()) {
       physical = physical.withBucketing(bucketing.get());
     }
-    IntUnaryOperator positions = Expressions.positionsIn(columns);
-    List<RexNode> moved = Each.map(values, e -> Expressions.renumber(e, positions));
+    List<RexNode> moved = Expressions.renumber(values, columns);
     return physical.getRowType().equals(top.getRowType()) && Nodes.isIdentity(physical, moved)
         ? physical
         : new PhysicalProject(physical, moved, top.getRowType(), size);

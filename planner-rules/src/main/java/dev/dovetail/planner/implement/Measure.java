@@ -28,6 +28,14 @@ record Measure(
     return new Measure(function, List.of(column), false, type);
   }
 
+  /** As {@code equals}, which is slow for a record until it has been compiled. */
+  boolean isSame(Measure other) {
+    return arguments.equals(other.arguments)
+        && function.equals(other.function)
+        && distinct == other.distinct
+        && type.equals(other.type);
+  }
+
   boolean canMerge() {
     return !distinct && !NativeAggregates.needsWholeGroups(function);
   }

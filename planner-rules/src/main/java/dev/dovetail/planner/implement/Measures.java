@@ -54,14 +54,18 @@ final class Measures {
       outputs.add(Nodes.column(aggregate, inputs.size()));
       inputs.add(Nodes.column(aggregate.getInput(), key));
     }
-    aggregate.getAggCallList().forEach(call -> outputs.add(lower(call)));
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      outputs.add(lower(call));
+    }
   }
 
   private RexNode lower(AggregateCall call) {
     CancelCheck.run(aggregate);
     SqlAggFunction function = call.getAggregation();
     List<RexNode> arguments = new ArrayList<>();
-    call.getArgList().forEach(i -> arguments.add(Nodes.column(aggregate.getInput(), i)));
+    for (int argument : call.getArgList()) {
+      arguments.add(Nodes.column(aggregate.getInput(), argument));
+    }
     List<RexNode> conditions = new ArrayList<>();
     if (call.hasFilter()) {
       conditions.add(Nodes.column(aggregate.getInput(), call.filterArg));
@@ -127,7 +131,7 @@ final class Measures {
   /** Whether rows that must not count may be mixed with the input, with NULL for each argument. */
   private boolean addsRows() {
     List<AggregateCall> calls = aggregate.getAggCallList();
-    return calls.stream().filter(AggregateCall::isDistinct).count() > (hasSets ? 0 : 1)
+    return Each.filter(calls, AggregateCall::isDistinct).size() > (hasSets ? 0 : 1)
         || (hasSets && Each.any(calls, c -> NativeAggregates.needsWholeGroups(c.getAggregation())));
   }
 
@@ -174,11 +178,14 @@ final class Measures {
             Each.map(arguments, this::argument),
             distinct,
             types.createTypeWithNullability(type, !neverNull));
-    if (!measures.contains(measure)) {
+    int index = 0;
+    while (index < measures.size() && !measures.get(index).isSame(measure)) {
+      index++;
+    }
+    if (index == measures.size()) {
       measures.add(measure);
     }
-    return new RexInputRef(
-        keyCount + (hasSets ? 1 : 0) + measures.indexOf(measure), measure.type());
+    return new RexInputRef(keyCount + (hasSets ? 1 : 0) + index, measure.type());
   }
 
   /** An argument never shares a key's column, which grouping sets make NULL. */

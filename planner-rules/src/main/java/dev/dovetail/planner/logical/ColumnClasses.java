@@ -1,7 +1,6 @@
 package dev.dovetail.planner.logical;
 
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -10,7 +9,10 @@ public final class ColumnClasses {
   private final int[] parent;
 
   public ColumnClasses(int columns) {
-    parent = IntStream.range(0, columns).toArray();
+    parent = new int[columns];
+    for (int column = 0; column < columns; column++) {
+      parent[column] = column;
+    }
   }
 
   /** The classes that the equalities among some conjuncts make. */

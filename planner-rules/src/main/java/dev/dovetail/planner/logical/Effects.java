@@ -100,9 +100,11 @@ public final class Effects {
     } else if (!(node instanceof RexCall call) || isConstant(call)) {
       return Failure.NEVER;
     } else {
-      return call.getOperands().stream()
-          .map(Effects::failureForSomeRows)
-          .reduce(failureAlone(call), Failure::or);
+      Failure worst = failureAlone(call);
+      for (RexNode operand : call.getOperands()) {
+        worst = worst.or(failureForSomeRows(operand));
+      }
+      return worst;
     }
   }
 
@@ -116,14 +118,12 @@ public final class Effects {
 
   /** How the calls of an aggregate may fail, given their arguments. */
   public static Failure failure(Aggregate aggregate) {
-    return aggregate.getAggCallList().stream()
-        .map(
-            call ->
-                failure(
-                    call.getAggregation(),
-                    () -> digits(aggregate.getInput(), call.getArgList().get(0)),
-                    call.getType()))
-        .reduce(Failure.NEVER, Failure::or);
+    Failure worst = Failure.NEVER;
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      IntSupplier termDigits = () -> digits(aggregate.getInput(), call.getArgList().get(0));
+      worst = worst.or(failure(call.getAggregation(), termDigits, call.getType()));
+    }
+    return worst;
   }
 
   private static List<RexNode> arguments(Aggregate aggregate, AggregateCall call) {

@@ -56,7 +56,11 @@ public final class Expressions {
   public static List<RexNode> conjuncts(RexNode condition) {
     List<RexNode> conjuncts = new ArrayList<>();
     flatten(condition, SqlKind.AND, conjuncts);
-    conjuncts.removeIf(term -> term instanceof RexLiteral && term.isAlwaysTrue());
+    for (int i = conjuncts.size() - 1; i >= 0; i--) {
+      if (conjuncts.get(i) instanceof RexLiteral literal && literal.isAlwaysTrue()) {
+        conjuncts.remove(i);
+      }
+    }
     return conjuncts;
   }
 
@@ -69,8 +73,9 @@ public final class Expressions {
 
   private static void flatten(RexNode node, SqlKind kind, List<RexNode> terms) {
     if (node.getKind() == kind) {
-      for (RexNode operand : ((RexCall) node).getOperands()) {
-        flatten(operand, kind, terms);
+      List<RexNode> operands = ((RexCall) node).operands;
+      for (int i = 0; i < operands.size(); i++) {
+        flatten(operands.get(i), kind, terms);
       }
     } else {
       terms.add(node);
@@ -121,19 +126,58 @@ public final class Expressions {
         || contains(node, call -> Each.any(call.getOperands(), RexDynamicParam.class::isInstance));
   }
 
+  /** Whether some expressions only name columns. */
+  public static boolean areColumns(List<RexNode> nodes) {
+    for (RexNode node : nodes) {
+      if (!(node instanceof RexInputRef)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   public static RexNode operand(RexNode call, int index) {
     return ((RexCall) call).getOperands().get(index);
   }
 
+  /** The value of a numeric literal, and otherwise NaN, which passes no comparison. */
+  public static double number(RexNode node) {
+    return node instanceof RexLiteral literal
+            && SqlTypeUtil.isNumeric(literal.getType())
+            && literal.getValue() instanceof Number number
+        ? number.doubleValue()
+        : Double.NaN;
+  }
+
   /** The input columns that an expression reads. */
   public static ImmutableBitSet columns(RexNode node) {
-    return node instanceof RexInputRef column
-        ? ImmutableBitSet.of(column.getIndex())
-        : RelOptUtil.InputFinder.bits(node);
+    if (node instanceof RexInputRef column) {
+      return ImmutableBitSet.of(column.getIndex());
+    }
+    ImmutableBitSet.Builder found = ImmutableBitSet.builder();
+    addColumns(node, found);
+    return found.build();
   }
 
   public static ImmutableBitSet columns(List<RexNode> nodes) {
-    return RelOptUtil.InputFinder.bits(nodes, null);
+    ImmutableBitSet.Builder found = ImmutableBitSet.builder();
+    for (RexNode node : nodes) {
+      addColumns(node, found);
+    }
+    return found.build();
+  }
+
+  private static void addColumns(RexNode node, ImmutableBitSet.Builder found) {
+    if (node instanceof RexInputRef column) {
+      found.set(column.getIndex());
+    } else if (node.getClass() == RexCall.class) {
+      List<RexNode> operands = ((RexCall) node).operands;
+      for (int i = 0; i < operands.size(); i++) {
+        addColumns(operands.get(i), found);
+      }
+    } else if (!(node instanceof RexLiteral)) {
+      found.addAll(RelOptUtil.InputFinder.bits(node));
+    }
   }
 
   public static RexNode shift(RexNode node, int offset) {
@@ -144,6 +188,24 @@ public final class Expressions {
   public static IntUnaryOperator positionsIn(ImmutableBitSet columns) {
     int[] sorted = columns.toArray();
     return column -> Arrays.binarySearch(sorted, column);
+  }
+
+  /** Rewrites an expression for a row that has only some of the columns. */
+  public static RexNode renumber(RexNode node, ImmutableBitSet kept) {
+    return renumber(List.of(node), kept).get(0);
+  }
+
+  /** The same for several. The result may be the given list. */
+  public static List<RexNode> renumber(List<RexNode> nodes, ImmutableBitSet kept) {
+    if (kept.length() == kept.cardinality()) {
+      return nodes;
+    }
+    IntUnaryOperator positions = positionsIn(kept);
+    List<RexNode> renumbered = new ArrayList<>(nodes.size());
+    for (RexNode node : nodes) {
+      renumbered.add(renumber(node, positions));
+    }
+    return renumbered;
   }
 
   /** Renumbers the columns that an expression reads. */
@@ -206,6 +268,19 @@ public final class Expressions {
         });
   }
 
+  /** The same for several expressions, with one value for each column. */
+  public static List<RexNode> substitute(
+      RexBuilder rex, List<RexNode> nodes, List<RexNode> values) {
+    List<RexNode> results = new ArrayList<>(nodes.size());
+    for (RexNode node : nodes) {
+      results.add(
+          node instanceof RexInputRef column
+              ? values.get(column.getIndex())
+              : substitute(rex, node, values::get));
+    }
+    return results;
+  }
+
   /**
    * Whether {@link #substitute} would copy little. Each of many nested views that reads a computed
    * column twice would otherwise double an expression.
@@ -220,7 +295,11 @@ public final class Expressions {
       seen.set(column.getIndex());
       return again ? columns.apply(column.getIndex()).nodeCount() - 1 : 0;
     } else if (node instanceof RexCall call) {
-      return call.getOperands().stream().mapToLong(e -> copiedNodes(e, columns, seen)).sum();
+      long copied = 0;
+      for (RexNode operand : call.getOperands()) {
+        copied += copiedNodes(operand, columns, seen);
+      }
+      return copied;
     }
     return node instanceof RexFieldAccess access
         ? copiedNodes(access.getReferenceExpr(), columns, seen)
@@ -255,8 +334,8 @@ public final class Expressions {
       if (test.test(call)) {
         return true;
       }
-      for (RexNode operand : call.getOperands()) {
-        if (contains(operand, test)) {
+      for (int i = 0; i < call.operands.size(); i++) {
+        if (contains(call.operands.get(i), test)) {
           return true;
         }
       }

@@ -44,6 +44,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds logical nodes exactly as asked. {@link RelBuilder} also simplifies, which is slow and in
@@ -277,9 +278,7 @@ public final class Nodes {
 
   private static RexNode condition(RelNode left, RelNode right, List<RexNode> conjuncts) {
     RexBuilder rex = left.getCluster().getRexBuilder();
-    List<RelDataTypeField> fields = new ArrayList<>(left.getRowType().getFieldList());
-    fields.addAll(right.getRowType().getFieldList());
-    return Expressions.and(rex, retype(rex, fields, conjuncts));
+    return Expressions.and(rex, retype(rex, left, right, conjuncts));
   }
 
   /** Aggregates a node, inferring each call's type again. */
@@ -357,51 +356,83 @@ public final class Nodes {
   /** The same node over inputs that have the same columns, nullability apart. */
   public static RelNode withInputs(RelNode node, List<RelNode> inputs) {
     CancelCheck.run(node);
-    if (inputs.equals(node.getInputs())) {
-      return node;
-    } else if (node instanceof Project project) {
-      return withHintsOf(node, project(inputs.get(0), project.getProjects()));
+    return inputs.equals(node.getInputs()) ? node : rebuild(node, inputs);
+  }
+
+  private static RelNode rebuild(RelNode node, List<RelNode> inputs) {
+    RelNode input = inputs.get(0);
+    if (node instanceof Project project) {
+      return withHintsOf(node, project(input, project.getProjects()));
     } else if (node instanceof Filter filter) {
-      return filter(inputs.get(0), List.of(filter.getCondition()));
+      return filter(input, List.of(filter.getCondition()));
     } else if (node instanceof Join join) {
-      List<RexNode> conjuncts = Expressions.conjuncts(join.getCondition());
-      return joinLike(join, inputs.get(0), inputs.get(1), conjuncts);
+      return joinLike(join, input, inputs.get(1), Expressions.conjuncts(join.getCondition()));
     } else if (node instanceof Aggregate group) {
+      List<ImmutableBitSet> sets = group.getGroupSets();
+      List<AggregateCall> calls = group.getAggCallList();
       return withHintsOf(
           node,
-          aggregate(
-              inputs.get(0), group.getGroupSet(), group.getGroupSets(), group.getAggCallList()));
+          group instanceof LogicalAggregate && hasTypesOf(input, group.getInput())
+              ? new LogicalAggregate(
+                  input.getCluster(),
+                  traits(input),
+                  List.of(),
+                  input,
+                  group.getGroupSet(),
+                  sets,
+                  calls)
+              : aggregate(input, group.getGroupSet(), sets, calls));
     }
     return node.copy(node.getTraitSet(), inputs);
   }
 
-  private static List<RexNode> retype(RelNode input, List<RexNode> expressions) {
-    return retype(
-        input.getCluster().getRexBuilder(), input.getRowType().getFieldList(), expressions);
+  private static boolean hasTypesOf(RelNode node, RelNode other) {
+    List<RelDataTypeField> fields = node.getRowType().getFieldList();
+    List<RelDataTypeField> others = other.getRowType().getFieldList();
+    boolean same = fields.size() == others.size();
+    for (int i = 0; same && i < fields.size(); i++) {
+      same = fields.get(i).getType() == others.get(i).getType();
+    }
+    return same;
   }
 
+  private static List<RexNode> retype(RelNode input, List<RexNode> expressions) {
+    return retype(input.getCluster().getRexBuilder(), input, null, expressions);
+  }
+
+  /** Types expressions over the columns of one node and then those of another, if any. */
   private static List<RexNode> retype(
-      RexBuilder rex, List<RelDataTypeField> fields, List<RexNode> expressions) {
-    List<RexNode> typed = new ArrayList<>(expressions.size());
-    for (RexNode expression : expressions) {
-      typed.add(
-          isTyped(expression, fields)
-              ? expression
-              : Expressions.substitute(
-                  rex, expression, i -> new RexInputRef(i, fields.get(i).getType())));
+      RexBuilder rex, RelNode left, @Nullable RelNode right, List<RexNode> expressions) {
+    List<RexNode> typed = new ArrayList<>(expressions);
+    for (int i = 0; i < typed.size(); i++) {
+      if (!isTyped(typed.get(i), left, right)) {
+        typed.set(
+            i,
+            Expressions.substitute(
+                rex, typed.get(i), column -> new RexInputRef(column, type(left, right, column))));
+      }
     }
     return typed;
   }
 
+  private static RelDataType type(RelNode left, @Nullable RelNode right, int column) {
+    List<RelDataTypeField> fields = left.getRowType().getFieldList();
+    return (right == null || column < fields.size()
+            ? fields.get(column)
+            : right.getRowType().getFieldList().get(column - fields.size()))
+        .getType();
+  }
+
   /** Whether an expression is plainly right as it is, which most are. */
-  private static boolean isTyped(RexNode node, List<RelDataTypeField> fields) {
+  private static boolean isTyped(RexNode node, RelNode left, @Nullable RelNode right) {
     if (node.getClass() == RexInputRef.class) {
-      return node.getType() == fields.get(((RexInputRef) node).getIndex()).getType();
+      return node.getType() == type(left, right, ((RexInputRef) node).getIndex());
     } else if (node.getClass() != RexCall.class) {
       return node instanceof RexLiteral;
     }
-    for (RexNode operand : ((RexCall) node).operands) {
-      if (!isTyped(operand, fields)) {
+    List<RexNode> operands = ((RexCall) node).operands;
+    for (int i = 0; i < operands.size(); i++) {
+      if (!isTyped(operands.get(i), left, right)) {
         return false;
       }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Kinds;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -58,7 +59,7 @@ public final class NullRejection {
   /** Whether some conjunct fails whenever all of the {@code padded} columns are NULL. */
   public static boolean rejects(List<RexNode> conjuncts, IntPredicate padded) {
     NullRejection analysis = new NullRejection(padded);
-    return conjuncts.stream().anyMatch(conjunct -> analysis.isNever(true, conjunct));
+    return Each.any(conjuncts, conjunct -> analysis.isNever(true, conjunct));
   }
 
   /** Whether a value is NULL whenever all of the {@code padded} columns are. */
@@ -74,8 +75,8 @@ public final class NullRejection {
     return switch (call.getKind()) {
       case AND, OR ->
           value == (call.getKind() == SqlKind.AND)
-              ? call.getOperands().stream().anyMatch(term -> isNever(value, term))
-              : call.getOperands().stream().allMatch(term -> isNever(value, term));
+              ? Each.any(call.getOperands(), term -> isNever(value, term))
+              : Each.all(call.getOperands(), term -> isNever(value, term));
       case NOT -> isNever(!value, first);
       case IS_NOT_NULL -> value && isNull(first);
       case IS_NULL -> !value && isNull(first);
@@ -99,7 +100,7 @@ public final class NullRejection {
     } else {
       return (NULL_IF_ANY_OPERAND_IS.contains(Kinds.unchecked(call))
               || NULL_PRESERVING_FUNCTIONS.contains(call.getOperator()))
-          && call.getOperands().stream().anyMatch(this::isNull);
+          && Each.any(call.getOperands(), this::isNull);
     }
   }
 }

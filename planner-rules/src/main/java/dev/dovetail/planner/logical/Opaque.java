@@ -69,6 +69,9 @@ public final class Opaque {
 
   /** Applies a pass to the inputs of any node: for an opaque one, to its independent inputs. */
   public static RelNode mapInputs(RelNode node, UnaryOperator<RelNode> pass) {
+    if (node instanceof TableScan) {
+      return node;
+    }
     return is(node) && !isOwnJoin(node)
         ? mapIndependent(node, pass)
         : Nodes.withInputs(node, Each.map(node.getInputs(), pass));

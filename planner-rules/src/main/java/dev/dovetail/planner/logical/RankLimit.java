@@ -5,7 +5,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlKind;
@@ -67,11 +66,7 @@ public record RankLimit(RexOver rank, int rows) {
 
   /** The value of an exact literal, or else NaN. */
   private static double number(RexNode node) {
-    return node instanceof RexLiteral literal
-            && SqlTypeUtil.isExactNumeric(literal.getType())
-            && literal.getValue() instanceof Number number
-        ? number.doubleValue()
-        : Double.NaN;
+    return SqlTypeUtil.isExactNumeric(node.getType()) ? Expressions.number(node) : Double.NaN;
   }
 
   private static boolean isRank(RexOver over) {

@@ -3,6 +3,7 @@ package dev.dovetail.planner.order;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.estimate.JoinEstimator;
@@ -65,7 +66,10 @@ final class Cardinalities {
       marksBefore[leaf + 1] = marksBefore[leaf] + (graph.leaves().get(leaf).hasMark() ? 1 : 0);
     }
     UnaryOperator<RexNode> withoutMarks =
-        term -> Expressions.renumber(term, i -> i - marksBefore[graph.leafOfColumn()[i]]);
+        term ->
+            marksBefore[count] == 0
+                ? term
+                : Expressions.renumber(term, i -> i - marksBefore[graph.leafOfColumn()[i]]);
     List<RexNode> conjuncts = new ArrayList<>();
     for (RexNode predicate : graph.predicates()) {
       if (BitSets.contains(inner, graph.leavesToTest(predicate))) {
@@ -76,7 +80,7 @@ final class Cardinalities {
     for (int leaf : graph.attached()) {
       JoinGraph.Attachment join = graph.attachment(leaf);
       if (join.type() == JoinKind.LEFT_SEMI && BitSets.contains(inner, join.requires())) {
-        semiJoins.put(leaf, join.conjuncts().stream().map(withoutMarks).toList());
+        semiJoins.put(leaf, Each.map(join.conjuncts(), withoutMarks));
       }
     }
     innerJoins = estimator.joins(estimates, conjuncts, semiJoins);
@@ -183,9 +187,8 @@ final class Cardinalities {
     }
 
     List<RexNode> renumber(List<RexNode> conjuncts) {
-      return conjuncts.stream()
-          .map(term -> Expressions.renumber(term, i -> requireNonNull(positions.get(i))))
-          .toList();
+      return Each.map(
+          conjuncts, term -> Expressions.renumber(term, i -> requireNonNull(positions.get(i))));
     }
   }
 }

@@ -66,21 +66,25 @@ final class CyclicJoins {
     if (!(isSemi || last.getJoinType() == JoinRelType.INNER) || !last.getHints().isEmpty()) {
       return last;
     }
-    RexBuilder rex = last.getCluster().getRexBuilder();
     RelNode pairs = last.getLeft();
-    List<RexNode> columns = Nodes.columns(pairs);
-    while (pairs instanceof Project project && !project.containsOver()) {
-      columns.replaceAll(each -> Expressions.substitute(rex, each, project.getProjects()::get));
+    List<Project> between = new ArrayList<>();
+    while (pairs instanceof Project project) {
+      between.add(project);
       pairs = project.getInput();
-      if (!Each.all(project.getProjects(), CyclicJoins::isHarmless)) {
-        return last;
-      }
     }
     if (!(pairs instanceof OrderedJoin first)
         || first.getJoinType() != JoinRelType.INNER
         || !first.getHints().isEmpty()
         || !makesManyPairs(first, last.getRight())) {
       return last;
+    }
+    RexBuilder rex = last.getCluster().getRexBuilder();
+    List<RexNode> columns = Nodes.columns(last.getLeft());
+    for (Project project : between) {
+      if (!Each.all(project.getProjects(), CyclicJoins::isHarmless)) {
+        return last;
+      }
+      columns.replaceAll(each -> Expressions.substitute(rex, each, project.getProjects()::get));
     }
     Nodes.columns(last.getRight())
         .forEach(column -> columns.add(Expressions.shift(column, Nodes.width(first))));
@@ -96,11 +100,14 @@ final class CyclicJoins {
   }
 
   private boolean makesManyPairs(OrderedJoin first, RelNode third) {
-    List<Estimate> inputs =
-        Each.map(List.of(first.getLeft(), first.getRight(), third), estimator::estimate);
-    double rows = inputs.stream().mapToDouble(Estimate::rows).sum();
-    return Each.all(inputs, Estimate::known)
-        && pairs(first) >= Math.max(MIN_PAIRS, MIN_PAIRS_PER_ROW * rows);
+    double rows = 0;
+    for (RelNode input : List.of(first.getLeft(), first.getRight(), third)) {
+      if (!estimator.estimate(input).known()) {
+        return false;
+      }
+      rows += estimator.estimate(input).rows();
+    }
+    return pairs(first) >= Math.max(MIN_PAIRS, MIN_PAIRS_PER_ROW * rows);
   }
 
   /** The pairs that have equal keys, which are made even if other conjuncts then drop them. */

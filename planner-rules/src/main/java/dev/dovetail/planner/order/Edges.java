@@ -16,7 +16,6 @@ import java.util.function.IntPredicate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.util.BitSets;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -70,13 +69,19 @@ final class Edges {
     int columnCount = graph.columns().size();
     classes = new ColumnClasses(columnCount);
     neighbours = new BitSet[graph.leaves().size()];
-    Arrays.setAll(neighbours, leaf -> new BitSet());
+    for (int leaf = 0; leaf < neighbours.length; leaf++) {
+      neighbours[leaf] = new BitSet();
+    }
     classLeaves = new ImmutableBitSet[columnCount];
     readers = new ImmutableBitSet[columnCount];
     Arrays.fill(classLeaves, ImmutableBitSet.of());
     Arrays.fill(readers, ImmutableBitSet.of());
-    graph.predicates().forEach(this::addPredicate);
-    graph.attached().forEach(this::addAttachment);
+    for (RexNode predicate : graph.predicates()) {
+      addPredicate(predicate);
+    }
+    for (int leaf : graph.attached()) {
+      addAttachment(leaf);
+    }
     collectClasses();
   }
 
@@ -96,8 +101,9 @@ final class Edges {
             leaves,
             equality,
             equality == null ? leaves : graph.leavesOf(equality.left())));
-    Expressions.columns(predicate).forEachInt(filtered::set);
-    connect(leaves, Expressions.columns(predicate));
+    ImmutableBitSet columns = Expressions.columns(predicate);
+    filtered.or(columns.toBitSet());
+    connect(leaves, columns);
   }
 
   private JoinPredicates.@Nullable Equality equality(RexNode predicate) {
@@ -119,23 +125,26 @@ final class Edges {
 
   private void connect(ImmutableBitSet leaves, ImmutableBitSet columns) {
     BitSet all = leaves.toBitSet();
-    leaves.forEachInt(leaf -> neighbours[leaf].or(all));
-    columns.forEachInt(column -> readers[column] = readers[column].union(leaves));
+    for (int leaf : leaves) {
+      neighbours[leaf].or(all);
+    }
+    for (int column : columns) {
+      readers[column] = readers[column].union(leaves);
+    }
   }
 
   private void collectClasses() {
-    BitSet members = new BitSet();
     for (int[] pair : written) {
-      members.set(pair[0]);
-      members.set(pair[1]);
+      int id = classes.classOf(pair[0]);
+      classLeaves[id] =
+          classLeaves[id].union(
+              ImmutableBitSet.of(graph.leafOfColumn()[pair[0]], graph.leafOfColumn()[pair[1]]));
     }
-    for (int column : BitSets.toIter(members)) {
-      int id = classes.classOf(column);
-      classLeaves[id] = classLeaves[id].set(graph.leafOfColumn()[column]);
-    }
-    for (int column : BitSets.toIter(members)) {
-      classLeaves[column] = classLeaves[classes.classOf(column)];
-      neighbours[graph.leafOfColumn()[column]].or(classLeaves[column].toBitSet());
+    for (int[] pair : written) {
+      for (int column : pair) {
+        classLeaves[column] = classLeaves[classes.classOf(column)];
+        neighbours[graph.leafOfColumn()[column]].or(classLeaves[column].toBitSet());
+      }
     }
   }
 

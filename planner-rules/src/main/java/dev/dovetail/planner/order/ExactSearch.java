@@ -20,7 +20,8 @@ final class ExactSearch implements ConnectedPairs.Visitor {
   private final long whole;
   private final Map<Long, LeafSet> table = new HashMap<>();
   private @Nullable Subplan bound;
-  private Consumer<Subplan> candidates = plan -> {};
+  private final Consumer<Subplan> offer = this::offer;
+  private Consumer<Subplan> offerWhole = offer;
 
   ExactSearch(JoinCosts costs, List<LeafSet> units) {
     this.costs = costs;
@@ -68,7 +69,7 @@ final class ExactSearch implements ConnectedPairs.Visitor {
    */
   LeafSet run(@Nullable Subplan known, Consumer<Subplan> wholePlans) {
     bound = known;
-    candidates = wholePlans;
+    offerWhole = wholePlans.andThen(offer);
     for (int i = 0; i < units.size(); i++) {
       table.put(1L << i, units.get(i));
     }
@@ -76,6 +77,12 @@ final class ExactSearch implements ConnectedPairs.Visitor {
     LeafSet found = table.get(whole);
     // Of two parts that all but tie, the dearer may stay. A few such can add up to pass the bound.
     return found == null || found.plans.isEmpty() ? requireNonNull(known).set() : found;
+  }
+
+  private void offer(Subplan plan) {
+    if (bound == null || !bound.beats(plan)) {
+      plan.set().offer(plan);
+    }
   }
 
   @Override
@@ -92,20 +99,13 @@ final class ExactSearch implements ConnectedPairs.Visitor {
             ? null
             : costs.link(requireNonNull(table.get(first)), right);
     if (link != null && !link.cross()) {
-      boolean isWhole = (first | second) == whole;
-      LeafSet result = table.computeIfAbsent(first | second, key -> costs.union(link));
+      LeafSet result = table.get(first | second);
+      if (result == null) {
+        result = costs.union(link);
+        table.put(first | second, result);
+      }
       costs.plans(
-          link,
-          JoinCosts.Sides.EITHER,
-          result,
-          plan -> {
-            if (isWhole) {
-              candidates.accept(plan);
-            }
-            if (bound == null || !bound.beats(plan)) {
-              result.offer(plan);
-            }
-          });
+          link, JoinCosts.Sides.EITHER, result, (first | second) == whole ? offerWhole : offer);
     }
     return true;
   }

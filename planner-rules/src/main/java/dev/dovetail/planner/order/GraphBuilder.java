@@ -2,7 +2,6 @@ package dev.dovetail.planner.order;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.dovetail.collect.Each;
@@ -16,7 +15,6 @@ import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -71,7 +69,9 @@ final class GraphBuilder {
     GraphBuilder builder =
         new GraphBuilder(root.getCluster().getRexBuilder(), orderLeaf, staysWhole);
     List<RexNode> output = builder.open(root, 0);
-    builder.attached.forEach(builder::anchor);
+    for (int leaf : builder.attached) {
+      builder.anchor(leaf);
+    }
     return new JoinGraph(
         builder.leaves,
         builder.attached,
@@ -102,8 +102,7 @@ final class GraphBuilder {
   }
 
   private static boolean computes(RelNode node) {
-    return node instanceof Project project
-        && !Each.all(project.getProjects(), RexInputRef.class::isInstance);
+    return node instanceof Project project && !Expressions.areColumns(project.getProjects());
   }
 
   /** Whether a join keeps its two inputs, whatever the joins around it do. */
@@ -180,7 +179,7 @@ final class GraphBuilder {
 
   private List<RexNode> input(Join join, JoinHint.Side side, boolean whole, int projections) {
     RelNode input = side == JoinHint.Side.LEFT ? join.getLeft() : join.getRight();
-    JoinHint hint = Iterables.find(JoinHint.of(join), h -> h.side() == side, null);
+    JoinHint hint = JoinFacts.hintOn(join, side);
     Join below =
         whole || hint != null || staysWhole.test(input) ? null : joinBelow(input, projections);
     if (below != null && !isFixed(below)) {
@@ -189,7 +188,9 @@ final class GraphBuilder {
     RelNode ordered = orderLeaf.apply(input);
     leaves.add(new JoinGraph.Leaf(ordered, columns.size(), hint, null));
     List<RexNode> added = new ArrayList<>();
-    input.getRowType().getFieldList().forEach(field -> added.add(addColumn(field.getType())));
+    for (RelDataTypeField field : input.getRowType().getFieldList()) {
+      added.add(addColumn(field.getType()));
+    }
     return added;
   }
 
@@ -201,7 +202,9 @@ final class GraphBuilder {
 
   private void attach(int leaf, JoinKind type, List<RexNode> conjuncts) {
     ImmutableBitSet.Builder read = ImmutableBitSet.builder();
-    Expressions.columns(conjuncts).forEachInt(column -> read.set(leafOfColumn.get(column)));
+    for (int column : Expressions.columns(conjuncts)) {
+      read.set(leafOfColumn.get(column));
+    }
     ImmutableBitSet requires = read.build().clear(leaf);
     boolean writtenLeft = type == JoinKind.RIGHT_OUTER;
     JoinKind mirrored = writtenLeft ? JoinKind.LEFT_OUTER : type;
@@ -259,7 +262,7 @@ final class GraphBuilder {
     if (!((right instanceof Project ? right.getInput(0) : right) instanceof Join inner)
         || !isPlainLeftJoin(outer)
         || !isPlainLeftJoin(inner)
-        || !Each.all(view, RexInputRef.class::isInstance)) {
+        || !Expressions.areColumns(view)) {
       return null;
     }
     int widthA = Nodes.width(outer.getLeft());
@@ -290,7 +293,6 @@ final class GraphBuilder {
   }
 
   private List<RexNode> inline(List<RexNode> expressions, List<RexNode> input) {
-    IntFunction<RexNode> values = input::get;
-    return Each.map(expressions, e -> Expressions.substitute(rex, e, values));
+    return Expressions.substitute(rex, expressions, input);
   }
 }

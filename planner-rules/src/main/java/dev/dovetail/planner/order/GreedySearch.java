@@ -1,5 +1,7 @@
 package dev.dovetail.planner.order;
 
+import com.google.common.collect.ComparisonChain;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,17 +13,23 @@ import java.util.Set;
  * (Fegaras 1998, "A new heuristic for optimizing large queries"). It takes any number of leaves.
  */
 final class GreedySearch {
-  private record Candidate(LeafSet left, LeafSet right, LeafSet result, int violations, int age) {}
-
-  private static final Comparator<Candidate> BEST_FIRST =
-      Comparator.comparingInt(Candidate::violations)
-          .thenComparingDouble(candidate -> candidate.result.rows)
-          .thenComparingDouble(candidate -> candidate.result.best().cost())
-          .thenComparingInt(Candidate::age);
+  /** A join that could be made. The best is the least. */
+  private record Candidate(LeafSet left, LeafSet right, LeafSet result, int violations, int age)
+      implements Comparable<Candidate> {
+    @Override
+    public int compareTo(Candidate other) {
+      return ComparisonChain.start()
+          .compare(violations, other.violations)
+          .compare(result.rows, other.result.rows)
+          .compare(result.best().cost(), other.result.best().cost())
+          .compare(age, other.age)
+          .result();
+    }
+  }
 
   private final JoinCosts costs;
   private final Set<LeafSet> open = new LinkedHashSet<>();
-  private final PriorityQueue<Candidate> candidates = new PriorityQueue<>(BEST_FIRST);
+  private final PriorityQueue<Candidate> candidates = new PriorityQueue<>();
   private int age;
 
   private GreedySearch(JoinCosts costs) {
@@ -44,7 +52,9 @@ final class GreedySearch {
         search.add(next.result);
       }
     }
-    return search.open.stream().sorted(Comparator.comparingInt(LeafSet::firstLeaf)).toList();
+    List<LeafSet> left = new ArrayList<>(search.open);
+    left.sort(Comparator.comparingInt(LeafSet::firstLeaf));
+    return left;
   }
 
   private void add(LeafSet set) {

@@ -16,7 +16,6 @@ import dev.dovetail.planner.physical.JoinAlgorithm;
 import dev.dovetail.planner.physical.JoinDistribution;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -221,7 +220,10 @@ final class JoinCosts {
       hash = join.probe().hash();
     } else if (distribution == JoinDistribution.PARTITIONED && join.kind() != JoinKind.FULL_OUTER) {
       int[] kept = join.kind().tracksBuildRows() ? buildKeys : probeKeys;
-      placement = Arrays.stream(shuffle.keys()).map(key -> kept[key]).toArray();
+      placement = new int[shuffle.keys().length];
+      for (int i = 0; i < placement.length; i++) {
+        placement[i] = kept[shuffle.keys()[i]];
+      }
       hash = shuffle.hash();
     }
     boolean isUseful = isUseful(placement, result);

@@ -150,7 +150,9 @@ record JoinGraph(
 
   ImmutableBitSet leavesOf(RexNode expression) {
     ImmutableBitSet.Builder found = ImmutableBitSet.builder();
-    Expressions.columns(expression).forEachInt(column -> found.set(leafOfColumn[column]));
+    for (int column : Expressions.columns(expression)) {
+      found.set(leafOfColumn[column]);
+    }
     return found.build();
   }
 }

@@ -1,11 +1,11 @@
 package dev.dovetail.planner.order;
 
-import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimate;
 import dev.dovetail.planner.decide.Placement;
 import dev.dovetail.planner.decide.Placements;
 import dev.dovetail.planner.hint.JoinHint;
 import dev.dovetail.planner.logical.Expressions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.BitSets;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link LeafSet}s of a graph, and knows which columns each must still carry. */
@@ -41,7 +40,7 @@ final class LeafSets {
     output = Expressions.columns(graph.output());
     widths = new double[graph.columns().size()];
     classOf = new int[widths.length];
-    Arrays.setAll(classOf, edges.classes::classOf);
+
     outputWidths = new double[graph.leaves().size()];
     readColumns = new int[graph.leaves().size()][];
     for (int i = 0; i < graph.leaves().size(); i++) {
@@ -52,6 +51,7 @@ final class LeafSets {
       BitSet read = new BitSet();
       for (int column = leaf.offset(); column < end; column++) {
         read.set(column, edges.isInClass(column) || !edges.readers[column].isEmpty());
+        classOf[column] = edges.classes.classOf(column);
         widths[column] = column == leaf.end() ? 1 : estimate.width(column - leaf.offset());
         outputWidths[i] += output.get(column) ? widths[column] : 0;
       }
@@ -60,7 +60,11 @@ final class LeafSets {
   }
 
   List<LeafSet> singles() {
-    return Each.map(Util.range(graph.leaves().size()), this::single);
+    List<LeafSet> singles = new ArrayList<>();
+    for (int leaf = 0; leaf < graph.leaves().size(); leaf++) {
+      singles.add(single(leaf));
+    }
+    return singles;
   }
 
   private LeafSet single(int index) {

@@ -78,6 +78,9 @@ final class Steering {
   }
 
   List<String> warnings() {
+    if (pending.isEmpty()) {
+      return List.of();
+    }
     Set<String> warnings = new LinkedHashSet<>();
     pending.forEach(
         (hint, steps) -> {
@@ -112,13 +115,17 @@ final class Steering {
 
   /** Whether a hint declares the rows of this input alone, which must then stay one leaf. */
   boolean isDeclared(RelNode input) {
-    return Each.any(
-        pendingRows(),
-        hint -> hint.steps().size() == 1 && isPartOf(AliasedScan.idsBelow(input), scans(hint)));
+    return !pending.isEmpty()
+        && Each.any(
+            pendingRows(),
+            hint -> hint.steps().size() == 1 && isPartOf(AliasedScan.idsBelow(input), scans(hint)));
   }
 
   /** Corrects the rows of the joins that hints declare, the smaller sets first. */
   void declareJoins(JoinGraph graph, Cardinalities cardinalities, Estimator estimator) {
+    if (pending.isEmpty()) {
+      return;
+    }
     List<OrderHint> hints = new ArrayList<>(pendingRows());
     hints.sort(Comparator.comparingInt(hint -> scans(hint).size()));
     for (OrderHint hint : hints) {
@@ -139,6 +146,9 @@ final class Steering {
 
   /** The sets that a search may put together: the single leaves, less those that hints join. */
   List<LeafSet> units(JoinGraph graph, List<LeafSet> singles, JoinCosts costs, OrderSearch search) {
+    if (pending.isEmpty()) {
+      return singles;
+    }
     List<LeafSet> units = new ArrayList<>(singles);
     List<Map.Entry<OrderHint, BitSet>> hints = new ArrayList<>(pending.entrySet());
     // A view's own hint goes before one that names the view, which would have cost order its joins.

@@ -1,6 +1,5 @@
 package dev.dovetail.planner.order;
 
-import com.google.common.collect.Iterables;
 import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.decide.JoinKeys;
@@ -14,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +45,7 @@ final class TreeBuilder {
   private final Function<Join, RelNode> cycles;
   private final boolean led;
   private final RexBuilder rex;
-  private final Set<Edges.Edge> pending = new LinkedHashSet<>();
+  private final List<Edges.Edge> pending = new ArrayList<>();
 
   TreeBuilder(
       JoinGraph graph,
@@ -64,7 +63,12 @@ final class TreeBuilder {
     this.cardinalities = cardinalities;
     this.estimator = estimator;
     this.rex = graph.leaves().get(0).node().getCluster().getRexBuilder();
-    pending.addAll(edges.others);
+    Set<RexNode> seen = new HashSet<>();
+    for (Edges.Edge edge : edges.others) {
+      if (seen.add(edge.predicate())) {
+        pending.add(edge);
+      }
+    }
   }
 
   /** A plan that is {@code straight} has one join, which keeps its STRAIGHT_JOIN. */
@@ -149,7 +153,7 @@ final class TreeBuilder {
 
   private List<RexNode> takePredicates(LeafSet set) {
     List<RexNode> taken = new ArrayList<>();
-    if (set.isGrounded()) {
+    if (set.isGrounded() && !pending.isEmpty()) {
       pending.removeIf(
           edge -> LeafSets.contains(set.leaves, edge.leaves()) && taken.add(edge.predicate()));
     }
@@ -159,7 +163,9 @@ final class TreeBuilder {
   /** One equality for each class that both sides have: one that the query wrote, if possible. */
   private List<RexNode> classEqualities(Built left, Built right) {
     Map<Integer, Integer> leftMembers = new HashMap<>();
-    left.columns.forEach(column -> leftMembers.putIfAbsent(edges.classes.classOf(column), column));
+    for (int column : left.columns) {
+      leftMembers.putIfAbsent(edges.classes.classOf(column), column);
+    }
     Map<Integer, RexNode> equalities = new TreeMap<>();
     BitSet inLeft = BitSets.of(left.columns);
     BitSet inRight = BitSets.of(right.columns);
@@ -171,8 +177,8 @@ final class TreeBuilder {
     }
     for (int column : right.columns) {
       Integer partner = leftMembers.get(edges.classes.classOf(column));
-      if (partner != null) {
-        equalities.computeIfAbsent(edges.classes.classOf(column), id -> equal(partner, column));
+      if (partner != null && !equalities.containsKey(edges.classes.classOf(column))) {
+        equalities.put(edges.classes.classOf(column), equal(partner, column));
       }
     }
     return List.copyOf(equalities.values());
@@ -196,18 +202,25 @@ final class TreeBuilder {
         preferred.add(pair[side]);
       }
     }
-    for (int column : Iterables.concat(preferred, built.columns)) {
+    preferred.addAll(built.columns);
+    for (int column : preferred) {
       if (lacking.get(edges.classes.classOf(column))) {
         lacking.clear(edges.classes.classOf(column));
         kept.set(column);
       }
     }
-    List<Integer> columns = Each.filter(built.columns, kept::get);
-    if (columns.size() == built.columns.size()) {
+    if (kept.cardinality() == built.columns.size()) {
       return built;
     }
-    List<RexNode> values = Each.map(columns, graph.columns()::get);
-    return new Built(Nodes.project(built.node, renumber(values, built.columns)), columns);
+    List<Integer> columns = new ArrayList<>();
+    List<RexNode> values = new ArrayList<>();
+    for (int i = 0; i < built.columns.size(); i++) {
+      if (kept.get(built.columns.get(i))) {
+        columns.add(built.columns.get(i));
+        values.add(Nodes.column(built.node, i));
+      }
+    }
+    return new Built(Nodes.project(built.node, values), columns);
   }
 
   private RexNode equal(int a, int b) {

@@ -26,7 +26,7 @@ public abstract class PhysicalNode extends AbstractRelNode
   /** Volcano charges a whole row for a node that costs nothing. */
   private static final double LEAST_COST = 1e-4;
 
-  private final List<RelNode> inputs;
+  private ImmutableList<RelNode> inputs;
   private final Size size;
 
   // Set only on a fresh copy, which spares every subclass two more arguments.
@@ -35,8 +35,15 @@ public abstract class PhysicalNode extends AbstractRelNode
 
   protected PhysicalNode(
       RelOptCluster cluster, List<? extends RelNode> inputs, RelDataType rowType, Size size) {
-    super(cluster, cluster.traitSetOf(CONVENTION));
-    this.inputs = new ArrayList<>(inputs);
+    // Finding the cluster's one copy of a trait set is slow, and an input has it already.
+    super(
+        cluster,
+        !inputs.isEmpty()
+                && inputs.get(0) instanceof PhysicalNode input
+                && input.getCluster() == cluster
+            ? input.traitSet
+            : cluster.traitSetOf(CONVENTION));
+    this.inputs = ImmutableList.copyOf(inputs);
     this.rowType = rowType;
     this.size = size;
     this.traits = traitSet;
@@ -104,12 +111,14 @@ public abstract class PhysicalNode extends AbstractRelNode
 
   @Override
   public final List<RelNode> getInputs() {
-    return ImmutableList.copyOf(inputs);
+    return inputs;
   }
 
   @Override
   public final void replaceInput(int ordinal, RelNode input) {
-    inputs.set(ordinal, input);
+    List<RelNode> changed = new ArrayList<>(inputs);
+    changed.set(ordinal, input);
+    inputs = ImmutableList.copyOf(changed);
     recomputeDigest();
   }
 

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -22,6 +21,9 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.hint.Hintable;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalSort;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
@@ -47,13 +49,8 @@ public final class ColumnTrimmer {
    * @param kept which ones; it may be more than was asked for
    */
   private record Trimmed(RelNode node, ImmutableBitSet kept) {
-    RexNode renumber(RexNode expression) {
-      return Expressions.renumber(expression, Expressions.positionsIn(kept));
-    }
-
     List<RexNode> renumber(List<RexNode> expressions) {
-      IntUnaryOperator positions = Expressions.positionsIn(kept);
-      return Each.map(expressions, e -> Expressions.renumber(e, positions));
+      return Expressions.renumber(expressions, kept);
     }
   }
 
@@ -80,9 +77,17 @@ public final class ColumnTrimmer {
 
   private RelNode exactly(RelNode node, ImmutableBitSet needed) {
     Trimmed trimmed = atLeast(node, needed);
-    IntUnaryOperator positions = Expressions.positionsIn(trimmed.kept);
+    if (trimmed.kept.equals(needed)) {
+      return trimmed.node;
+    }
     List<RexNode> columns = new ArrayList<>();
-    needed.forEachInt(i -> columns.add(Nodes.column(trimmed.node, positions.applyAsInt(i))));
+    int position = 0;
+    for (int column : trimmed.kept) {
+      if (needed.get(column)) {
+        columns.add(Nodes.column(trimmed.node, position));
+      }
+      position++;
+    }
     return merge(trimmed.node, columns);
   }
 
@@ -93,7 +98,10 @@ public final class ColumnTrimmer {
 
   private Trimmed rebuild(RelNode node, ImmutableBitSet needed) {
     if (node instanceof Project project) {
-      List<RexNode> values = Each.map(needed.asList(), project.getProjects()::get);
+      List<RexNode> values = new ArrayList<>();
+      for (int column : needed) {
+        values.add(project.getProjects().get(column));
+      }
       if (!Each.all(values, Expressions::isMovable)) {
         Trimmed input = only(project.getInput(), Expressions.columns(values));
         return new Trimmed(Nodes.project(input.node, input.renumber(values)), needed);
@@ -107,7 +115,11 @@ public final class ColumnTrimmer {
           Expressions.isMovable(condition)
               ? atLeast(filter.getInput(), used)
               : only(filter.getInput(), used);
-      List<RexNode> conjuncts = Expressions.conjuncts(input.renumber(condition));
+      if (input.node == filter.getInput() && isPlain(filter)) {
+        // The same node keeps its estimate.
+        return new Trimmed(filter, input.kept);
+      }
+      List<RexNode> conjuncts = input.renumber(Expressions.conjuncts(condition));
       return new Trimmed(Nodes.filter(input.node, conjuncts), input.kept);
     } else if (node instanceof Join join && Opaque.isOwnJoin(join)) {
       return join(join, needed);
@@ -128,6 +140,12 @@ public final class ColumnTrimmer {
         Opaque.mapInputs(node, this::whole), ImmutableBitSet.range(Nodes.width(node)));
   }
 
+  /** Whether a filter or an aggregate has nothing that building it anew would drop. */
+  private static boolean isPlain(RelNode node) {
+    return (node instanceof LogicalFilter || node instanceof LogicalAggregate)
+        && ((Hintable) node).getHints().isEmpty();
+  }
+
   private Trimmed repeated(Repeated copy, ImmutableBitSet needed) {
     ImmutableBitSet earlier = neededBySpool.getOrDefault(copy.spoolId(), needed);
     trimmedTooMuch |= !earlier.contains(needed);
@@ -144,9 +162,7 @@ public final class ColumnTrimmer {
     RexBuilder rex = input.getCluster().getRexBuilder();
     return Nodes.withHintsOf(
         below,
-        Nodes.project(
-            below.getInput(),
-            Each.map(values, e -> Expressions.substitute(rex, e, below.getProjects()::get))));
+        Nodes.project(below.getInput(), Expressions.substitute(rex, values, below.getProjects())));
   }
 
   /** Merging must compute nothing twice, and put no window inside another expression. */
@@ -164,7 +180,7 @@ public final class ColumnTrimmer {
         return false;
       }
     }
-    return Each.all(above, RexInputRef.class::isInstance)
+    return Expressions.areColumns(above)
         || !(RexOver.containsOver(above, null) || RexOver.containsOver(below, null));
   }
 
@@ -185,7 +201,7 @@ public final class ColumnTrimmer {
     Trimmed left = only(join.getLeft(), used.intersect(leftColumns));
     Trimmed right = only(join.getRight(), used.except(leftColumns).shift(-leftWidth));
     ImmutableBitSet both = left.kept.union(right.kept.shift(leftWidth));
-    RexNode condition = Expressions.renumber(join.getCondition(), Expressions.positionsIn(both));
+    RexNode condition = Expressions.renumber(join.getCondition(), both);
     return new Trimmed(
         Nodes.joinLike(join, left.node, right.node, Expressions.conjuncts(condition)),
         type.projectsRight() ? both : left.kept.setIf(leftWidth, MarkJoin.is(join)));
@@ -218,6 +234,12 @@ public final class ColumnTrimmer {
       used.addAll(call.distinctKeys == null ? ImmutableBitSet.of() : call.distinctKeys);
     }
     ImmutableBitSet columns = used.build();
+    if (isPlain(aggregate)
+        && kept.cardinality() == Nodes.width(aggregate)
+        && columns.cardinality() == Nodes.width(aggregate.getInput())) {
+      return new Trimmed(
+          Nodes.withInputs(aggregate, List.of(exactly(aggregate.getInput(), columns))), kept);
+    }
     Mappings.TargetMapping mapping = mapping(columns, aggregate.getInput());
     return new Trimmed(
         Nodes.aggregate(
@@ -230,7 +252,10 @@ public final class ColumnTrimmer {
 
   private Trimmed sort(Sort sort, ImmutableBitSet needed) {
     ImmutableBitSet kept = needed.union(ImmutableBitSet.of(sort.getCollation().getKeys()));
-    RelCollation collation = RexUtil.apply(mapping(kept, sort), sort.getCollation());
+    RelCollation collation =
+        kept.length() == kept.cardinality()
+            ? sort.getCollation()
+            : RexUtil.apply(mapping(kept, sort), sort.getCollation());
     RelNode input = exactly(sort.getInput(), kept);
     return new Trimmed(LogicalSort.create(input, collation, sort.offset, sort.fetch), kept);
   }

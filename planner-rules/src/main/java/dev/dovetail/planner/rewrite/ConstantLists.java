@@ -74,7 +74,7 @@ public final class ConstantLists {
 
   /** Returns a plan with the same columns. Its expressions should be normalized. */
   public static RelNode toJoins(RelNode plan) {
-    return new ConstantLists(plan.getCluster()).visit(plan);
+    return hasLong(plan) ? new ConstantLists(plan.getCluster()).visit(plan) : plan;
   }
 
   private RelNode visit(RelNode plan) {
@@ -98,6 +98,11 @@ public final class ConstantLists {
       return filter(node, Nodes.joinLike(join, join.getLeft(), join.getRight(), kept), above);
     }
     return node;
+  }
+
+  private static boolean hasLong(RelNode node) {
+    return Each.any(Nodes.expressions(node), ConstantLists::hasLong)
+        || Each.any(node.getInputs(), ConstantLists::hasLong);
   }
 
   private static boolean hasLong(RexNode node) {

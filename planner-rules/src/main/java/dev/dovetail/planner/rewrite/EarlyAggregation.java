@@ -58,7 +58,6 @@ public final class EarlyAggregation {
    */
   public RelNode apply(Aggregate aggregate) {
     if (!Aggregate.isSimple(aggregate)
-        || !isOverJoin(aggregate.getInput())
         || !joinsManyRows(aggregate.getInput())
         || !Each.all(aggregate.getAggCallList(), call -> isSupported(aggregate, call))) {
       return aggregate;
@@ -75,16 +74,13 @@ public final class EarlyAggregation {
         aggregate.getRowType());
   }
 
-  private static boolean isOverJoin(RelNode node) {
-    return (node instanceof Project || node instanceof Filter)
-        ? isOverJoin(node.getInput(0))
-        : node instanceof Join;
-  }
-
   private boolean joinsManyRows(RelNode node) {
-    return (node instanceof Join && estimator.estimate(node).rows() >= JoinReducer.FEW_ROWS)
-        || ((node instanceof Join || node instanceof Project || node instanceof Filter)
-            && Each.any(node.getInputs(), this::joinsManyRows));
+    if (node instanceof Join join) {
+      return estimator.estimate(join).rows() >= JoinReducer.FEW_ROWS
+          || joinsManyRows(join.getLeft())
+          || joinsManyRows(join.getRight());
+    }
+    return (node instanceof Project || node instanceof Filter) && joinsManyRows(node.getInput(0));
   }
 
   private static boolean isSupported(Aggregate aggregate, AggregateCall call) {

@@ -40,6 +40,9 @@ public final class InLists {
       }
     }
     lists.values().removeIf(items -> items.size() < 2);
+    if (lists.isEmpty()) {
+      return terms;
+    }
     List<RexNode> gathered = new ArrayList<>();
     for (RexNode term : terms) {
       List<RexLiteral> items = isItem(term, kind) ? lists.get(Expressions.operand(term, 0)) : null;

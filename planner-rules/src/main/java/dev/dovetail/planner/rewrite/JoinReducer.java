@@ -115,12 +115,13 @@ final class JoinReducer {
   private @Nullable Reduced join(
       Join join, ImmutableBitSet read, List<Reduced.Carried> carried, double joinedRows) {
     int leftWidth = Nodes.width(join.getLeft());
-    int[] sideOf = carried.stream().mapToInt(call -> sideOf(join, call.value())).toArray();
+    int[] sideOf = new int[carried.size()];
     ImmutableBitSet.Builder needed =
         read.rebuild().addAll(Expressions.columns(join.getCondition()));
     List<List<Reduced.Carried>> own = List.of(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < sideOf.length; i++) {
       Reduced.Carried call = carried.get(i);
+      sideOf[i] = sideOf(join, call.value());
       if (sideOf[i] < 0) {
         needed.addAll(Expressions.columns(call.value()));
       } else {

@@ -2,6 +2,7 @@ package dev.dovetail.planner.rewrite;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.MarkJoin;
@@ -103,7 +104,8 @@ public final class Normalizer {
 
   /** In {@code SUM(10 / x) FILTER (WHERE x <> 0)}, the division must not see the other rows. */
   private Aggregate guardArguments(Aggregate aggregate) {
-    if (!(aggregate.getInput() instanceof Project input)) {
+    if (!(aggregate.getInput() instanceof Project input)
+        || Each.none(aggregate.getAggCallList(), AggregateCall::hasFilter)) {
       return aggregate;
     }
     List<RexNode> values = new ArrayList<>(input.getProjects());

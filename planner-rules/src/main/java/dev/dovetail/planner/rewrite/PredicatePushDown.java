@@ -334,7 +334,11 @@ public final class PredicatePushDown {
   /** Removes the conjuncts that pass a test, and returns them. */
   private static List<RexNode> take(List<RexNode> conjuncts, Predicate<RexNode> test) {
     List<RexNode> taken = new ArrayList<>();
-    conjuncts.removeIf(conjunct -> test.test(conjunct) && taken.add(conjunct));
+    List<RexNode> all = List.copyOf(conjuncts);
+    conjuncts.clear();
+    for (RexNode conjunct : all) {
+      (test.test(conjunct) ? taken : conjuncts).add(conjunct);
+    }
     return taken;
   }
 }

@@ -136,8 +136,7 @@ final class Simplifier extends Rewriter {
 
   private RexNode fold(RexCall call) {
     if (executor == null
-        || call.getOperands().isEmpty()
-        || !Each.all(call.getOperands(), this::isConstant)
+        || !hasOnlyConstants(call)
         || !SqlTypeUtil.isAtomic(call.getType())
         || call.getOperator().isDynamicFunction()
         || !Expressions.isMovable(call)) {
@@ -158,6 +157,15 @@ final class Simplifier extends Rewriter {
         : call;
   }
 
+  private boolean hasOnlyConstants(RexCall call) {
+    for (RexNode operand : call.getOperands()) {
+      if (!isConstant(operand)) {
+        return false;
+      }
+    }
+    return !call.getOperands().isEmpty();
+  }
+
   /** The executor makes no literal of an interval, such as the product that TIMESTAMPADD adds. */
   private boolean isConstant(RexNode node) {
     return isLiteral(node)
@@ -176,7 +184,10 @@ final class Simplifier extends Rewriter {
       case IS_TRUE -> asCondition(Expressions.operand(node, 0));
       case LITERAL -> rex.makeLiteral(node.isAlwaysTrue());
       case CAST -> isLiteral(node) ? asCondition(Expressions.operand(node, 0)) : node;
-      case AND -> connect(SqlKind.AND, conditions(node));
+      case AND -> {
+        List<RexNode> terms = conditions(node);
+        yield terms.equals(((RexCall) node).getOperands()) ? node : connect(SqlKind.AND, terms);
+      }
       case OR -> factor(nullSafeEquality(connect(SqlKind.OR, conditions(node))));
       default -> node;
     };

@@ -1,11 +1,11 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -40,7 +40,7 @@ final class AggregateLifter {
   Lifted lift(Aggregate aggregate, Lifted input) {
     List<ImmutableBitSet> sets = aggregate.getGroupSets();
     List<AggregateCall> calls = aggregate.getAggCallList();
-    if (sets.equals(TOTAL) && calls.stream().allMatch(AggregateLifter::isNullOrZeroWhenEmpty)) {
+    if (sets.equals(TOTAL) && Each.all(calls, AggregateLifter::isNullOrZeroWhenEmpty)) {
       return total(input, calls);
     }
     Lifted rows = partition(input, aggregate.getGroupSet(), calls);
@@ -79,14 +79,14 @@ final class AggregateLifter {
     Set<Integer> used = RelOptUtil.getAllFields2(group, calls);
     Lifted rows = binder.partition(input, used);
     return rows.withOutputs(
-        IntStream.range(0, rows.outputs().size())
-            .mapToObj(i -> used.contains(i) ? rows.outputs().get(i) : expressions.literal(true))
-            .toList());
+        Each.map(
+            Util.range(rows.outputs().size()),
+            i -> used.contains(i) ? rows.outputs().get(i) : expressions.literal(true)));
   }
 
   private Lifted group(Lifted rows, List<ImmutableBitSet> sets, List<AggregateCall> calls) {
-    List<RexNode> keys = binder.keys(rows.predicates()).stream().map(Key::inner).toList();
-    List<RexNode> values = new ArrayList<>(Rels.concat(rows.outputs(), keys));
+    List<RexNode> keys = Each.map(binder.keys(rows.predicates()), Key::inner);
+    List<RexNode> values = Rels.concat(rows.outputs(), keys);
     for (AggregateCall call : calls) {
       if (call.hasFilter()) {
         values.set(call.filterArg, expressions.isTrue(values.get(call.filterArg)));
@@ -94,10 +94,7 @@ final class AggregateLifter {
     }
     ImmutableBitSet keyColumns = ImmutableBitSet.range(rows.outputs().size(), values.size());
     RelNode rel =
-        Rels.aggregate(
-            Nodes.project(rows.rel(), values),
-            sets.stream().map(keyColumns::union).toList(),
-            calls);
+        Rels.aggregate(Nodes.project(rows.rel(), values), Each.map(sets, keyColumns::union), calls);
     ImmutableBitSet group = ImmutableBitSet.union(sets);
     List<RexNode> columns = Nodes.columns(rel);
     List<RexNode> outputs =

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
@@ -62,13 +63,12 @@ final class Binder {
               correlation.isReadBy(condition) ? expressions.factor(condition) : condition));
     }
     List<RexNode> asked =
-        Rels.concat(rows.predicates(), conjuncts).stream()
-            .filter(
-                term ->
-                    correlation.isReadBy(term)
-                        && Expressions.isMovable(term)
-                        && !Hazards.mustWait(term))
-            .toList();
+        Each.filter(
+            Rels.concat(rows.predicates(), conjuncts),
+            term ->
+                correlation.isReadBy(term)
+                    && Expressions.isMovable(term)
+                    && !Hazards.mustWait(term));
     List<RexNode> local = new ArrayList<>();
     List<RexNode> predicates = new ArrayList<>(rows.predicates());
     for (RexNode conjunct : conjuncts) {
@@ -132,8 +132,9 @@ final class Binder {
     boolean ready =
         !exact
             && needed.isEmpty()
-            && rows.predicates().stream()
-                .allMatch(p -> Expressions.columns(p).isEmpty() || Key.of(p, correlation) != null);
+            && Each.all(
+                rows.predicates(),
+                p -> Expressions.columns(p).isEmpty() || Key.of(p, correlation) != null);
     return ready ? rows : bind(rows, needed).rows();
   }
 

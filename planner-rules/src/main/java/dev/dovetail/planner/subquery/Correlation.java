@@ -43,13 +43,13 @@ final class Correlation {
   }
 
   boolean isReadBy(RexNode expression) {
-    return !columns(List.of(expression)).isEmpty();
+    return !ids.isEmpty() && !columns(List.of(expression)).isEmpty();
   }
 
   /** The outer columns that expressions read, in their subqueries too. */
   ImmutableBitSet columns(List<RexNode> expressions) {
     Finder finder = new Finder();
-    finder.visitList(expressions);
+    finder.visitEach(expressions);
     return finder.found.build();
   }
 
@@ -59,7 +59,9 @@ final class Correlation {
     if (known == null) {
       Finder finder = new Finder();
       rel.accept(finder);
-      rel.getInputs().forEach(input -> finder.found.addAll(columns(input)));
+      for (RelNode input : rel.getInputs()) {
+        finder.found.addAll(columns(input));
+      }
       known = finder.found.build();
       columnsByNode.put(rel, known);
     }

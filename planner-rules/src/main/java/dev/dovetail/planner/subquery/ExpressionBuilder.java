@@ -16,6 +16,7 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
@@ -45,7 +46,11 @@ final class ExpressionBuilder {
   }
 
   static boolean hasSubquery(RexNode expression) {
-    return RexUtil.SubQueryFinder.find(expression) != null;
+    return Expressions.contains(
+        expression,
+        call ->
+            call instanceof RexSubQuery
+                || (call instanceof RexOver && RexUtil.SubQueryFinder.find(call) != null));
   }
 
   static List<RexNode> shift(List<RexNode> expressions, int offset) {

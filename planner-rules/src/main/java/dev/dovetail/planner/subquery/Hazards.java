@@ -1,5 +1,6 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Effects.Failure;
 import dev.dovetail.planner.logical.Expressions;
@@ -41,8 +42,8 @@ final class Hazards {
   /** Whether a node, such as a view, computes a column that should wait in the same way. */
   static boolean mustWait(RelNode rel) {
     return rel instanceof Project project
-        && project.getProjects().stream().allMatch(Expressions::isMovable)
-        && project.getProjects().stream().anyMatch(Hazards::mustWait);
+        && Each.all(project.getProjects(), Expressions::isMovable)
+        && Each.any(project.getProjects(), Hazards::mustWait);
   }
 
   /** A projection is lifted unevaluated unless an operator above has {@code consumed} it. */
@@ -65,8 +66,9 @@ final class Hazards {
       }
     }
     boolean consumes = consumed || !(rel instanceof Project || rel instanceof Filter);
-    return rel.getInputs().stream()
-        .map(input -> failure(input, correlation, consumes))
-        .reduce(worst, Failure::or);
+    for (RelNode input : rel.getInputs()) {
+      worst = worst.or(failure(input, correlation, consumes));
+    }
+    return worst;
   }
 }

@@ -2,6 +2,7 @@ package dev.dovetail.planner.subquery;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
@@ -94,7 +95,7 @@ final class Lifter {
   }
 
   private Lifted project(List<RexNode> values, Lifted input) {
-    if (!values.stream().allMatch(value -> Expressions.canInline(value, input.outputs()::get))) {
+    if (!Each.all(values, value -> Expressions.canInline(value, input.outputs()::get))) {
       throw new CannotUnnest();
     }
     Lifted rows = input.withOutputs(expressions.substitute(values, input.outputs()));

@@ -1,8 +1,8 @@
 package dev.dovetail.planner.subquery;
 
+import dev.dovetail.collect.Each;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSubQuery;
@@ -10,6 +10,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 
 /** The comparison that IN or ANY makes between its operands and each row of its subquery. */
 final class Quantifier {
@@ -34,8 +35,7 @@ final class Quantifier {
 
   /** Conditions whose three-valued AND compares the operands with a row. */
   List<RexNode> conjuncts(List<RexNode> row) {
-    List<RexNode> pairs =
-        IntStream.range(0, operands.size()).mapToObj(i -> compare(comparison, i, row)).toList();
+    List<RexNode> pairs = Each.map(Util.range(operands.size()), i -> compare(comparison, i, row));
     return switch (comparison) {
       case EQUALS -> pairs;
       case NOT_EQUALS -> List.of(expressions.or(pairs.toArray(RexNode[]::new)));

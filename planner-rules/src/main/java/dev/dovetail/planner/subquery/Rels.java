@@ -1,8 +1,8 @@
 package dev.dovetail.planner.subquery;
 
-import com.google.common.collect.ImmutableList;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.calcite.rel.RelCollations;
@@ -35,7 +35,9 @@ final class Rels {
   }
 
   static <T> List<T> concat(List<T> first, List<T> second) {
-    return ImmutableList.<T>builder().addAll(first).addAll(second).build();
+    List<T> both = new ArrayList<>(first);
+    both.addAll(second);
+    return both;
   }
 
   /** The input's columns, then one more. */
