@@ -3,6 +3,7 @@ package dev.dovetail.stats;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -96,23 +97,29 @@ final class ColumnSummarizer {
   }
 
   private List<Bucket> histogram(int[] codes, double unseen) {
-    double rows = 0;
-    double singletons = 0;
-    for (int code : codes) {
-      rows += counts[code];
-      singletons += counts[code] == 1 ? 1 : 0;
-    }
+    int[] covered = new int[codes.length];
+    int singletons = accumulate(codes, covered);
+    double unseenPerSingleton = singletons == 0 ? 0 : unseen / singletons;
     List<Bucket> buckets = new ArrayList<>();
-    int start = 0;
-    int covered = 0;
-    for (int end = 1; end <= codes.length; end++) {
-      covered += counts[codes[end - 1]];
-      if (covered >= rows * (buckets.size() + 1) / MAX_BUCKETS) {
-        buckets.add(bucket(codes, start, end, singletons == 0 ? 0 : unseen / singletons));
-        start = end;
-      }
+    for (int start = 0, end; start < codes.length; start = end) {
+      int wanted =
+          (int) Math.ceil(covered[codes.length - 1] * (buckets.size() + 1.0) / MAX_BUCKETS);
+      int found = Arrays.binarySearch(covered, start, codes.length, wanted);
+      end = 1 + (found < 0 ? -found - 1 : found);
+      buckets.add(bucket(codes, start, end, unseenPerSingleton));
     }
     return buckets;
+  }
+
+  /** Writes the running totals of some codes' rows, and returns how many were seen once. */
+  private int accumulate(int[] codes, int[] totals) {
+    int singletons = 0;
+    for (int i = 0, rows = 0; i < codes.length; i++) {
+      rows += counts[codes[i]];
+      totals[i] = rows;
+      singletons += counts[codes[i]] == 1 ? 1 : 0;
+    }
+    return singletons;
   }
 
   private Bucket bucket(int[] codes, int start, int end, double unseenPerSingleton) {

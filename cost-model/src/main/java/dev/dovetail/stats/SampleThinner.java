@@ -62,11 +62,7 @@ final class SampleThinner {
         Quantiles.scale(candidates - 1)
             .index(candidates - keptRows - 1)
             .computeInPlace(Arrays.copyOf(priorities, candidates));
-    int kept = 0;
-    for (int i = 0; i < candidates; i++) {
-      rows[kept] = rows[i];
-      kept += priorities[i] > threshold ? 1 : 0;
-    }
+    int kept = keepAbove(threshold, rows, priorities, candidates);
     Map<Integer, List<@Nullable Object>> thinned = new TreeMap<>();
     for (Map.Entry<Integer, List<@Nullable Object>> column : columns.entrySet()) {
       thinned.put(column.getKey(), select(column.getValue(), rows, kept));
@@ -90,6 +86,15 @@ final class SampleThinner {
       count += priorities[count] > floor ? 1 : 0;
     }
     return count;
+  }
+
+  private static int keepAbove(double threshold, int[] rows, double[] priorities, int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      rows[kept] = rows[i];
+      kept += priorities[i] > threshold ? 1 : 0;
+    }
+    return kept;
   }
 
   private static List<@Nullable Object> select(List<@Nullable Object> all, int[] rows, int count) {

@@ -38,6 +38,17 @@ public final class SortedColumn {
   SortedColumn(List<@Nullable Object> values) {
     codes = new int[values.size()];
     double[] asNumbers = new double[codes.length];
+    long characters = read(values, asNumbers, codes);
+    boolean numeric = characters < 0;
+    numbers = numeric ? encodeNumbers(asNumbers, codes) : new double[0];
+    others = numeric ? new Datum[0] : encode(values, codes);
+    textLength = Math.max(0, characters);
+    rows = new int[numbers.length + others.length];
+    findRows();
+  }
+
+  /** Marks the NULLs. Returns the texts' characters, or -1 if all values are ordered as numbers. */
+  private static long read(List<@Nullable Object> values, double[] asNumbers, int[] codes) {
     boolean numeric = true;
     long characters = 0;
     for (int row = 0; row < codes.length; row++) {
@@ -53,10 +64,10 @@ public final class SortedColumn {
         characters += value instanceof String text ? text.length() : 0;
       }
     }
-    numbers = numeric ? encodeNumbers(asNumbers, codes) : new double[0];
-    others = numeric ? new Datum[0] : encode(values, codes);
-    textLength = characters;
-    rows = new int[numbers.length + others.length];
+    return numeric ? -1 : characters;
+  }
+
+  private void findRows() {
     for (int row = 0; row < codes.length; row++) {
       if (codes[row] == NULL) {
         nulls.set(row);
@@ -88,9 +99,7 @@ public final class SortedColumn {
     for (int rank = 0; rank < count; rank++) {
       ranks[slots[slot(sorted[rank], slots, shift, arrivals)] - 1] = rank;
     }
-    for (int row = 0; row < codes.length; row++) {
-      codes[row] = codes[row] == NULL ? NULL : ranks[codes[row]];
-    }
+    renumber(codes, ranks);
     return sorted;
   }
 
@@ -126,10 +135,14 @@ public final class SortedColumn {
     for (int rank = 0; rank < ranks.length; rank++) {
       ranks[requireNonNull(arrivals.get(keyOf(sorted[rank])))] = rank;
     }
+    renumber(codes, ranks);
+    return sorted;
+  }
+
+  private static void renumber(int[] codes, int[] ranks) {
     for (int row = 0; row < codes.length; row++) {
       codes[row] = codes[row] == NULL ? NULL : ranks[codes[row]];
     }
-    return sorted;
   }
 
   private static Object keyOf(Datum datum) {

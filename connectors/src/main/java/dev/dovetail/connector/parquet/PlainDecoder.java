@@ -3,6 +3,8 @@ package dev.dovetail.connector.parquet;
 import dev.dovetail.exec.batch.DoubleVector;
 import dev.dovetail.exec.batch.LongVector;
 import dev.dovetail.exec.batch.Selections;
+import dev.dovetail.exec.batch.TextEntries;
+import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -98,18 +100,20 @@ final class PlainDecoder implements ValueDecoder {
 
   private Vector strings(int count, int[] rows, int selected) {
     int[] starts = stringStarts(count);
+    int[] offsets = keepSelected(starts, rows, selected);
+    return new TextVector(TextEntries.copyOf(page.bytes, starts, offsets), null, null, selected);
+  }
+
+  /** Moves the starts of some strings' bytes to the front, and returns their offsets end to end. */
+  private static int[] keepSelected(int[] starts, int[] rows, int selected) {
     int[] offsets = new int[selected + 1];
     for (int i = 0, end = 0; i < selected; i++) {
-      end += starts[rows[i] + 1] - starts[rows[i]] - Integer.BYTES;
+      int start = starts[rows[i]] + Integer.BYTES;
+      end += starts[rows[i] + 1] - start;
+      starts[i] = start;
       offsets[i + 1] = end;
     }
-    byte[] from = page.bytes;
-    byte[] bytes = new byte[offsets[selected]];
-    for (int i = 0; i < selected; i++) {
-      System.arraycopy(
-          from, starts[rows[i]] + Integer.BYTES, bytes, offsets[i], offsets[i + 1] - offsets[i]);
-    }
-    return ValueDecoder.text(bytes, offsets);
+    return offsets;
   }
 
   /** Passes over strings, and returns where each one's length is, and where the last one ends. */

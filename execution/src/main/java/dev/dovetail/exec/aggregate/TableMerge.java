@@ -78,11 +78,7 @@ final class TableMerge implements Flow {
   private Batch output(Table own, int from, List<Search> larger) {
     boolean[] taken = own.taken;
     int[] rows = new int[Math.min(Batch.TARGET_ROWS, taken.length - from)];
-    int count = 0;
-    for (int group = from; group < from + rows.length; group++) {
-      rows[count] = group;
-      count += taken[group] ? 0 : 1;
-    }
+    int count = untaken(taken, from, rows);
     if (count == 0) {
       return Lane.EMPTY;
     }
@@ -93,23 +89,36 @@ final class TableMerge implements Flow {
     return spec.finish(states);
   }
 
-  /** Adds to each state that of the other table's group {@code found[row]}, unless that is -1. */
-  private Batch take(Batch states, Table other, int[] found) {
-    int size = states.size();
-    int[] rows = new int[size];
+  private static int untaken(boolean[] taken, int from, int[] rows) {
     int count = 0;
-    for (int row = 0; row < size; row++) {
+    for (int group = from; group < from + rows.length; group++) {
+      rows[count] = group;
+      count += taken[group] ? 0 : 1;
+    }
+    return count;
+  }
+
+  /** Moves the groups that were found to the front, and lists their rows. */
+  private static int keepFound(int[] found, int[] rows) {
+    int count = 0;
+    for (int row = 0; row < rows.length; row++) {
       int group = found[row];
       rows[count] = row;
       found[count] = group;
       count += ~group >>> 31;
     }
+    return count;
+  }
+
+  /** Adds to each state that of the other table's group {@code found[row]}, unless that is -1. */
+  private Batch take(Batch states, Table other, int[] found) {
+    int size = states.size();
+    int[] rows = new int[size];
+    int count = keepFound(found, rows);
     if (count == 0) {
       return states;
     }
-    for (int i = 0; i < count; i++) {
-      other.taken[found[i]] = true;
-    }
+    Selections.mark(found, count, other.taken);
     int[] stateColumns = new int[states.columnCount() - keys.length];
     Arrays.setAll(stateColumns, column -> keys.length + column);
     Batch others = other.states.project(stateColumns).gather(found, count);

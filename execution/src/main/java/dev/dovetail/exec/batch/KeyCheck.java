@@ -51,11 +51,7 @@ public final class KeyCheck {
   private static boolean valuesEqual(
       Vector left, int[] leftRows, Vector right, int[] rightRows, int count) {
     if (left instanceof LongVector a && right instanceof LongVector b) {
-      long difference = 0;
-      for (int i = 0; i < count; i++) {
-        difference |= a.values[leftRows[i]] ^ b.values[rightRows[i]];
-      }
-      return difference == 0;
+      return longsEqual(a.values, leftRows, b.values, rightRows, count);
     } else if (left instanceof TextVector a && right instanceof TextVector b) {
       return (a.entries == b.entries && a.entries.dictionary)
           ? codesEqual(a, leftRows, b, rightRows, count)
@@ -67,6 +63,15 @@ public final class KeyCheck {
       }
     }
     return true;
+  }
+
+  private static boolean longsEqual(
+      long[] left, int[] leftRows, long[] right, int[] rightRows, int count) {
+    long difference = 0;
+    for (int i = 0; i < count; i++) {
+      difference |= left[leftRows[i]] ^ right[rightRows[i]];
+    }
+    return difference == 0;
   }
 
   private static boolean codesEqual(
@@ -85,24 +90,34 @@ public final class KeyCheck {
     int[] aStarts = new int[Math.min(count, BLOCK_ROWS)];
     int[] bStarts = new int[aStarts.length];
     int[] lengths = new int[aStarts.length];
+    int[] bLengths = new int[aStarts.length];
     for (int from = 0; from < count; from += BLOCK_ROWS) {
       int size = Math.min(BLOCK_ROWS, count - from);
-      int difference = 0;
-      for (int i = 0; i < size; i++) {
-        int aEntry = left.entry(leftRows[from + i]);
-        int bEntry = right.entry(rightRows[from + i]);
-        aStarts[i] = left.entries.offsets[aEntry];
-        bStarts[i] = right.entries.offsets[bEntry];
-        lengths[i] = left.entries.byteLength(aEntry);
-        difference |= lengths[i] ^ right.entries.byteLength(bEntry);
-      }
-      if (difference != 0 || !endsEqual(a, aStarts, b, bStarts, lengths, size)) {
+      locate(left, leftRows, from, size, aStarts, lengths);
+      locate(right, rightRows, from, size, bStarts, bLengths);
+      if (!Arrays.equals(lengths, 0, size, bLengths, 0, size)
+          || !endsEqual(a, aStarts, b, bStarts, lengths, size)
+          || !bytesEqual(a, aStarts, b, bStarts, lengths, size)) {
         return false;
       }
-      for (int i = 0; i < size; i++) {
-        if (!sameBytes(a, aStarts[i], b, bStarts[i], lengths[i])) {
-          return false;
-        }
+    }
+    return true;
+  }
+
+  private static void locate(
+      TextVector text, int[] rows, int from, int size, int[] starts, int[] lengths) {
+    for (int i = 0; i < size; i++) {
+      int entry = text.entry(rows[from + i]);
+      starts[i] = text.entries.offsets[entry];
+      lengths[i] = text.entries.byteLength(entry);
+    }
+  }
+
+  private static boolean bytesEqual(
+      byte[] a, int[] aStarts, byte[] b, int[] bStarts, int[] lengths, int size) {
+    for (int i = 0; i < size; i++) {
+      if (!sameBytes(a, aStarts[i], b, bStarts[i], lengths[i])) {
+        return false;
       }
     }
     return true;

@@ -39,6 +39,33 @@ public final class Selections {
     return count;
   }
 
+  /** Sets the flags at {@code rows[0..count)}. */
+  public static void mark(int[] rows, int count, boolean[] flags) {
+    for (int i = 0; i < count; i++) {
+      // Reading first keeps threads from fighting over the cache lines of popular rows.
+      if (!flags[rows[i]]) {
+        flags[rows[i]] = true;
+      }
+    }
+  }
+
+  /** Writes to {@code out} the first positions whose codes pass, and returns how many they are. */
+  public static int ofCodes(byte[] passes, int[] codes, int size, int[] out) {
+    int count = 0;
+    for (int row = 0; row < size; row++) {
+      out[count] = row;
+      count += passes[codes[row]];
+    }
+    return count;
+  }
+
+  /** Adds a number to each of some rows. */
+  public static void shift(int[] rows, int by) {
+    for (int i = 0; i < rows.length; i++) {
+      rows[i] += by;
+    }
+  }
+
   /** Returns the elements of {@code rows} at {@code indexes[0..count)}. */
   public static int[] compose(int[] rows, int[] indexes, int count) {
     int[] chosen = new int[count];

@@ -47,6 +47,16 @@ public final class TextEntries {
     return new TextEntries(bytes, offsets, size, false);
   }
 
+  /** Copies texts that start anywhere in an array to where some offsets say. */
+  public static TextEntries copyOf(byte[] from, int[] starts, int[] offsets) {
+    int size = offsets.length - 1;
+    byte[] bytes = new byte[offsets[size]];
+    for (int i = 0; i < size; i++) {
+      System.arraycopy(from, starts[i], bytes, offsets[i], offsets[i + 1] - offsets[i]);
+    }
+    return of(bytes, offsets, size);
+  }
+
   /** Creates a dictionary; the caller vouches that no string occurs twice. */
   public static TextEntries dictionary(byte[] bytes, int[] offsets, int size) {
     return new TextEntries(bytes, offsets, size, true);
@@ -77,7 +87,7 @@ public final class TextEntries {
   }
 
   /** Returns the length of the longest entry. Threads may each work it out, and then agree. */
-  int maxByteLength() {
+  public int maxByteLength() {
     int longest = maxByteLength;
     if (longest < 0) {
       longest = 0;

@@ -41,18 +41,23 @@ public final class TextVector extends Vector {
 
   /** Returns the same values without codes, in arrays that have no room to spare. */
   public TextVector flatten() {
+    int[] starts = new int[length];
     int[] offsets = new int[length + 1];
+    offsets[length] = VectorBuilder.grown(0, locate(starts, offsets));
+    return new TextVector(TextEntries.copyOf(entries.bytes, starts, offsets), null, nulls, length);
+  }
+
+  /**
+   * Writes where each text is, and where it would be if they lay end to end. Returns their bytes.
+   */
+  private long locate(int[] starts, int[] offsets) {
+    long end = 0;
     for (int i = 0; i < length; i++) {
-      offsets[i + 1] =
-          VectorBuilder.grown(
-              0, (long) offsets[i] + (isNull(i) ? 0 : entries.byteLength(entry(i))));
+      starts[i] = entries.offsets[entry(i)];
+      offsets[i] = (int) end;
+      end += variableBytes(i);
     }
-    byte[] bytes = new byte[offsets[length]];
-    for (int i = 0; i < length; i++) {
-      System.arraycopy(
-          entries.bytes, entries.offsets[entry(i)], bytes, offsets[i], offsets[i + 1] - offsets[i]);
-    }
-    return new TextVector(TextEntries.of(bytes, offsets, length), null, nulls, length);
+    return end;
   }
 
   @Override

@@ -50,24 +50,22 @@ final class PerEntry extends Kernel {
     }
     TextVector text = (TextVector) batch.column(column);
     int size = batch.size();
-    int[] positions = Selections.orAll(batch.selection(), size);
     int[] passed = state.indexes(size);
     int[] codes = text.codes();
-    int count = 0;
-    if (codes != null && text.nulls() == null) {
-      boolean isDense = batch.selection() == null;
-      for (int i = 0; i < size; i++) {
-        int position = isDense ? i : positions[i];
-        passed[count] = position;
-        count += passes[codes[position]];
-      }
-    } else {
-      for (int i = 0; i < size; i++) {
-        passed[count] = positions[i];
-        count += passes[slot(text, positions[i])];
-      }
-    }
+    int count =
+        codes != null && text.nulls() == null && batch.selection() == null
+            ? Selections.ofCodes(passes, codes, size, passed)
+            : select(passes, text, Selections.orAll(batch.selection(), size), size, passed);
     return count == size ? batch : batch.select(Arrays.copyOf(passed, count), count);
+  }
+
+  private static int select(byte[] passes, TextVector text, int[] rows, int size, int[] out) {
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      out[count] = rows[i];
+      count += passes[slot(text, rows[i])];
+    }
+    return count;
   }
 
   @Override

@@ -94,11 +94,7 @@ final class TextFunction extends Kernel {
       }
       offsets[i + 1] = offset((long) offsets[i] + end - starts[i]);
     }
-    byte[] result = new byte[offsets[count]];
-    for (int i = 0; i < count; i++) {
-      System.arraycopy(bytes, starts[i], result, offsets[i], offsets[i + 1] - offsets[i]);
-    }
-    return new TextVector(TextEntries.of(result, offsets, count), null, nulls, count);
+    return new TextVector(TextEntries.copyOf(bytes, starts, offsets), null, nulls, count);
   }
 
   private static int offset(long offset) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.expr.Expression;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.planner.physical.JoinKind;
@@ -81,7 +82,13 @@ final class Matcher {
 
   private void flagPairs(JoinTable table, JoinIndex.Candidates search, Batch probe) {
     context.check();
-    boolean[] matched = table.matched;
+    dropFlagged(table.matched);
+    retainCandidates(table, table.index, search, probe, pairs);
+    Selections.mark(pairs.build, pairs.count, table.matched);
+    pairs.count = 0;
+  }
+
+  private void dropFlagged(boolean[] matched) {
     int open = 0;
     for (int i = 0; i < pairs.count; i++) {
       int row = pairs.build[i];
@@ -90,11 +97,6 @@ final class Matcher {
       open += matched[row] ? 0 : 1;
     }
     pairs.count = open;
-    retainCandidates(table, table.index, search, probe, pairs);
-    for (int i = 0; i < pairs.count; i++) {
-      matched[pairs.build[i]] = true;
-    }
-    pairs.count = 0;
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.dovetail.exec.join;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Tasks;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -166,6 +167,16 @@ final class PartitionedFill {
     int[] rows = requireNonNull(own.rows());
     int[] slots = directory.claim(own, end);
     IntStream.Builder overflow = IntStream.builder();
+    int length = count(slots, rows, overflow);
+    duplicates[part] = length == 0 ? null : new Duplicates(rows, slots, length);
+    int[] left = overflow.build().toArray();
+    long[] codes = new long[left.length];
+    Arrays.setAll(codes, i -> own.codes()[left[i]]);
+    return new CodedRows(codes, Selections.compose(rows, left, left.length), 0, left.length);
+  }
+
+  /** Returns the length that the runs come to. */
+  private int count(int[] slots, int[] rows, IntStream.Builder overflow) {
     int length = 0;
     for (int i = 0; i < slots.length; i++) {
       int slot = slots[i];
@@ -181,13 +192,7 @@ final class PartitionedFill {
         }
       }
     }
-    duplicates[part] = length == 0 ? null : new Duplicates(rows, slots, length);
-    int[] left = overflow.build().toArray();
-    return new CodedRows(
-        Arrays.stream(left).mapToLong(i -> own.codes()[i]).toArray(),
-        Arrays.stream(left).map(i -> rows[i]).toArray(),
-        0,
-        left.length);
+    return length;
   }
 
   private int[] link(Tasks tasks) {

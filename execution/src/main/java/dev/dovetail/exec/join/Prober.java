@@ -114,14 +114,11 @@ final class Prober {
       expand();
     }
     matcher.retainCandidates(from, from.index, open, probe, pairs);
-    for (int i = 0; keepsMarks && i < pairs.count; i++) {
-      marks[pairs.probe[i]] = Matcher.TRUE;
+    if (keepsMarks) {
+      markPairs();
     }
-    for (int i = 0; from.matched.length > 0 && i < pairs.count; i++) {
-      // Reading first keeps threads from fighting over the cache lines of popular rows.
-      if (!from.matched[pairs.build[i]]) {
-        from.matched[pairs.build[i]] = true;
-      }
+    if (from.matched.length > 0) {
+      Selections.mark(pairs.build, pairs.count, from.matched);
     }
     if (pairs.count == 0) {
       return Lane.EMPTY;
@@ -136,6 +133,12 @@ final class Prober {
       return besideProbe(probeColumns, buildColumns);
     }
     return pairs.gather(probeColumns, buildColumns);
+  }
+
+  private void markPairs() {
+    for (int i = 0; i < pairs.count; i++) {
+      marks[pairs.probe[i]] = Matcher.TRUE;
+    }
   }
 
   /** Whether gathering build values for every position copies less than gathering both sides. */

@@ -183,32 +183,47 @@ public final class RowSorter {
 
   /** Least significant digit first, over only the bits in which the prefixes differ. */
   private void radixSort(int from, int to) {
+    long varying = bitsToSort(from, to);
+    int bits = to - from < MIN_ROWS_FOR_WIDE_DIGITS ? NARROW_DIGIT_BITS : WIDE_DIGIT_BITS;
+    int mask = (1 << bits) - 1;
+    while (varying != 0) {
+      context.check();
+      int shift = Long.numberOfTrailingZeros(varying);
+      varying &= ~((long) mask << shift);
+      scatter(from, to, shift, digitStarts(from, to, shift, mask));
+      System.arraycopy(sparePrefixes, 0, prefixes, from, to - from);
+      System.arraycopy(spareOrder, 0, order, from, to - from);
+    }
+  }
+
+  /** The bits in which some prefixes differ; none if they are in order already. */
+  private long bitsToSort(int from, int to) {
     long varying = 0;
     boolean sorted = true;
     for (int i = from + 1; i < to; i++) {
       varying |= prefixes[i] ^ prefixes[from];
       sorted &= prefixes[i - 1] <= prefixes[i];
     }
-    int bits = to - from < MIN_ROWS_FOR_WIDE_DIGITS ? NARROW_DIGIT_BITS : WIDE_DIGIT_BITS;
-    int mask = (1 << bits) - 1;
-    while (!sorted && varying != 0) {
-      context.check();
-      int shift = Long.numberOfTrailingZeros(varying);
-      varying &= ~((long) mask << shift);
-      int[] starts = new int[mask + 2];
-      for (int i = from; i < to; i++) {
-        starts[digit(prefixes[i], shift, mask) + 1]++;
-      }
-      for (int digit = 0; digit <= mask; digit++) {
-        starts[digit + 1] += starts[digit];
-      }
-      for (int i = from; i < to; i++) {
-        int at = starts[digit(prefixes[i], shift, mask)]++;
-        sparePrefixes[at] = prefixes[i];
-        spareOrder[at] = order[i];
-      }
-      System.arraycopy(sparePrefixes, 0, prefixes, from, to - from);
-      System.arraycopy(spareOrder, 0, order, from, to - from);
+    return sorted ? 0 : varying;
+  }
+
+  private int[] digitStarts(int from, int to, int shift, int mask) {
+    int[] starts = new int[mask + 2];
+    for (int i = from; i < to; i++) {
+      starts[digit(prefixes[i], shift, mask) + 1]++;
+    }
+    for (int digit = 0; digit <= mask; digit++) {
+      starts[digit + 1] += starts[digit];
+    }
+    return starts;
+  }
+
+  private void scatter(int from, int to, int shift, int[] starts) {
+    int mask = starts.length - 2;
+    for (int i = from; i < to; i++) {
+      int at = starts[digit(prefixes[i], shift, mask)]++;
+      sparePrefixes[at] = prefixes[i];
+      spareOrder[at] = order[i];
     }
   }
 

@@ -2,6 +2,7 @@ package dev.dovetail.exec.table;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.DataException;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.expr.Expression;
 import java.util.Arrays;
@@ -49,7 +50,7 @@ final class CodeFilter {
     int[] codes = coded.codes(rows, size);
     int count =
         rows == null
-            ? select(passes, codes, size, scratch)
+            ? Selections.ofCodes(passes, codes, size, scratch)
             : select(passes, codes, rows, size, scratch);
     return count == size ? batch : batch.select(Arrays.copyOf(scratch, count), count);
   }
@@ -60,23 +61,19 @@ final class CodeFilter {
     columns[column] = entries;
     try {
       Batch passed = predicate.apply(new Batch(columns, entries.length()));
-      passes = new byte[entries.length()];
+      passes = flags(passed, entries.length());
       passing = passed.size();
-      for (int i = 0; i < passing; i++) {
-        passes[passed.position(i)] = 1;
-      }
     } catch (DataException e) {
       passes = null;
     }
   }
 
-  private static int select(byte[] passes, int[] codes, int size, int[] out) {
-    int count = 0;
-    for (int row = 0; row < size; row++) {
-      out[count] = row;
-      count += passes[codes[row]];
+  private static byte[] flags(Batch passed, int size) {
+    byte[] flags = new byte[size];
+    for (int i = 0; i < passed.size(); i++) {
+      flags[passed.position(i)] = 1;
     }
-    return count;
+    return flags;
   }
 
   private static int select(byte[] passes, int[] codes, int[] rows, int size, int[] out) {

@@ -2,10 +2,11 @@ package dev.dovetail.exec.table;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.batch.VectorBuilder;
 import dev.dovetail.stats.ColumnNeed;
 import dev.dovetail.stats.ColumnStatistics;
 import dev.dovetail.stats.Datum;
@@ -35,8 +36,10 @@ final class ColumnSampler {
 
   private static final int ROWS_FOR_WIDTH = 1024;
 
-  /** A run of long texts is read only so far: this much a row, or its share of the next limit. */
-  private static final long MAX_BYTES_PER_ROW = 256;
+  /**
+   * A run is read until its longer texts come to this much a row, or its share of the next limit.
+   */
+  private static final long SHORT_TEXT_BYTES = 256;
 
   /** A column whose picked texts are longer than this in all has no sample. */
   static final long MAX_PICKED_BYTES = 16 << 20;
@@ -74,7 +77,7 @@ final class ColumnSampler {
   private final Recurrence recurrence = new Recurrence();
 
   /** For each run, its picked values in pieces. */
-  private final List<List<Vector>> picked = new ArrayList<>();
+  private final List<List<Batch>> picked = new ArrayList<>();
 
   private long countedRows;
   private long pickedBytes;
@@ -110,7 +113,7 @@ final class ColumnSampler {
             case COUNTS -> run.isCounted() ? run.rows() : 0;
             case VALUES -> run.rows();
           };
-      bytesLeft = Math.max(MAX_BYTES_PER_ROW * run.rows(), MAX_PICKED_BYTES / layout.countedRuns);
+      bytesLeft = Math.max(SHORT_TEXT_BYTES * run.rows(), MAX_PICKED_BYTES / layout.countedRuns);
     }
 
     boolean wantsMore() {
@@ -120,7 +123,10 @@ final class ColumnSampler {
     void add(Vector values, int from, int available) {
       int count = Math.min(available, rowsWanted - position);
       if (run.isCounted() || need == ColumnNeed.WIDTH) {
-        count = values instanceof TextVector text ? withinBytes(text, from, count) : count;
+        if (values instanceof TextVector text
+            && text.entries().maxByteLength() > SHORT_TEXT_BYTES) {
+          count = withinBytes(text, from, count);
+        }
         count(
             from == 0
                 ? values.prefix(count)
@@ -138,25 +144,22 @@ final class ColumnSampler {
       int found = Arrays.binarySearch(run.picks(), end);
       int[] rows = Arrays.copyOfRange(run.picks(), nextPick, found < 0 ? -found - 1 : found);
       nextPick += rows.length;
-      for (int i = 0; i < rows.length; i++) {
-        rows[i] += shift;
-      }
+      Selections.shift(rows, shift);
       if (rows.length > 0 && admit(values.variableBytes(rows, rows.length))) {
         Vector piece = values.gather(rows, rows.length);
-        picked
-            .get(run.index())
-            .add(
-                piece instanceof TextVector text
-                        && text.entries().bytes().length > MAX_KEPT_ENTRY_BYTES
-                    ? text.flatten()
-                    : piece);
+        if (piece instanceof TextVector text
+            && text.entries().bytes().length > MAX_KEPT_ENTRY_BYTES) {
+          piece = text.flatten();
+        }
+        picked.get(run.index()).add(new Batch(new Vector[] {piece}, rows.length));
       }
     }
 
     /** Stops at a row, and not at a batch, whose size depends on the other columns being read. */
     private int withinBytes(TextVector text, int from, int count) {
       for (int i = 0; i < count; i++) {
-        bytesLeft -= text.isNull(from + i) ? 0 : text.entries().byteLength(text.entry(from + i));
+        int length = text.isNull(from + i) ? 0 : text.entries().byteLength(text.entry(from + i));
+        bytesLeft -= length > SHORT_TEXT_BYTES ? length : 0;
         if (bytesLeft < 0) {
           rowsWanted = position + i + 1;
           admit(MAX_PICKED_BYTES + 1);
@@ -193,15 +196,16 @@ final class ColumnSampler {
     if (need == ColumnNeed.COUNTS || isTooLong) {
       return without(whole);
     }
-    VectorBuilder all = VectorBuilder.of(type, layout.picks);
+    List<Batch> pieces = new ArrayList<>();
     int[] starts = new int[picked.size() + 1];
     for (int run = 0; run < picked.size(); run++) {
-      for (Vector piece : picked.get(run)) {
-        all.append(piece, null, piece.length());
+      starts[run + 1] = starts[run];
+      for (Batch piece : picked.get(run)) {
+        pieces.add(piece);
+        starts[run + 1] += piece.size();
       }
-      starts[run + 1] = all.size();
     }
-    Vector vector = all.build();
+    Vector vector = Batch.concat(List.of(type), pieces).column(0);
     List<@Nullable Object> values = type.listOf(vector);
     ValueRanges ranges = betterThanSample(counted, whole, values, starts);
     // What lies together was read together, so its frequencies are those within the runs.
