@@ -73,6 +73,19 @@ class LargeTablesTest {
   }
 
   @Test
+  void valuesThatComeInTurnAreNotTakenForLumps() throws SQLException {
+    createDays();
+    Path turns = folder.resolve("turns");
+    db.run(
+        "COPY (SELECT POWER(10, MOD(id, 6)) AS price, id / 100 AS dt FROM numbers ORDER BY id) TO '"
+            + turns
+            + "' (FORMAT CSV, PARTITION_BY (dt))",
+        "CREATE EXTERNAL TABLE turns STORED AS CSV LOCATION '" + turns + "'");
+    assertEstimate("turns WHERE price < 5", 40_000 / 6.0, 1.2);
+    assertEstimate("turns WHERE price > 50000", 40_000 / 6.0, 1.2);
+  }
+
+  @Test
   void statisticsOfSomePartitionsDoNotSpeakForAll() throws SQLException {
     createDays();
     db.run("COMPUTE INCREMENTAL STATS days PARTITION (dt=1000)");

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -310,8 +311,10 @@ final class ColumnSampler {
   private static List<Object> someValues(List<@Nullable Object> run) {
     List<Object> values = new ArrayList<>();
     int step = Math.max(1, run.size() / VALUES_PER_RUN);
-    for (int i = step / 2; i < run.size(); i += step) {
-      Object value = run.get(i);
+    // At even steps, values that come in turn could all be the same, and pass for a lump.
+    SplittableRandom random = new SplittableRandom(0);
+    for (int i = 0; i + step <= run.size(); i += step) {
+      Object value = run.get(i + random.nextInt(step));
       if (value != null) {
         values.add(value);
       }
