@@ -27,7 +27,7 @@ final class StartSuite {
         new ResultRows(List.of(List.of("| 1      |"))));
   }
 
-  /** A bare jar gets the options that the launcher gives where it has no class archive. */
+  /** A bare jar is run as the launcher runs one on a class path, but with no class archive. */
   private static List<String> command(Path shell) {
     if (Files.isDirectory(shell)) {
       return List.of(shell.resolve("dovetail").toAbsolutePath().toString());
