@@ -21,3 +21,11 @@ SELECT "EXISTS"(ARRAY[2147483647, k], x -> x + 1 < 0) FROM t;
 ! overflow
 SELECT k FROM t WHERE "EXISTS"(ARRAY[REPEAT('a', 60)], x -> x SIMILAR TO '%a%a%a%a%a%a%a%a%a%a%a%a%a%a%b');
 = none
+SELECT "EXISTS"(NULL, x -> x > 1);
+! needs a type
+SELECT "EXISTS"(a, x -> TRUE) FROM (SELECT NULL AS a FROM t);
+! needs a type
+SELECT "EXISTS"(ARRAY[1], x -> x > (SELECT MIN(k) FROM t));
+! subquery is not supported in a lambda
+SELECT k FROM t WHERE "EXISTS"(ARRAY[k], x -> x IN (SELECT k FROM t));
+! subquery is not supported in a lambda

@@ -138,3 +138,12 @@ SELECT a.k, c.k FROM a LEFT JOIN c ON (SELECT a.k = c.k);
 = 1|1
 = 2|NULL
 = 3|NULL
+
+-- Each WHEN compares with the same sorted subquery.
+SELECT CASE (SELECT x FROM a ORDER BY a.k LIMIT 1 OFFSET 1) WHEN 10 THEN 'first' WHEN 20 THEN 'second' END;
+= second
+
+-- After DISTINCT, a sort key with a literal is still the item that it repeats.
+SELECT DISTINCT MIN(TIMESTAMP '2020-01-31 00:00:00') - INTERVAL '4' DAY < TIMESTAMP '2020-01-30 00:00:00' FROM a GROUP BY k
+ORDER BY MIN(TIMESTAMP '2020-01-31 00:00:00') - INTERVAL '4' DAY < TIMESTAMP '2020-01-30 00:00:00';
+= true

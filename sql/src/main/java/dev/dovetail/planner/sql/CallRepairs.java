@@ -21,6 +21,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.SqlTableFunction;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeFamily;
@@ -67,6 +68,10 @@ final class CallRepairs {
     SqlKind kind = call.getKind();
     if (kind == SqlKind.OVER) {
       return WindowCalls.rewrite(call);
+    }
+    if (kind == SqlKind.LAMBDA && hasSubquery(call)) {
+      throw new SqlTextException(
+          "A subquery is not supported in a lambda", call.getParserPosition());
     }
     if (kind == SqlKind.MEASURE) {
       return MeasureAggregates.rewrite(call);
@@ -173,6 +178,13 @@ final class CallRepairs {
   void prepare(SqlCall call, SqlValidatorScope scope) {
     if (call.getKind() == SqlKind.COALESCE) {
       alignOperands(call, scope);
+    } else if (call.getOperator() == SqlLibraryOperators.EXISTS
+        && call.operandCount() == 2
+        && MacroParameter.isUntyped(validator.deriveType(scope, call.operand(0)))) {
+      // The lambda's parameter takes its type from the array's.
+      throw new SqlTextException(
+          "The array of EXISTS needs a type, as in CAST(NULL AS INTEGER ARRAY)",
+          call.operand(0).getParserPosition());
     }
     SqlCall widened = TimeExpressions.addingToTimestamp(call, validator, scope);
     if (widened != null) {

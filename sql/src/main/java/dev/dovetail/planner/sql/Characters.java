@@ -73,9 +73,14 @@ final class Characters extends SimpleCharStream {
   @Override
   public char BeginToken() throws IOException {
     char first = super.BeginToken();
-    atForeign =
-        ("!~`'\"".indexOf(first) >= 0 || Character.isDigit(first))
-            && foreign.region(bufpos, length).lookingAt();
+    boolean mayBeForeign =
+        switch (first) {
+          case '!', '~', '`' -> true;
+          case '\'', '"', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9' ->
+              foreign.pattern() != FOREIGN;
+          default -> false;
+        };
+    atForeign = mayBeForeign && foreign.region(bufpos, length).lookingAt();
     return atForeign ? '?' : first;
   }
 

@@ -57,6 +57,11 @@ final class DeclaredNames {
     matcher = validator.getCatalogReader().nameMatcher();
   }
 
+  static boolean occurIn(StatementOutline outline) {
+    return outline.has(
+        SqlKind.WITH, SqlKind.MATCH_RECOGNIZE, SqlKind.LAMBDA, SqlKind.ARGUMENT_ASSIGNMENT);
+  }
+
   void respell(SqlNode node) {
     if (SqlTrees.isLeaf(node)) {
       return;

@@ -71,6 +71,13 @@ final class DialectCalls {
     table = FunctionTable.of(dialect);
   }
 
+  /** Without a dialect, the table has only functions. */
+  static boolean mayChange(StatementOutline outline, Dialect dialect) {
+    FunctionTable table = FunctionTable.of(dialect);
+    return dialect != Dialect.CALCITE
+        || Each.any(outline.functions(), call -> table.has(call.getOperator().getName()));
+  }
+
   SqlNode rewrite(SqlNode written) {
     SqlNode node = SqlTrees.replaceChildren(written, rewriter);
     if (!(node instanceof SqlBasicCall call) || call.getOperator() instanceof Marker) {

@@ -6,14 +6,12 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.sql.Correlations.Frame;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.prepare.Prepare;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
@@ -25,10 +23,7 @@ import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalAsofJoin;
-import org.apache.calcite.rel.logical.LogicalIntersect;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rel.logical.LogicalMinus;
-import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -45,7 +40,6 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.validate.AggregatingSelectScope;
@@ -56,6 +50,7 @@ import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.Static;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +83,13 @@ public final class DovetailConverter extends SqlToRelConverter {
   private final WithItems withItems;
   private final Expansions expansions;
   private final Runnable cancelCheck;
+
+  /** Null unless the validator takes shortcuts, as it does only with Dovetail's own settings. */
+  private final @Nullable PlainExpressions plain;
+
+  /** The aggregation whose select list is being converted. */
+  private @Nullable PlainAggregation aggregation;
+
   private int queryDepth;
 
   public DovetailConverter(
@@ -124,6 +126,7 @@ public final class DovetailConverter extends SqlToRelConverter {
     this.hints = hints;
     this.expansions = expansions;
     this.cancelCheck = cancelCheck;
+    plain = validator instanceof ShortcutValidator own && own.takesShortcuts() ? own.plain : null;
     correlations = new Correlations(cluster);
     withItems = new WithItems(correlations);
     expressions = new ExpressionConverter(cluster, correlations, hints, this::convertSubquery);
@@ -205,6 +208,13 @@ public final class DovetailConverter extends SqlToRelConverter {
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard bb) {
     cancelCheck.run();
     expansions.add(1, node);
+    RexNode column = aggregation == null ? null : aggregation.column(node);
+    if (column == null && node instanceof BoundColumn bound && bb.root != null) {
+      column = bound.in(bb.root, bb.scope);
+    }
+    if (column != null) {
+      return column;
+    }
     if (node instanceof SqlIdentifier id) {
       return correlations.isNested() ? outerColumn(id, bb) : null;
     }
@@ -214,7 +224,8 @@ public final class DovetailConverter extends SqlToRelConverter {
     if (!(node instanceof SqlCall call)) {
       return null;
     }
-    RexNode converted = expressions.convert(call, bb, bb.scope);
+    RexNode converted = plain == null ? null : plain.convert(call, bb);
+    converted = converted == null ? expressions.convert(call, bb, bb.scope) : converted;
     return converted == null ? null : RepeatedOperands.bound(converted, call, rexBuilder);
   }
 
@@ -284,13 +295,31 @@ public final class DovetailConverter extends SqlToRelConverter {
       bb.setRoot(withItems.reference(item, copy), true);
       return;
     }
-    super.convertFrom(bb, from, fieldNames);
+    RelNode table = from instanceof SqlIdentifier name ? scan(name) : null;
+    if (table == null) {
+      super.convertFrom(bb, from, fieldNames);
+    } else {
+      bb.setRoot(table, true);
+    }
     if (from instanceof SqlIdentifier) {
       expansions.add(Expansions.NODES_PER_INPUT + bb.root().getRowType().getFieldCount(), from);
     }
     if (from != null && from.getKind() == SqlKind.AS && bb.root instanceof AliasedScan scan) {
       bb.setRoot(AliasedScan.of(scan, ((SqlCall) from).operand(1).toString()), true);
     }
+  }
+
+  /** Calcite would look the table up again. Null for anything but a table's plain scan. */
+  private @Nullable RelNode scan(SqlIdentifier name) {
+    SqlValidatorNamespace found = Objects.requireNonNull(sqlValidator.getNamespace(name)).resolve();
+    RelNode rel =
+        plain != null
+                && found.getNode() == null
+                && found.getTable() instanceof RelOptTable table
+                && table.unwrap(ViewTable.class) == null
+            ? toRel(table, List.of())
+            : null;
+    return rel instanceof TableScan ? rel : null;
   }
 
   @Override
@@ -397,6 +426,31 @@ public final class DovetailConverter extends SqlToRelConverter {
   }
 
   @Override
+  protected void convertAgg(
+      Blackboard bb, SqlSelect select, List<SqlNode> sortKeys, List<SqlNode> extraItems) {
+    if (plain == null
+        || !sortKeys.isEmpty()
+        || !extraItems.isEmpty()
+        || !PlainAggregation.serves(select, plain)) {
+      super.convertAgg(bb, select, sortKeys, extraItems);
+      return;
+    }
+    PlainAggregation grouped = new PlainAggregation(select, bb, bb.root(), this::newBuilder);
+    aggregation = grouped;
+    List<RexNode> items = Each.map(select.getSelectList(), bb::convertExpression);
+    aggregation = null;
+    RelDataType row = Objects.requireNonNull(sqlValidator.getNamespace(select)).getRowType();
+    bb.setRoot(grouped.project(items, row.getFieldNames()), false);
+  }
+
+  private RelBuilder newBuilder() {
+    return config
+        .getRelBuilderFactory()
+        .create(cluster, catalogReader)
+        .transform(config.getRelBuilderConfigTransform());
+  }
+
+  @Override
   protected RelNode createAggregate(
       Blackboard bb,
       ImmutableBitSet groupSet,
@@ -424,35 +478,10 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   @Override
   protected RelNode convertSetOp(SqlCall call) {
-    SqlValidatorNamespace namespace = Objects.requireNonNull(sqlValidator.getNamespace(call));
-    SqlWithItem recursive =
-        namespace.getEnclosingNode() instanceof SqlWithItem item && item.recursive.booleanValue()
-            ? item
-            : null;
-    // A recursive item reads its own rows as being of its type, which Calcite does not cast them
-    // to.
-    RelDataType rowType =
-        Objects.requireNonNull(sqlValidator.getNamespace(recursive == null ? call : recursive))
-            .getRowType();
-    List<RelNode> inputs = new ArrayList<>();
-    for (SqlNode operand : call.getOperandList()) {
-      inputs.add(expressions.castColumns(convertSubquery(operand, false), rowType));
-    }
-    boolean all = ((SqlSetOperator) call.getOperator()).isAll();
-    if (recursive != null
-        && call.getKind() == SqlKind.UNION
-        && RelOptUtil.findTable(inputs.get(1), recursive.name.getSimple()) != null) {
-      return config
-          .getRelBuilderFactory()
-          .create(cluster, catalogReader)
-          .pushAll(inputs)
-          .repeatUnion(recursive.name.getSimple(), all)
-          .build();
-    }
-    return switch (call.getKind()) {
-      case UNION -> LogicalUnion.create(inputs, all);
-      case INTERSECT -> LogicalIntersect.create(inputs, all);
-      default -> LogicalMinus.create(inputs, all);
-    };
+    return SetOperationConverter.convert(
+        call,
+        sqlValidator,
+        (operand, rowType) -> expressions.castColumns(convertSubquery(operand, false), rowType),
+        this::newBuilder);
   }
 }

@@ -7,16 +7,19 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
+import org.apache.calcite.rel.type.RelCrossType;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelRecordType;
 import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.sql.SqlCollation;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.type.BasicSqlType;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,8 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
 
   /** No precision or scale is this. Either may be the largest int, and a scale the smallest. */
   private static final int NOT_GIVEN = Integer.MIN_VALUE + 1;
+
+  private static final int JOINED = 0;
 
   private final KnownTypes known = new KnownTypes();
 
@@ -108,6 +113,37 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
     return found != null
         ? found
         : known.add(name, precision, scale, super.createSqlType(name, precision, scale));
+  }
+
+  /** Calcite would write the qualifier as SQL. */
+  @Override
+  public RelDataType createSqlIntervalType(SqlIntervalQualifier qualifier) {
+    if (qualifier.timeFrameName != null) {
+      return super.createSqlIntervalType(qualifier);
+    }
+    int digits = qualifier.getStartPrecisionPreservingDefault();
+    int fraction =
+        qualifier.useDefaultFractionalSecondPrecision()
+            ? NOT_GIVEN
+            : qualifier.getFractionalSecondPrecision(typeSystem);
+    RelDataType found = known.get(qualifier.timeUnitRange, digits, fraction);
+    return found != null
+        ? found
+        : known.add(
+            qualifier.timeUnitRange, digits, fraction, super.createSqlIntervalType(qualifier));
+  }
+
+  /** For each join of a FROM clause, Calcite would copy and compare all the columns so far. */
+  @Override
+  public RelDataType createJoinType(RelDataType... sides) {
+    if (sides.length != 2 || sides[1] instanceof RelCrossType) {
+      return super.createJoinType(sides);
+    }
+    int right = System.identityHashCode(sides[1]);
+    return known.get(sides[0], right, JOINED) instanceof RelCrossType found
+            && Util.last(found.getTypes()) == sides[1]
+        ? found
+        : known.add(sides[0], right, JOINED, super.createJoinType(sides));
   }
 
   @Override

@@ -2,27 +2,23 @@ package dev.dovetail.planner.sql;
 
 import com.google.common.primitives.Ints;
 import dev.dovetail.collect.Each;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
 import org.apache.calcite.prepare.CalciteCatalogReader;
-import org.apache.calcite.prepare.CalciteSqlValidator;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.schema.Table;
 import org.apache.calcite.schema.impl.ViewTable;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlAsofJoin;
+import org.apache.calcite.sql.SqlBinaryOperator;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -35,17 +31,12 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlUnknownLiteral;
-import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.ListScope;
-import org.apache.calcite.sql.validate.SelectNamespace;
-import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
@@ -56,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * Calcite's validator, with names bound by {@link NameBinder} and with fewer implicit casts. Use it
  * with {@link DovetailConverter}, which adds the casts that comparisons need.
  */
-public final class DovetailValidator extends CalciteSqlValidator {
+public final class DovetailValidator extends ShortcutValidator {
   private static final Set<SqlKind> IN_LIST_KINDS = EnumSet.of(SqlKind.IN, SqlKind.NOT_IN);
 
   // Calcite compares each column with each other, and for keys that cannot be stopped.
@@ -72,22 +63,11 @@ public final class DovetailValidator extends CalciteSqlValidator {
   private final @Nullable Function<ViewTable, RelDataType> viewTypes;
   private final OuterAggregates outerAggregates = new OuterAggregates(names);
   private final UnknownFunctions unknownFunctions;
-  private final Runnable cancelCheck;
-  private final Set<List<String>> notFunctions = new HashSet<>();
-
-  /** For each select list that is being expanded, whether its query aggregates. */
-  private final IdentityHashMap<SqlSelect, Boolean> aggregating = new IdentityHashMap<>();
-
-  /** The items of each select list as validation left them. */
-  private final IdentityHashMap<SqlSelect, List<SqlNode>> expanded = new IdentityHashMap<>();
-
-  /** The types of rows of literals, by those of their fields. */
-  private final Map<List<RelDataType>, RelDataType> rowTypes = new HashMap<>();
+  private final UnaryOperator<SqlNode> rewriter = this::rewriteOperand;
 
   private boolean sawJson;
   private boolean sawMeasure;
   private boolean sawParameter;
-  private int untypedValues;
   private @Nullable RelDataType assignedType;
 
   public DovetailValidator(
@@ -115,10 +95,11 @@ public final class DovetailValidator extends CalciteSqlValidator {
         operators,
         catalog,
         typeFactory,
-        config.withTypeCoercionFactory(Coercion::new).withCallRewrite(false));
+        config.withTypeCoercionFactory(Coercion::new).withCallRewrite(false),
+        viewTypes != null,
+        cancelCheck);
     this.viewTypes = viewTypes;
     unknownFunctions = new UnknownFunctions(this, warnOfUnknown);
-    this.cancelCheck = cancelCheck;
   }
 
   boolean derivesViewTypes() {
@@ -137,23 +118,46 @@ public final class DovetailValidator extends CalciteSqlValidator {
 
   @Override
   public SqlNode validate(SqlNode written) {
-    SqlNode statement = new DialectCalls(this).rewrite(written);
-    unknownFunctions.replace(statement);
-    new DeclaredNames(this).respell(statement);
-    NamedWindows.inline(statement, this);
-    return outerAggregates.validate(statement, super::validate);
+    SqlNode statement = written;
+    StatementOutline outline = new StatementOutline(statement);
+    if (DialectCalls.mayChange(outline, DialectConformance.dialectOf(this))) {
+      statement = new DialectCalls(this).rewrite(statement);
+      outline = new StatementOutline(statement);
+    }
+    prepareFor(outline);
+    unknownFunctions.replace(statement, outline);
+    if (DeclaredNames.occurIn(outline)) {
+      new DeclaredNames(this).respell(statement);
+    }
+    if (outline.has(SqlKind.WINDOW)) {
+      NamedWindows.inline(statement, this);
+    }
+    return outline.hasNestedFunction()
+        ? outerAggregates.validate(statement, super::validate)
+        : super.validate(statement);
   }
 
   @Override
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode node, boolean underFrom) {
+    if (node == null || SqlTrees.isLeaf(node)) {
+      sawParameter |= node instanceof SqlDynamicParam;
+      return node;
+    }
     cancelCheck.run();
-    sawParameter |= node instanceof SqlDynamicParam;
     SqlNode meant =
         node instanceof SqlCall call && call.getKind() == SqlKind.JDBC_FN
             ? JdbcEscapes.toCall(call)
             : node;
-    SqlNode rewritten = super.performUnconditionalRewrites(meant, underFrom);
+    // Calcite's method has nothing to do for these, and is costly to compile once it is hot.
+    boolean isCommon =
+        meant instanceof SqlNodeList
+            || meant.getKind() == SqlKind.AS
+            || ((SqlCall) meant).getOperator() instanceof SqlBinaryOperator;
+    SqlNode rewritten =
+        isCommon
+            ? SqlTrees.replaceChildren(meant, rewriter)
+            : super.performUnconditionalRewrites(meant, underFrom);
     if (rewritten instanceof SqlSelect select) {
       outerAggregates.hoistInto(select);
       ClauseRepairs.rewrite(select);
@@ -169,8 +173,16 @@ public final class DovetailValidator extends CalciteSqlValidator {
     return rewritten;
   }
 
+  private SqlNode rewriteOperand(SqlNode operand) {
+    return Objects.requireNonNull(performUnconditionalRewrites(operand, false));
+  }
+
   @Override
   public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    RelDataType known = plain.typeOf(node);
+    if (known != null) {
+      return known;
+    }
     cancelCheck.run();
     if (!(node instanceof SqlCall call)) {
       return super.deriveType(scope, node);
@@ -179,9 +191,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
       return calls.retype(call, scope, super.deriveType(scope, call));
     }
     boolean hasParameter = ParameterTypes.hasParameter(call);
-    RelDataType plain = hasParameter ? null : PlainConditions.typeOf(call, this, scope);
-    if (plain != null) {
-      return plain;
+    RelDataType alike = hasParameter ? null : typeIfAlike(call, scope);
+    if (alike != null) {
+      return alike;
     }
     calls.prepare(call, scope);
     RelDataType derived =
@@ -193,38 +205,7 @@ public final class DovetailValidator extends CalciteSqlValidator {
 
   private RelDataType derive(SqlCall call, SqlValidatorScope scope) {
     RelDataType resolved = calls.typeIfResolved(call, scope);
-    if (resolved == null && isRowOfLiterals(call)) {
-      resolved =
-          rowTypes.computeIfAbsent(
-              Each.map(call.getOperandList(), cell -> deriveType(scope, cell)),
-              cells -> super.deriveType(scope, call));
-      setValidatedNodeType(call, resolved);
-    }
     return resolved == null ? super.deriveType(scope, call) : resolved;
-  }
-
-  /** A list may have thousands of these, none of which has a type to infer. */
-  private static boolean isRowOfLiterals(SqlNode node) {
-    return node instanceof SqlCall call
-        && call.getOperator() == SqlStdOperatorTable.ROW
-        && Each.all(
-            call.getOperandList(),
-            cell -> cell instanceof SqlLiteral && !SqlUtil.isNullLiteral(cell, false));
-  }
-
-  @Override
-  public SqlLiteral resolveLiteral(SqlLiteral literal) {
-    SqlLiteral date =
-        literal instanceof SqlUnknownLiteral unknown ? TimeExpressions.plainDate(unknown) : null;
-    return date == null ? super.resolveLiteral(literal) : date;
-  }
-
-  /** Calcite would make a calendar to check the year of a date, which cannot be out of range. */
-  @Override
-  public void validateLiteral(SqlLiteral literal) {
-    if (literal.getTypeName() != SqlTypeName.DATE) {
-      super.validateLiteral(literal);
-    }
   }
 
   @Override
@@ -236,7 +217,6 @@ public final class DovetailValidator extends CalciteSqlValidator {
 
   @Override
   protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
-    untypedValues += node instanceof SqlDynamicParam || SqlUtil.isNullLiteral(node, false) ? 1 : 0;
     if (node instanceof SqlDynamicParam && inferred.equals(unknownType)) {
       // Calcite would refuse it, though a value will take its place before it runs.
       RelDataType known = getValidatedNodeTypeIfKnown(node);
@@ -254,23 +234,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
             row instanceof SqlCall call && call.operandCount() == rowType.getFieldCount();
         inferUnknownTypes(fits ? rowType : unknownType, scope, row);
       }
-    } else if (!isRowOfLiterals(node)) {
+    } else {
       super.inferUnknownTypes(inferred, scope, node);
     }
-  }
-
-  /** Calcite searches all functions for a name, again and again for each use of a column. */
-  @Override
-  public @Nullable SqlCall makeNullaryCall(SqlIdentifier id) {
-    cancelCheck.run();
-    if (id.isComponentQuoted(id.names.size() - 1) || notFunctions.contains(id.names)) {
-      return null;
-    }
-    SqlCall call = super.makeNullaryCall(id);
-    if (call == null) {
-      notFunctions.add(id.names);
-    }
-    return call;
   }
 
   /** Allows a cast from BOOLEAN to a number, without the conformance that sets a thread-local. */
@@ -293,12 +259,13 @@ public final class DovetailValidator extends CalciteSqlValidator {
       super.validateOrderList(select);
       return;
     }
+    SqlNodeList keys = (SqlNodeList) expand(written, getOrderScope(select));
     select.setOrderBy(
         new SqlNodeList(
-            Each.filter(written, key -> !ClauseRepairs.isSelected(key, select, this)),
+            Each.filter(keys, key -> !ClauseRepairs.isSelected(key, select, this)),
             written.getParserPosition()));
     super.validateOrderList(select);
-    select.setOrderBy(written);
+    select.setOrderBy(keys);
   }
 
   @Override
@@ -315,9 +282,10 @@ public final class DovetailValidator extends CalciteSqlValidator {
     }
     checkWidth(select);
     names.bind(select);
-    outerAggregates.find(select, (ListScope) getWhereScope(select));
-    if (isAggregate(select)) {
-      new OuterColumns(names, (ListScope) getWhereScope(select)).markClauses(select);
+    ListScope scope = (ListScope) getWhereScope(select);
+    outerAggregates.find(select, scope);
+    if (!VisibleColumns.enclosing(scope).isEmpty() && isAggregate(select)) {
+      new OuterColumns(names, scope).markClauses(select);
     }
     super.validateSelect(select, targetRowType);
   }
@@ -339,48 +307,6 @@ public final class DovetailValidator extends CalciteSqlValidator {
       throw new SqlTextException(
           "GROUP BY may have at most " + MAX_GROUP_KEYS + " keys", keys.getParserPosition());
     }
-  }
-
-  @Override
-  protected RelDataType validateSelectList(
-      SqlNodeList items, SqlSelect select, RelDataType target) {
-    int before = untypedValues;
-    RelDataType type = expandItems(select, () -> super.validateSelectList(items, select, target));
-    // A second expansion passes an item's type down to its NULLs and parameters.
-    if (untypedValues == before) {
-      expanded.put(select, List.copyOf(select.getSelectList()));
-    }
-    return type;
-  }
-
-  /** Calcite expands a validated select list again for each sort key, and to convert it. */
-  @Override
-  public SqlNodeList expandStar(SqlNodeList items, SqlSelect select, boolean systemVariables) {
-    if (config().identifierExpansion()
-        && items.getList().equals(expanded.get(select))
-        && Each.all(items, item -> getValidatedNodeTypeIfKnown(SqlUtil.stripAs(item)) != null)) {
-      SqlNodeList copy = new SqlNodeList(items, SqlParserPos.ZERO);
-      Objects.requireNonNull(getRawSelectScope(select))
-          .setExpandedSelectList(new ArrayList<>(items));
-      return copy;
-    }
-    return expandItems(select, () -> super.expandStar(items, select, systemVariables));
-  }
-
-  /** For each item that it expands, Calcite would search the whole list for an aggregate. */
-  private <T> T expandItems(SqlSelect select, Supplier<T> expansion) {
-    aggregating.put(select, isAggregate(select));
-    try {
-      return expansion.get();
-    } finally {
-      aggregating.remove(select);
-    }
-  }
-
-  @Override
-  public boolean isAggregate(SqlSelect select) {
-    Boolean known = aggregating.get(select);
-    return known == null ? super.isAggregate(select) : known;
   }
 
   @Override
@@ -453,6 +379,9 @@ public final class DovetailValidator extends CalciteSqlValidator {
     validateFrom(join.getRight(), unknownType, getJoinScope(join));
     names.bind(join);
     outerAggregates.find(join, (ListScope) getJoinScope(join));
+    if (takesShortcuts()) {
+      plain.find(join.getCondition(), getJoinScope(join));
+    }
     if (join instanceof SqlAsofJoin asof) {
       SqlNode match = expand(asof.getMatchCondition(), getJoinScope(join));
       asof.setOperand(AsofConditions.MATCH_OPERAND, match);
@@ -527,23 +456,5 @@ public final class DovetailValidator extends CalciteSqlValidator {
     return name.isSimple()
         && (name.getSimple().equalsIgnoreCase("STRING")
             || name.getSimple().equalsIgnoreCase("TEXT"));
-  }
-
-  /** Calcite asks again for each use of a column, which is exponential in nested views. */
-  @Override
-  protected SelectNamespace createSelectNamespace(SqlSelect select, SqlNode enclosingNode) {
-    return new SelectNamespace(this, select, enclosingNode) {
-      private final Map<String, SqlMonotonicity> known = new HashMap<>();
-
-      @Override
-      public SqlMonotonicity getMonotonicity(String column) {
-        SqlMonotonicity found = known.get(column);
-        if (found == null) {
-          found = super.getMonotonicity(column);
-          known.put(column, found);
-        }
-        return found;
-      }
-    };
   }
 }

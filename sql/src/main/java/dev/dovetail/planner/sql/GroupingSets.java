@@ -3,10 +3,13 @@ package dev.dovetail.planner.sql;
 import com.google.common.collect.ImmutableList;
 import dev.dovetail.collect.Each;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.validate.AggregatingSelectScope;
@@ -21,6 +24,14 @@ final class GroupingSets {
   /** A CUBE of 12 keys. Each set is a pass over the input. */
   private static final int MAX_SETS = 4096;
 
+  private static final Set<SqlKind> SETS =
+      EnumSet.of(
+          SqlKind.GROUP_BY_DISTINCT,
+          SqlKind.ROW,
+          SqlKind.CUBE,
+          SqlKind.ROLLUP,
+          SqlKind.GROUPING_SETS);
+
   private final ToIntFunction<SqlNode> keyIndex;
 
   private GroupingSets(ToIntFunction<SqlNode> keyIndex) {
@@ -29,19 +40,20 @@ final class GroupingSets {
 
   /** Refuses a clause with too many sets, before Calcite lists them. */
   static void checkCount(SqlNodeList clause) {
-    if (!isColumns(clause)) {
+    if (!isExpressions(clause)) {
       new GroupingSets(key -> 0).sets(clause);
     }
   }
 
   static boolean hasEmptySet(SqlNodeList clause) {
-    return !isColumns(clause)
+    return !isExpressions(clause)
         && new GroupingSets(key -> 0).sets(clause).contains(ImmutableBitSet.of());
   }
 
-  /** Whether a clause only lists columns, and so is one set. */
-  private static boolean isColumns(SqlNodeList clause) {
-    return !clause.isEmpty() && Each.all(clause, SqlTrees::isLeaf);
+  /** Whether a clause only lists expressions, and so is one set. */
+  static boolean isExpressions(SqlNodeList clause) {
+    return !clause.isEmpty()
+        && Each.none(clause, key -> key instanceof SqlNodeList || key.isA(SETS));
   }
 
   /** The sets of a validated query, in the order that an aggregate wants them. */

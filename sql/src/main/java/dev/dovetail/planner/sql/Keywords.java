@@ -4,6 +4,7 @@ import static dev.dovetail.planner.sql.Tokens.endsOperand;
 import static dev.dovetail.planner.sql.Tokens.isKeyword;
 import static dev.dovetail.planner.sql.Tokens.words;
 
+import com.google.common.base.Ascii;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -133,25 +134,26 @@ final class Keywords implements SqlParserImplConstants {
 
   private boolean isName(Token before, Token word, int after) {
     Level level = levels.getFirst();
-    if (before.kind == DOT || after == DOT || isKeyword(word, UNUSED)) {
+    String text = Ascii.toUpperCase(word.image);
+    if (before.kind == DOT || after == DOT || UNUSED.contains(text)) {
       return true;
-    } else if (after == LPAREN && isKeyword(word, DIALECT_FUNCTIONS)) {
+    } else if (after == LPAREN && DIALECT_FUNCTIONS.contains(text)) {
       return dialect != Dialect.CALCITE && !endsOperand(before);
-    } else if (isKeyword(word, PHRASE_STARTS)) {
+    } else if (PHRASE_STARTS.contains(text)) {
       return !PHRASE_ENDS.contains(after);
-    } else if (isKeyword(word, FOR_MATCH)) {
+    } else if (FOR_MATCH.contains(text)) {
       return !level.inMatch
           && before.kind != NULLS
           && before.kind != FETCH
           && after != LPAREN
           && !(word.kind == NEXT && after == VALUE);
-    } else if (isKeyword(word, WEEKDAYS)) {
+    } else if (WEEKDAYS.contains(text)) {
       return level.owner.kind != WEEK;
     } else if (word.kind == PRECISION || word.kind == LOCAL) {
       return before.kind != DOUBLE && after != TIME;
-    } else if (isKeyword(word, UNITS)) {
+    } else if (UNITS.contains(text)) {
       return !isUnit(before, after, level);
-    } else if (isKeyword(word, TYPES)) {
+    } else if (TYPES.contains(text)) {
       return after == LPAREN ? word.kind == UUID : !isType(before, after, level);
     }
     // As a keyword it follows NEXT, CURRENT, IS JSON or a key of a JSON object.

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlAsofJoin;
@@ -21,13 +22,15 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.sql.SqlWindow;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.ListScope;
+import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlMoniker;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
-import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -44,13 +47,16 @@ import org.jspecify.annotations.Nullable;
  * ambiguous is left alone, for Calcite to report.
  */
 final class NameBinder {
-  private final SqlValidator validator;
+  private final ShortcutValidator validator;
   private final SqlNameMatcher matcher;
 
   private final VisibleColumns visible;
   private final LateralScopes laterals;
 
-  NameBinder(SqlValidator validator, LateralScopes laterals) {
+  /** Outside WHERE, it may matter whether a column is grouped, or whose an aggregate is. */
+  private boolean bindsOuterColumns;
+
+  NameBinder(ShortcutValidator validator, LateralScopes laterals) {
     this.validator = validator;
     this.laterals = laterals;
     matcher = validator.getCatalogReader().nameMatcher();
@@ -95,7 +101,9 @@ final class NameBinder {
       }
     }
     select.setSelectList(new SqlNodeList(items, select.getSelectList().getParserPosition()));
+    bindsOuterColumns = validator.takesShortcuts() && !VisibleColumns.enclosing(scope).isEmpty();
     select.setWhere(bindIfAny(select.getWhere(), scope));
+    bindsOuterColumns = false;
 
     bindIfAny(select.getWindowList(), scope);
     // These clauses may name an output column, which Calcite finds by the bare name.
@@ -161,7 +169,7 @@ final class NameBinder {
     if (select.getGroup() == null || found.size() != 1) {
       return false;
     }
-    SqlNode column = found.get(0).toSql(SqlParserPos.ZERO);
+    SqlNode column = toSql(found.get(0), scope, SqlParserPos.ZERO);
     return Each.any(select.getGroup(), key -> column.equalsDeep(key, Litmus.IGNORE));
   }
 
@@ -200,18 +208,20 @@ final class NameBinder {
   }
 
   private SqlNode bind(SqlNode node, ListScope scope, Predicate<String> leaveAlone) {
+    if (node instanceof BoundColumn column) {
+      // Some nodes are shared by two clauses, and a statement may be validated again.
+      return column.tables.scope.getValidator() == validator
+          ? column
+          : bind(column.clone(column.getParserPosition()), scope, leaveAlone);
+    }
+    if (node instanceof SqlUnknownLiteral literal && validator.takesShortcuts()) {
+      return Objects.requireNonNullElse(TimeExpressions.plainDate(literal), node);
+    }
     if (node instanceof SqlIdentifier id) {
-      if (id.names.size() > 1) {
-        List<String> struct = structColumn(id, scope);
-        if (struct != null) {
-          return new SqlIdentifier(
-              ImmutableList.<String>builder().addAll(struct).addAll(Util.skip(id.names)).build(),
-              id.getParserPosition());
-        }
-        // Calcite respells an alias as declared, but not that of an INTERSECT or an EXCEPT.
-        return id.setName(0, visible.declaredAlias(scope, id.names.get(0)));
-      }
-      return id.isSimple() && !leaveAlone.test(id.getSimple()) ? qualify(id, scope) : id;
+      SqlNode bound = bindName(id, scope, leaveAlone);
+      return bindsOuterColumns && bound.getClass() == SqlIdentifier.class
+          ? bindOuter((SqlIdentifier) bound, scope)
+          : bound;
     }
     if (node.isA(SqlKind.QUERY) || node.getKind() == SqlKind.LAMBDA) {
       return node;
@@ -230,6 +240,43 @@ final class NameBinder {
         node instanceof SqlCall call && call.getOperator().isAggregator() ? n -> false : leaveAlone;
     return SqlTrees.replaceChildren(
         node, child -> child == name ? child : bind(child, scope, inside));
+  }
+
+  private SqlNode bindName(SqlIdentifier id, ListScope scope, Predicate<String> leaveAlone) {
+    if (id.names.size() > 1) {
+      List<String> struct = structColumn(id, scope);
+      if (struct != null) {
+        return new SqlIdentifier(
+            ImmutableList.<String>builder().addAll(struct).addAll(Util.skip(id.names)).build(),
+            id.getParserPosition());
+      }
+      // Calcite respells an alias as declared, but not that of an INTERSECT or an EXCEPT.
+      return bindQualified(id.setName(0, visible.declaredAlias(scope, id.names.get(0))), scope);
+    }
+    return id.isSimple() && !leaveAlone.test(id.getSimple()) ? qualify(id, scope) : id;
+  }
+
+  /** Lets Calcite resolve a name once, and binds it if it is an enclosing query's column. */
+  private SqlNode bindOuter(SqlIdentifier id, ListScope scope) {
+    SqlQualified found;
+    try {
+      if (id.isStar() || validator.makeNullaryCall(id) != null) {
+        return id;
+      }
+      found = scope.fullyQualify(id);
+    } catch (CalciteContextException e) {
+      // Calcite will report it in its turn.
+      return id;
+    }
+    List<String> names = found.identifier.names;
+    for (ListScope outer : VisibleColumns.enclosing(scope)) {
+      BoundTables tables = outer instanceof SelectScope ? validator.tablesIfKnown(outer) : null;
+      if (tables != null && names.size() == 2 && outer.getChildren().contains(found.namespace)) {
+        SqlNode bound = tables.column(names.get(0), names.get(1), id.getParserPosition());
+        return bound == null ? id : bound;
+      }
+    }
+    return id;
   }
 
   /** The table and column of the struct that a name such as {@code address.city} starts with. */
@@ -267,7 +314,33 @@ final class NameBinder {
     if (found.isEmpty()) {
       return qualifyOuter(id, scope);
     }
-    return found.size() == 1 ? found.get(0).toSql(id.getParserPosition()) : id;
+    return found.size() == 1 ? toSql(found.get(0), scope, id.getParserPosition()) : id;
+  }
+
+  private SqlNode toSql(Column column, ListScope scope, SqlParserPos pos) {
+    List<String> source = column.sources().get(0);
+    SqlNode bound =
+        validator.takesShortcuts() && !column.common()
+            ? validator.tables(scope).column(source.get(0), source.get(1), pos)
+            : null;
+    return bound == null ? column.toSql(pos) : bound;
+  }
+
+  private SqlNode bindQualified(SqlIdentifier id, ListScope scope) {
+    if (id.names.size() > 2 || !validator.takesShortcuts()) {
+      return id;
+    }
+    List<Column> found =
+        Each.filter(
+            visible.of(scope).named(id.names.get(1)),
+            column -> column.common() || column.sources().get(0).get(0).equals(id.names.get(0)));
+    SqlNode bound =
+        found.size() == 1 && !found.get(0).common() && validator.makeNullaryCall(id) == null
+            ? validator
+                .tables(scope)
+                .column(id.names.get(0), id.names.get(1), id.getParserPosition())
+            : null;
+    return bound == null ? id : bound;
   }
 
   /**
@@ -311,6 +384,9 @@ final class NameBinder {
 
   /** The enclosing scope that a bound name is a column of; null if it is not an outer column. */
   @Nullable ListScope outerScope(SqlIdentifier id, ListScope scope) {
+    if (id instanceof BoundColumn column && column.tables.scope == scope) {
+      return null;
+    }
     if (id.isSimple()) {
       boolean isOutput =
           scope.getNode() instanceof SqlSelect select

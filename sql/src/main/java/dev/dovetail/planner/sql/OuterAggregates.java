@@ -10,12 +10,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.validate.ListScope;
 import org.apache.calcite.sql.validate.SelectScope;
@@ -56,9 +54,6 @@ final class OuterAggregates {
   }
 
   SqlNode validate(SqlNode statement, UnaryOperator<SqlNode> validation) {
-    if (!hasNestedAggregate(statement, 0)) {
-      return validation.apply(statement);
-    }
     while (true) {
       originals.clear();
       try {
@@ -67,24 +62,6 @@ final class OuterAggregates {
         Util.swallow(e, null);
       }
     }
-  }
-
-  /** A user's aggregate is still an unresolved function here, as any other may be. */
-  private static boolean hasNestedAggregate(SqlNode node, int selects) {
-    if (node instanceof SqlOrderBy sorted) {
-      return hasNestedAggregate(sorted.query, selects)
-          || hasNestedAggregate(sorted.orderList, selects + 1);
-    }
-    int depth = selects + (node instanceof SqlSelect ? 1 : 0);
-    if (depth > 1 && node instanceof SqlCall call && call.getOperator() instanceof SqlFunction) {
-      return true;
-    }
-    for (SqlNode child : SqlTrees.children(node)) {
-      if (hasNestedAggregate(child, depth)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Looks through a query block or a join whose names are bound. */

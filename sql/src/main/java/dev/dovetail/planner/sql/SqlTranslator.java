@@ -78,8 +78,7 @@ public final class SqlTranslator {
     this.cancelCheck = cancelCheck;
     CalciteSchema calciteSchema = CalciteSchema.from(schema);
     catalog =
-        StatementCatalog.of(
-            calciteSchema.root(), calciteSchema.path(null), typeFactory, settings.config());
+        StatementCatalog.of(calciteSchema.root(), calciteSchema.path(null), typeFactory, settings);
     hints = new HintBinder(Hints.TABLE, catalog.nameMatcher());
     writtenCalls =
         new WrittenCalls(

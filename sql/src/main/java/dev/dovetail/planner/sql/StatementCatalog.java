@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.rel.type.RelDataType;
@@ -17,6 +16,7 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -37,18 +37,23 @@ final class StatementCatalog extends CalciteCatalogReader {
       CalciteSchema root,
       List<String> defaultSchema,
       RelDataTypeFactory typeFactory,
-      CalciteConnectionConfig config) {
+      SqlSettings settings) {
     return root.plus().isCacheEnabled()
-        ? new StatementCatalog(root, defaultSchema, typeFactory, config)
-        : new CalciteCatalogReader(root, defaultSchema, typeFactory, config);
+        ? new StatementCatalog(root, defaultSchema, typeFactory, settings)
+        : new CalciteCatalogReader(root, defaultSchema, typeFactory, settings.config());
   }
 
   private StatementCatalog(
       CalciteSchema root,
       List<String> defaultSchema,
       RelDataTypeFactory typeFactory,
-      CalciteConnectionConfig config) {
-    super(root, defaultSchema, typeFactory, config);
+      SqlSettings settings) {
+    super(
+        root,
+        SqlNameMatchers.withCaseSensitive(settings.parserConfig().caseSensitive()),
+        defaultSchema.isEmpty() ? List.of(List.of()) : List.of(defaultSchema, List.of()),
+        typeFactory,
+        settings.config());
   }
 
   @Override

@@ -47,6 +47,9 @@ final class TimeExpressions {
           TimeUnit.MICROSECOND,
           TimeUnit.NANOSECOND);
 
+  private static final Set<TimeUnitRange> WHOLE_DAYS =
+      Set.of(TimeUnitRange.YEAR, TimeUnitRange.MONTH, TimeUnitRange.DAY);
+  private static final int MAX_PLAIN_UNITS = 9999;
   private static final long MICROS_PER_SECOND = 1_000_000;
 
   private TimeExpressions() {}
@@ -76,9 +79,34 @@ final class TimeExpressions {
   }
 
   /**
-   * Converts an interval with more than milliseconds (CALCITE-4543); null for any other literal.
+   * Reads a few years or months as months, or days as milliseconds; null for any other literal.
+   * Calcite would compile a regular expression each time.
+   */
+  static @Nullable BigDecimal plainInterval(SqlLiteral literal) {
+    if (!(literal.getValue() instanceof SqlIntervalLiteral.IntervalValue interval)) {
+      return null;
+    }
+    SqlIntervalQualifier unit = interval.getIntervalQualifier();
+    Integer count = Ints.tryParse(interval.getIntervalLiteral());
+    return count != null
+            && count > 0
+            && count <= MAX_PLAIN_UNITS
+            && unit.timeFrameName == null
+            && unit.getStartPrecisionPreservingDefault() == RelDataType.PRECISION_NOT_SPECIFIED
+            && WHOLE_DAYS.contains(unit.timeUnitRange)
+        ? unit.getUnit().multiplier.multiply(BigDecimal.valueOf(count * (long) interval.getSign()))
+        : null;
+  }
+
+  /**
+   * Converts a plain interval, and one with more than milliseconds (CALCITE-4543); null for any
+   * other literal.
    */
   static @Nullable RexNode literal(SqlLiteral literal, RexBuilder rex) {
+    BigDecimal plain = plainInterval(literal);
+    if (plain != null) {
+      return rex.makeIntervalLiteral(plain, literal.getValueAs(SqlIntervalQualifier.class));
+    }
     SqlTypeName name =
         literal instanceof SqlUnknownLiteral unknown
             ? SqlTypeName.get(unknown.tag)

@@ -6,6 +6,7 @@ import com.google.common.primitives.ImmutableIntArray;
 import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,7 @@ final class TokenSource extends SqlParserImplTokenManager {
   private final String sql;
   private final Runnable cancelCheck;
   private final int[] lineStarts;
+  private final BitSet kinds = new BitSet();
   private List<Token> tokens = List.of();
   private final Map<Integer, List<SqlHint>> hintsByKeywordOffset = new HashMap<>();
   private final List<SqlHint> misplaced = new ArrayList<>();
@@ -69,11 +71,10 @@ final class TokenSource extends SqlParserImplTokenManager {
 
   private static int[] lineStarts(String text) {
     ImmutableIntArray.Builder starts = ImmutableIntArray.builder().add(0);
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      if (next == '\n' || (next == '\r' && !text.startsWith("\n", i + 1))) {
-        starts.add(i + 1);
-      }
+    // A carriage return ends a line unless a line feed follows it.
+    String lines = text.replace("\r\n", " \n").replace('\r', '\n');
+    for (int end = lines.indexOf('\n'); end >= 0; end = lines.indexOf('\n', end + 1)) {
+      starts.add(end + 1);
     }
     return starts.build().toArray();
   }
@@ -96,10 +97,10 @@ final class TokenSource extends SqlParserImplTokenManager {
     // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
     if (tokens.isEmpty()) {
       List<Token> all = Keywords.toNames(withoutNotes(readAll()), dialect);
-      all = JdbcEscapes.unwrap(all);
+      all = kinds.get(LBRACE) ? JdbcEscapes.unwrap(all) : all;
       all = InfixOperators.rewrite(all, dialect);
       all = DialectPhrases.rewrite(all, dialect);
-      all = NamedValues.rewrite(all, dialect);
+      all = kinds.get(VALUES) ? NamedValues.rewrite(all, dialect) : all;
       all = GrammarGaps.fill(all, dialect);
       tokens = LongChains.group(all);
     }
@@ -145,6 +146,7 @@ final class TokenSource extends SqlParserImplTokenManager {
         checkCharacterSet(token);
       }
       all.add(token);
+      kinds.set(token.kind);
       checkSize(token, all.size());
       open += token.kind == LPAREN ? 1 : token.kind == RPAREN ? -1 : 0;
       if (open > MAX_OPEN_PARENTHESES) {
@@ -165,7 +167,7 @@ final class TokenSource extends SqlParserImplTokenManager {
           "The statement does not fit in memory: it has more than " + MAX_TOKENS + " tokens",
           position(token));
     }
-    if (NUMBERS.contains(token.kind) && token.image.length() > Decimals.MAX_WRITTEN_LENGTH) {
+    if (token.image.length() > Decimals.MAX_WRITTEN_LENGTH && NUMBERS.contains(token.kind)) {
       throw new SqlTextException(Decimals.TOO_LONG, position(token));
     }
   }

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import com.google.common.collect.Sets;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -41,6 +43,7 @@ final class TreeFinisher {
   private final TokenSource source;
   private final LiteralRuns runs;
   private final UnaryOperator<SqlNode> finisher = this::finish;
+  private final Set<SqlNode> sortedQueries = Sets.newIdentityHashSet();
   private int depth;
 
   private long nodesLeft;
@@ -71,6 +74,9 @@ final class TreeFinisher {
         attachHints(select);
       } else if (result instanceof SqlJoin join) {
         result = finishJoin(join);
+      } else if (result instanceof SqlOrderBy sorted && !sortedQueries.add(sorted.query)) {
+        // The copies that CASE makes of its value share the query, into which the sort will move.
+        result = SqlTrees.copy(sorted);
       } else if (result.isA(SqlKind.BINARY_COMPARISON)) {
         result = compareWithRowSubquery((SqlCall) result);
       }

@@ -75,8 +75,15 @@ final class UnknownFunctions {
         && call.getType().getSqlTypeName() == SqlTypeName.ANY;
   }
 
-  void replace(SqlNode node) {
-    replace(node, null, false);
+  void replace(SqlNode statement, StatementOutline outline) {
+    if (warn != null) {
+      replace(statement, null, false);
+      return;
+    }
+    // Nothing stands in, but an error may name the dialects that have the function.
+    for (SqlCall call : outline.functions()) {
+      standIn(call, false, false);
+    }
   }
 
   /** {@code grouped} is the query of whose groups the node is computed, if any. */
@@ -112,7 +119,7 @@ final class UnknownFunctions {
   }
 
   private boolean aggregates(SqlSelect select) {
-    return warn != null && (select.getGroup() != null || hasAggregate(select.getSelectList()));
+    return select.getGroup() != null || hasAggregate(select.getSelectList());
   }
 
   private boolean isAggregate(SqlNode node) {
@@ -125,8 +132,7 @@ final class UnknownFunctions {
   }
 
   private boolean hasAggregate(SqlNode node) {
-    return warn != null
-        && !node.isA(SqlKind.QUERY)
+    return !node.isA(SqlKind.QUERY)
         && node.getKind() != SqlKind.OVER
         && (isAggregate(node) || Each.any(SqlTrees.children(node), this::hasAggregate));
   }
