@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import com.google.common.collect.Sets;
 import dev.dovetail.collect.Each;
 import dev.dovetail.estimate.Estimator;
 import dev.dovetail.planner.logical.Effects;
@@ -8,7 +9,9 @@ import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.Repeated;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelDigest;
 import org.apache.calcite.rel.RelNode;
@@ -35,6 +38,10 @@ public final class RepeatedSubplans {
   private final Map<RelDigest, Integer> ids = new HashMap<>();
 
   private final Map<RelDigest, Double> work = new HashMap<>();
+
+  /** The nodes that are a copy, or have one below them. */
+  private final Set<RelNode> holders = Sets.newIdentityHashSet();
+
   private final Estimator estimator;
   private int firstId;
 
@@ -54,8 +61,24 @@ public final class RepeatedSubplans {
       return root;
     }
     subplans.firstId = Repeated.nextId(root);
+    subplans.findHolders(root);
     subplans.weigh(root, Map.of());
     return subplans.rewrite(root);
+  }
+
+  private boolean findHolders(RelNode node) {
+    boolean holds = isCopy(node);
+    for (RelNode input : Opaque.is(node) ? List.<RelNode>of() : node.getInputs()) {
+      holds |= findHolders(input);
+    }
+    if (holds) {
+      holders.add(node);
+    }
+    return holds;
+  }
+
+  private boolean isCopy(RelNode node) {
+    return isCandidate(node) && counts.containsKey(node.getRelDigest());
   }
 
   /**
@@ -64,7 +87,7 @@ public final class RepeatedSubplans {
    * @param kept for some columns of the node, the share of their values that joins above will keep
    */
   private void weigh(RelNode node, Map<Integer, Double> kept) {
-    if (isCandidate(node) && counts.containsKey(node.getRelDigest())) {
+    if (isCopy(node)) {
       int keyCount =
           node instanceof Aggregate group && Aggregate.isSimple(group) ? group.getGroupCount() : 0;
       double share =
@@ -75,7 +98,9 @@ public final class RepeatedSubplans {
       work.merge(node.getRelDigest(), share, Double::sum);
     }
     for (int i = 0; i < node.getInputs().size() && !Opaque.is(node); i++) {
-      weigh(node.getInput(i), keptBelow(node, i, kept));
+      if (holders.contains(node.getInput(i))) {
+        weigh(node.getInput(i), keptBelow(node, i, kept));
+      }
     }
   }
 
@@ -114,7 +139,7 @@ public final class RepeatedSubplans {
   }
 
   private RelNode rewrite(RelNode node) {
-    if (Opaque.is(node)) {
+    if (Opaque.is(node) || !holders.contains(node)) {
       return node;
     }
     RelNode done = Opaque.mapInputs(node, this::rewrite);
