@@ -1,7 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import dev.dovetail.collect.Each;
-import java.util.stream.Stream;
+import java.util.Arrays;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
@@ -26,9 +26,10 @@ final class ClauseRepairs {
       GroupingSets.checkCount(select.getGroup());
       select.getGroup().forEach(ClauseRepairs::refuseGroupedWindow);
     } else if (select.getHaving() == null
-        && Stream.of(select.getSelectList(), select.getQualify(), select.getOrderList())
-            .anyMatch(clause -> clause != null && hasAggregate(clause, true))
-        && !hasAggregate(select.getSelectList(), false)) {
+        && !hasAggregate(select.getSelectList(), false)
+        && Each.any(
+            Arrays.asList(select.getSelectList(), select.getQualify(), select.getOrderList()),
+            clause -> clause != null && hasAggregate(clause, true))) {
       // Calcite looks for aggregates only in the select list, and not inside its window calls.
       SqlParserPos pos = select.getParserPosition();
       select.setGroupBy(SqlNodeList.of(new SqlNodeList(pos)));

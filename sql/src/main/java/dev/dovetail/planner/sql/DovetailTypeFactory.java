@@ -16,6 +16,7 @@ import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.sql.SqlCollation;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.type.BasicSqlType;
+import org.apache.calcite.sql.type.IntervalSqlType;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -64,12 +65,16 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
 
   private boolean isPlainText(RelDataType type) {
     RelDataType plain = known.get(SqlTypeName.VARCHAR, type.getPrecision(), NOT_GIVEN);
+    if (plain == null) {
+      // A literal asks for CHAR.
+      plain = known.get(SqlTypeName.CHAR, type.getPrecision(), NOT_GIVEN);
+    }
     return plain != null && type == createTypeWithNullability(plain, type.isNullable());
   }
 
   @Override
   public RelDataType createTypeWithNullability(RelDataType type, boolean nullable) {
-    if (type.getClass() != BasicSqlType.class) {
+    if (type.getClass() != BasicSqlType.class && type.getClass() != IntervalSqlType.class) {
       return super.createTypeWithNullability(type, nullable);
     }
     int variant = nullable ? 1 : 0;

@@ -99,7 +99,6 @@ final class PlainExpressions {
     } else if (node instanceof SqlNodeList list) {
       addTypes(list, grouped, new ArrayList<>());
     } else if (node instanceof SqlCall call && !call.isA(SqlKind.QUERY)) {
-      cancelCheck.run();
       type = typeCall(call, grouped);
     }
     if (node != null && type != null) {
@@ -150,6 +149,7 @@ final class PlainExpressions {
       List<SqlNode> nodes, @Nullable SqlValidatorScope grouped, List<RelDataType> found) {
     boolean isPlain = true;
     for (int i = 0; i < nodes.size(); i++) {
+      cancelCheck.run();
       RelDataType type = type(nodes.get(i), grouped);
       if (type == null) {
         isPlain = false;

@@ -18,7 +18,6 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.AggregatingSelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
-import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Litmus;
 import org.jspecify.annotations.Nullable;
@@ -28,16 +27,16 @@ import org.jspecify.annotations.Nullable;
  * to convert it, and searches it for an aggregate once for each item.
  */
 final class SelectLists {
-  private final SqlValidator validator;
+  private final ShortcutValidator validator;
   private final PlainExpressions plain;
 
-  /** For each list that is plain or is being worked on, whether its query aggregates. */
+  /** For each list that is plain or is being expanded, whether its query aggregates. */
   private final IdentityHashMap<SqlSelect, Boolean> aggregating = new IdentityHashMap<>();
 
   /** The items of each list that expanding again would not change. */
   private final IdentityHashMap<SqlSelect, List<SqlNode>> settled = new IdentityHashMap<>();
 
-  SelectLists(SqlValidator validator, PlainExpressions plain) {
+  SelectLists(ShortcutValidator validator, PlainExpressions plain) {
     this.validator = validator;
     this.plain = plain;
   }
@@ -47,11 +46,11 @@ final class SelectLists {
     return aggregating.get(select);
   }
 
-  /** Does work on a list, for which time it is known whether the query aggregates. */
-  <T> T working(SqlSelect select, Supplier<T> work) {
+  /** Runs an expansion of a list, during which it is known whether the query aggregates. */
+  <T> T whileExpanding(SqlSelect select, Supplier<T> expansion) {
     Boolean before = aggregating.put(select, validator.isAggregate(select));
     try {
-      return work.get();
+      return expansion.get();
     } finally {
       if (before == null) {
         aggregating.remove(select);
@@ -100,6 +99,7 @@ final class SelectLists {
     List<RelDataType> types = new ArrayList<>();
     Set<String> distinctNames = new HashSet<>();
     for (SqlNode item : items) {
+      validator.cancelCheck.run();
       RelDataType type = plain.typeOf(item);
       if (type == null || (aggregates && !isGrouped(SqlUtil.stripAs(item), keys))) {
         return null;
@@ -132,6 +132,7 @@ final class SelectLists {
    */
   @Nullable SqlNode plainItem(SqlSelect select, SqlNode key) {
     SqlNodeList items = select.getSelectList();
+    validator.cancelCheck.run();
     SqlNode item = null;
     if (key instanceof BoundColumn) {
       item =
@@ -148,6 +149,7 @@ final class SelectLists {
   /** Where the one item of a name is; -1 if there is none, or several. */
   int indexOf(SqlIdentifier name, SqlNodeList items) {
     SqlNameMatcher matcher = validator.getCatalogReader().nameMatcher();
+    validator.cancelCheck.run();
     int found = -1;
     // Calcite's own names for items are left to it.
     for (int i = 0; name.isSimple() && !name.getSimple().contains("$") && i < items.size(); i++) {

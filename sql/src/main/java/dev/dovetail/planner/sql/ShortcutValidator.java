@@ -64,12 +64,12 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
       CalciteCatalogReader catalog,
       JavaTypeFactory typeFactory,
       Config config,
-      boolean isTranslators,
+      boolean hasOwnOperators,
       Runnable cancelCheck) {
     super(operators, catalog, typeFactory, config);
     this.cancelCheck = cancelCheck;
     takesShortcuts =
-        isTranslators
+        hasOwnOperators
             && typeFactory instanceof DovetailTypeFactory
             && typeFactory.getTypeSystem() == DovetailTypeSystem.INSTANCE
             && config.conformance().isSortByAlias()
@@ -173,7 +173,8 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
             : null;
     if (type == null) {
       int before = untypedValues;
-      type = selectLists.working(select, () -> super.validateSelectList(items, select, target));
+      type =
+          selectLists.whileExpanding(select, () -> super.validateSelectList(items, select, target));
       // A second expansion passes an item's type down to its NULLs and parameters.
       if (untypedValues == before) {
         selectLists.settle(select);
@@ -210,7 +211,8 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
   @Override
   public SqlNodeList expandStar(SqlNodeList items, SqlSelect select, boolean systemVariables) {
     if (!selectLists.isSettled(items, select)) {
-      return selectLists.working(select, () -> super.expandStar(items, select, systemVariables));
+      return selectLists.whileExpanding(
+          select, () -> super.expandStar(items, select, systemVariables));
     }
     Objects.requireNonNull(getRawSelectScope(select)).setExpandedSelectList(new ArrayList<>(items));
     return new SqlNodeList(items, SqlParserPos.ZERO);
