@@ -58,6 +58,8 @@ final class Joins {
     }
     if (type == JoinRelType.INNER && given.isPresent()) {
       return new Estimate(known, given.getAsDouble(), columns(given.getAsDouble(), 0, 0));
+    } else if (!type.projectsRight() && given.isPresent()) {
+      return filtered(known, given.getAsDouble());
     }
     JoinEstimator estimator = new JoinEstimator(graph, List.of(), filters);
     BitSet both = new BitSet();
@@ -76,12 +78,7 @@ final class Joins {
               : Math.max(
                   1 - leftMatched,
                   isGuessed(LEFT) || isGuessed(RIGHT) ? MIN_GUESSED_UNMATCHED : MIN_UNMATCHED);
-      double rows = given.orElse(Estimate.atLeastOne(left.rows() * share, left.rows()));
-      List<ColumnEstimate> columns = new ArrayList<>(left.withRows(rows).columns());
-      if (type == JoinRelType.SEMI) {
-        classes.forEach(members -> selectMatching(columns, members.get(LEFT), members.get(RIGHT)));
-      }
-      return new Estimate(known, rows, columns);
+      return filtered(known, Estimate.atLeastOne(left.rows() * share, left.rows()));
     }
     if (Kinds.isAsof(type)) {
       inner = left.rows() * leftMatched;
@@ -94,6 +91,17 @@ final class Joins {
     double leftPadded = type.generatesNullsOnLeft() ? paddedShare(rightAlone, right, total) : 0;
     double rightPadded = type.generatesNullsOnRight() ? paddedShare(leftAlone, left, total) : 0;
     return new Estimate(known, rows, columns(rows, leftPadded, rightPadded));
+  }
+
+  /** The rows of the left input that a semi or an anti join keeps. */
+  private Estimate filtered(boolean known, double rows) {
+    List<ColumnEstimate> columns = new ArrayList<>(inputs.get(LEFT).withRows(rows).columns());
+    if (join.getJoinType() == JoinRelType.SEMI) {
+      for (List<JoinKey> members : classes) {
+        selectMatching(columns, members.get(LEFT), members.get(RIGHT));
+      }
+    }
+    return new Estimate(known, rows, columns);
   }
 
   private static double paddedShare(double unmatched, Estimate preserved, double total) {

@@ -11,6 +11,7 @@ import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.RankLimit;
+import dev.dovetail.planner.rewrite.UniqueKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -215,22 +216,13 @@ public final class InequalityJoins {
     } else {
       return null;
     }
-    // The estimate comes last, since it costs the most.
-    return !isOneRow(joined.join.getRight())
+    // One pair for each outer row leaves nothing to save. The estimate costs the most, so is last.
+    return !UniqueKeys.matchesOnce(joined.join, 1)
             && new OrderedPairs(joined.join).hasInequality()
             && Opaque.isIndependent(join)
             && hasManyPairs(joined.join)
         ? joined
         : null;
-  }
-
-  /** A scalar subquery's value gives each outer row one pair, and so nothing to save. */
-  private static boolean isOneRow(RelNode node) {
-    return (node instanceof Project || node instanceof Filter)
-        ? isOneRow(node.getInput(0))
-        : node instanceof Aggregate total
-            && total.getGroupSet().isEmpty()
-            && total.getGroupSets().size() == 1;
   }
 
   private static Joined swap(Join join, List<RexNode> columns) {

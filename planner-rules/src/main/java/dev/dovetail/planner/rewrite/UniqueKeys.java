@@ -1,5 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.logical.Nodes;
@@ -30,11 +31,11 @@ import org.apache.calcite.util.ImmutableBitSet;
  * ROW_NUMBER() = 1}. Estimates are none, and so Calcite's metadata is not asked, since a host's
  * handlers may answer it from statistics.
  */
-final class UniqueKeys {
+public final class UniqueKeys {
   private UniqueKeys() {}
 
   /** Whether each row of the other input matches at most one of this one, 0 or 1. */
-  static boolean matchesOnce(Join join, int input) {
+  public static boolean matchesOnce(Join join, int input) {
     int offset = input == 0 ? 0 : Nodes.width(join.getLeft());
     RelNode side = join.getInput(input);
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Nodes.width(side));
@@ -81,11 +82,8 @@ final class UniqueKeys {
 
   /** The input columns that some columns of a projection repeat. */
   private static ImmutableBitSet sources(Project project, ImmutableBitSet columns) {
-    return ImmutableBitSet.of(
-        columns.asList().stream()
-            .map(i -> column(project.getProjects().get(i)))
-            .filter(i -> i >= 0)
-            .toList());
+    List<Integer> sources = Each.map(columns.asList(), i -> column(project.getProjects().get(i)));
+    return ImmutableBitSet.of(Each.filter(sources, i -> i >= 0));
   }
 
   /** Those of some columns that a condition sets equal to a value which reads none of them. */
