@@ -64,7 +64,7 @@ public record ValueSet<C extends Comparable<? super C>>(
       Sarg<?> sarg, Function<Object, C> convert) {
     List<ValueSet<C>> parts = new ArrayList<>();
     // The values of NOT IN may be in another order once converted, and with them the gaps between.
-    boolean isNegated = !sarg.rangeSet.isEmpty() && sarg.isComplementedPoints();
+    boolean isNegated = !sarg.isPoints() && sarg.isComplementedPoints();
     for (Range<?> range : (isNegated ? sarg.rangeSet.complement() : sarg.rangeSet).asRanges()) {
       List<Cut<C>> cuts = new ArrayList<>(2);
       if (range.hasLowerBound()) {

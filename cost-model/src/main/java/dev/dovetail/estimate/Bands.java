@@ -43,13 +43,13 @@ final class Bands {
     conjuncts.forEach(conjunct -> addHalves(conjunct, halves));
     List<RexNode> others = new ArrayList<>(conjuncts);
     double banded = 1;
-    while (!halves.isEmpty()) {
+    while (halves.size() > 1) {
       Half first = halves.remove(0);
       Half second =
           halves.stream()
               .min(Comparator.comparingDouble(other -> bands.share(first, other)))
-              .orElse(first);
-      double share = second == first ? 1 : bands.share(first, second);
+              .orElseThrow();
+      double share = bands.share(first, second);
       if (share < 1) {
         banded *= share;
         halves.remove(second);

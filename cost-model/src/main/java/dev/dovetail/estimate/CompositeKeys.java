@@ -3,6 +3,7 @@ package dev.dovetail.estimate;
 import static java.util.Objects.requireNonNull;
 
 import dev.dovetail.collect.Each;
+import dev.dovetail.collect.UnionFind;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SampleJoin;
 import java.util.ArrayList;
@@ -48,7 +49,6 @@ final class CompositeKeys {
   }
 
   private final Pair[] pairs;
-  private final int[] parents;
 
   CompositeKeys(KeyClass[] classes, int[][] memberships) {
     List<Pair> found = new ArrayList<>();
@@ -62,35 +62,22 @@ final class CompositeKeys {
     }
     found.sort((a, b) -> Double.compare(b.logCorrection, a.logCorrection));
     pairs = found.toArray(new Pair[0]);
-    parents = new int[memberships.length];
   }
 
   double logCorrection(BitSet inputs) {
     if (pairs.length == 0) {
       return 0;
     }
-    for (int input = inputs.nextSetBit(0); input >= 0; input = inputs.nextSetBit(input + 1)) {
-      parents[input] = input;
-    }
+    UnionFind forest = new UnionFind(inputs.length());
     double sum = 0;
     for (Pair pair : pairs) {
       if (inputs.get(pair.first)
           && inputs.get(pair.second)
-          && root(pair.first) != root(pair.second)) {
-        parents[root(pair.first)] = root(pair.second);
+          && forest.merge(pair.first, pair.second)) {
         sum += pair.logCorrection;
       }
     }
     return sum;
-  }
-
-  private int root(int input) {
-    int root = input;
-    while (parents[root] != root) {
-      parents[root] = parents[parents[root]];
-      root = parents[root];
-    }
-    return root;
   }
 
   private static Map<Integer, List<Shared>> sharedWithLater(

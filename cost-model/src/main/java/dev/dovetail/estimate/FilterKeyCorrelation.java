@@ -3,7 +3,6 @@ package dev.dovetail.estimate;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.SortedColumn;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -84,6 +83,9 @@ final class FilterKeyCorrelation {
 
   /** For each cell, its share of the filtered rows over its share of all rows. */
   double[] factors() {
+    if (cellOfCode.length == 0 && !column.values().isRestricted()) {
+      return rates;
+    }
     double before = 0;
     double after = 0;
     for (int cell = 0; cell < rates.length; cell++) {
@@ -111,29 +113,7 @@ final class FilterKeyCorrelation {
       return 1;
     }
     Tally found = new Tally();
-    BitSet foundCodes = new BitSet();
-    double expectedWeight = 0;
-    int points = cells.points();
-    BitSet referring = other.selected();
-    BitSet passing = own.selected();
-    RowSample ownSample = own.sample();
-    RowSample otherSample = other.sample();
-    List<SortedColumn.Match> matches = references.matchesIn(keys);
-    for (int i = 0; i < matches.size(); i++) {
-      SortedColumn.Match match = matches.get(i);
-      int code = match.code();
-      int cell = cellOfCode[code];
-      if (cell >= points && referring.get(match.row())) {
-        int row = keys.row(code);
-        double weight = otherSample.weight(match.row()) * ownSample.weight(row);
-        foundCodes.set(code);
-        found.weight += weight;
-        found.passingWeight += passing.get(row) ? weight : 0;
-        expectedWeight += weight * rates[cell];
-      }
-    }
-    // References to one row pass or fail together, so they are one observation.
-    found.rows = foundCodes.cardinality();
+    double expectedWeight = lookUp(references.matchesIn(keys), other, own, keys, found);
     if (expectedWeight == 0) {
       return 1;
     }
@@ -142,6 +122,33 @@ final class FilterKeyCorrelation {
     return Math.abs(found.rate() - expected) <= SIGNIFICANT_DEVIATIONS * deviation
         ? 1
         : found.rate(expected, PRIOR_HITS) / expected;
+  }
+
+  /** Tallies the rows that are referred to, and returns the weight that was expected to pass. */
+  private double lookUp(
+      List<SortedColumn.Match> matches, Origin from, Origin to, SortedColumn keys, Tally found) {
+    boolean[] isFound = new boolean[cellOfCode.length];
+    long[] referring = from.selectedWords();
+    long[] passing = to.selectedWords();
+    RowSample references = from.sample();
+    RowSample referred = to.sample();
+    double expectedWeight = 0;
+    for (int i = 0, size = matches.size(), points = cells.points(); i < size; i++) {
+      SortedColumn.Match match = matches.get(i);
+      int reference = match.row();
+      int code = match.code();
+      if ((referring[reference / Long.SIZE] >>> reference & 1) != 0 && cellOfCode[code] >= points) {
+        int row = keys.row(code);
+        double weight = references.weight(reference) * referred.weight(row);
+        // References to one row pass or fail together, so they are one observation.
+        found.rows += isFound[code] ? 0 : 1;
+        isFound[code] = true;
+        found.weight += weight;
+        found.passingWeight += (double) (passing[row / Long.SIZE] >>> row & 1) * weight;
+        expectedWeight += weight * rates[cellOfCode[code]];
+      }
+    }
+    return expectedWeight;
   }
 
   /** The lift at which all rows in the ranges would pass. */
@@ -155,7 +162,7 @@ final class FilterKeyCorrelation {
       tallies[cell] = new Tally();
     }
     RowSample sample = origin.sample();
-    long[] selected = Arrays.copyOf(origin.selected().toLongArray(), sample.size() / Long.SIZE + 1);
+    long[] selected = origin.selectedWords();
     for (int row = 0, size = sample.size(); row < size; row++) {
       int code = keys.code(row);
       if (code != SortedColumn.NULL && cellOfCode[code] >= 0) {

@@ -2,14 +2,16 @@ package dev.dovetail.estimate;
 
 import com.google.common.collect.ComparisonChain;
 import dev.dovetail.collect.Each;
+import dev.dovetail.collect.UnionFind;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -34,21 +36,29 @@ final class JoinConjuncts {
 
   private final List<Estimate> inputs;
   private final List<ColumnEstimate> columns = new ArrayList<>();
-  private final List<Integer> inputOfField = new ArrayList<>();
-  private final Map<RexNode, RexNode> parents = new LinkedHashMap<>();
-  private final Set<RexNode> droppingNulls = new HashSet<>();
+  private final int[] inputOfField;
+
+  /** The sides of the equalities between inputs, numbered in the order in which they come. */
+  private final Map<RexNode, Integer> sides = new LinkedHashMap<>();
+
+  private final UnionFind equalSides;
+  private final BitSet droppingNulls = new BitSet();
   private final Map<ImmutableBitSet, List<RexNode>> residuals = new LinkedHashMap<>();
   private final List<List<JoinKey>> classes;
 
   JoinConjuncts(List<Estimate> inputs, List<RexNode> conjuncts) {
     this.inputs = inputs;
     Set<Origin> seen = new HashSet<>();
-    for (int input = 0; input < inputs.size(); input++) {
-      addColumns(inputs.get(input).columns(), seen);
-      while (inputOfField.size() < columns.size()) {
-        inputOfField.add(input);
-      }
+    for (Estimate input : inputs) {
+      addColumns(input.columns(), seen);
     }
+    inputOfField = new int[columns.size()];
+    for (int input = 0, start = 0; input < inputs.size(); input++) {
+      int end = start + inputs.get(input).columns().size();
+      Arrays.fill(inputOfField, start, end, input);
+      start = end;
+    }
+    equalSides = new UnionFind(2 * conjuncts.size());
     for (RexNode conjunct : conjuncts) {
       add(conjunct);
     }
@@ -74,17 +84,30 @@ final class JoinConjuncts {
   }
 
   private List<List<JoinKey>> findClasses() {
-    Map<RexNode, Map<Integer, JoinKey>> byRoot = new LinkedHashMap<>();
-    for (RexNode expression : new ArrayList<>(parents.keySet())) {
-      JoinKey key = key(expression);
-      Map<Integer, JoinKey> keys =
-          byRoot.computeIfAbsent(root(expression), unused -> new TreeMap<>());
-      JoinKey earlier = keys.get(key.input);
-      if (earlier == null || isNarrower(key, earlier)) {
-        keys.put(key.input, key);
+    List<List<JoinKey>> found = new ArrayList<>();
+    List<List<JoinKey>> ofSide = new ArrayList<>();
+    for (RexNode expression : sides.keySet()) {
+      int first = equalSides.classOf(ofSide.size());
+      List<JoinKey> members = first < ofSide.size() ? ofSide.get(first) : new ArrayList<>();
+      if (members.isEmpty()) {
+        found.add(members);
       }
+      ofSide.add(members);
+      insert(members, key(expression));
     }
-    return Each.map(byRoot.values(), keys -> List.copyOf(keys.values()));
+    return found;
+  }
+
+  private static void insert(List<JoinKey> members, JoinKey key) {
+    int place = members.size();
+    while (place > 0 && members.get(place - 1).input >= key.input) {
+      place--;
+    }
+    if (place == members.size() || members.get(place).input != key.input) {
+      members.add(place, key);
+    } else if (isNarrower(key, members.get(place))) {
+      members.set(place, key);
+    }
   }
 
   /** Of one input's keys in a class, this picks the one that says most, whatever their order. */
@@ -98,14 +121,15 @@ final class JoinConjuncts {
   }
 
   private JoinKey key(RexNode expression) {
-    int input = inputsOf(expression).nth(0);
+    int input = soleInput(expression);
+    Integer side = sides.get(expression);
     Estimate estimate = inputs.get(input);
     return new JoinKey(
         input,
         ColumnTest.columnOf(expression),
         ExpressionEstimator.estimate(expression, columns, estimate.rows()),
         estimate.known(),
-        droppingNulls.contains(expression));
+        side != null && droppingNulls.get(side));
   }
 
   /** For each equality between a column of one input and another's, those two in that order. */
@@ -128,12 +152,16 @@ final class JoinConjuncts {
   /** One expression may be an input twice, but its two scans are not the same rows. */
   private void addColumns(List<ColumnEstimate> added, Set<Origin> seen) {
     Map<Origin, Origin> own = new HashMap<>();
+    Origin origin = null;
+    Origin unique = null;
     for (ColumnEstimate column : added) {
-      Origin origin = column.origin();
-      Origin unique = origin == null ? null : own.get(origin);
-      if (origin != null && unique == null) {
-        unique = seen.add(origin) ? origin : origin.select(origin.selected());
-        own.put(origin, unique);
+      if (column.origin() != origin) {
+        origin = column.origin();
+        unique = origin == null ? null : own.get(origin);
+        if (origin != null && unique == null) {
+          unique = seen.add(origin) ? origin : origin.select(origin.selected());
+          own.put(origin, unique);
+        }
       }
       columns.add(unique == null || unique == origin ? column : column.withOrigin(unique));
     }
@@ -147,16 +175,11 @@ final class JoinConjuncts {
     if (bare.isA(SqlKind.EQUALS) || bare.isA(SqlKind.IS_NOT_DISTINCT_FROM)) {
       RexNode left = ColumnTest.withoutCasts(((RexCall) bare).operands.get(0));
       RexNode right = ColumnTest.withoutCasts(((RexCall) bare).operands.get(1));
-      ImmutableBitSet leftInputs = inputsOf(left);
-      ImmutableBitSet rightInputs = inputsOf(right);
-      if (leftInputs.cardinality() == 1
-          && rightInputs.cardinality() == 1
-          && !leftInputs.equals(rightInputs)) {
-        parents.put(root(left), root(right));
-        if (bare.isA(SqlKind.EQUALS)) {
-          droppingNulls.add(left);
-          droppingNulls.add(right);
-        }
+      int leftInput = soleInput(left);
+      int rightInput = soleInput(right);
+      if (leftInput >= 0 && rightInput >= 0 && leftInput != rightInput) {
+        boolean dropsNulls = bare.isA(SqlKind.EQUALS);
+        equalSides.merge(addSide(left, dropsNulls), addSide(right, dropsNulls));
         return;
       }
     }
@@ -166,24 +189,29 @@ final class JoinConjuncts {
     }
   }
 
-  private RexNode root(RexNode expression) {
-    RexNode root = expression;
-    RexNode parent = parents.computeIfAbsent(root, self -> self);
-    while (!parent.equals(root)) {
-      root = parent;
-      parent = parents.getOrDefault(root, root);
+  private int addSide(RexNode expression, boolean dropsNulls) {
+    Integer known = sides.putIfAbsent(expression, sides.size());
+    int side = known == null ? sides.size() - 1 : known;
+    if (dropsNulls) {
+      droppingNulls.set(side);
     }
-    parents.put(expression, root);
-    return root;
+    return side;
+  }
+
+  /** The input that an expression reads, or -1 if it reads none or several. */
+  private int soleInput(RexNode expression) {
+    if (expression instanceof RexInputRef reference) {
+      return inputOfField[reference.getIndex()];
+    }
+    ImmutableBitSet read = inputsOf(expression);
+    return read.cardinality() == 1 ? read.nth(0) : -1;
   }
 
   private ImmutableBitSet inputsOf(RexNode expression) {
-    if (expression instanceof RexInputRef reference) {
-      return ImmutableBitSet.of(inputOfField.get(reference.getIndex()));
-    }
     ImmutableBitSet.Builder needed = ImmutableBitSet.builder();
-    RelOptUtil.InputFinder.bits(expression)
-        .forEachInt(field -> needed.set(inputOfField.get(field)));
+    for (int field : RelOptUtil.InputFinder.bits(expression)) {
+      needed.set(inputOfField[field]);
+    }
     return needed.build();
   }
 }

@@ -92,6 +92,16 @@ public final class JoinEstimator {
 
   /** The part of {@link #logSelectivity} that is due to equalities between inputs. */
   double logKeySelectivity(BitSet inputs) {
+    int count = addToClasses(inputs);
+    double sum = compositeKeys.logCorrection(inputs) + transferredFilters.logCorrection(inputs);
+    for (int i = 0; i < count; i++) {
+      sum += classes[touched[i]].takeLogSelectivity();
+    }
+    return Math.min(0, sum);
+  }
+
+  /** Returns how many classes the inputs have, and lists those in {@link #touched}. */
+  private int addToClasses(BitSet inputs) {
     int count = 0;
     for (int input = inputs.nextSetBit(0); input >= 0; input = inputs.nextSetBit(input + 1)) {
       int[] pairs = memberships[input];
@@ -101,11 +111,7 @@ public final class JoinEstimator {
         }
       }
     }
-    double sum = compositeKeys.logCorrection(inputs) + transferredFilters.logCorrection(inputs);
-    for (int i = 0; i < count; i++) {
-      sum += classes[touched[i]].takeLogSelectivity();
-    }
-    return Math.min(0, sum);
+    return count;
   }
 
   static double log(double factor) {

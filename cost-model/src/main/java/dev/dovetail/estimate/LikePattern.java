@@ -8,8 +8,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +34,7 @@ public final class LikePattern implements Serializable {
   private final byte[][] pieces;
   private final boolean hasAny;
 
-  /** Something that every text that matches contains, perhaps nothing. */
-  private final String required;
-
-  /** {@link #required} in UTF-8; empty for an anchored pattern, whose ends are a faster test. */
+  /** What every text that matches contains; empty if the ends are a faster test. */
   private final byte[] requiredBytes;
 
   /** Reads a pattern, and throws IllegalArgumentException if its escapes are wrong. */
@@ -76,19 +71,16 @@ public final class LikePattern implements Serializable {
     cut.add(piece.toByteArray());
     this.pieces = cut.toArray(new byte[0][]);
     this.hasAny = any;
-    String longest =
-        new String(Collections.max(cut, Comparator.comparingInt(each -> each.length)), UTF_8);
-    // A lone surrogate is encoded as a question mark.
-    this.required =
-        any || longest.length() > MAX_SHORT_PIECE || longest.contains("?") ? "" : longest;
+    byte[] longest = pieces[0];
+    for (byte[] each : pieces) {
+      longest = each.length > longest.length ? each : longest;
+    }
     boolean isAnchored = pieces[0].length > 0 || pieces[pieces.length - 1].length > 0;
-    this.requiredBytes = isAnchored ? new byte[0] : required.getBytes(UTF_8);
+    this.requiredBytes =
+        isAnchored || any || longest.length > MAX_SHORT_PIECE ? new byte[0] : longest;
   }
 
   public boolean matches(String text) {
-    if (!text.contains(required)) {
-      return false;
-    }
     byte[] bytes = text.getBytes(UTF_8);
     return matches(bytes, 0, bytes.length, () -> {});
   }

@@ -3,6 +3,7 @@ package dev.dovetail.estimate;
 import dev.dovetail.collect.Each;
 import dev.dovetail.stats.RowSample;
 import dev.dovetail.stats.TableStatistics;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -68,6 +69,11 @@ final class Origin {
   /** Not to be changed. */
   BitSet selected() {
     return selected;
+  }
+
+  /** The selection as a bit for each row of the sample, for a loop that tests them all. */
+  long[] selectedWords() {
+    return Arrays.copyOf(selected.toLongArray(), sample().size() / Long.SIZE + 1);
   }
 
   boolean isFiltered() {

@@ -31,6 +31,10 @@ final class SampleMatcher {
   /** With fewer values than this, a number is probably a code for a category. */
   private static final int MIN_VALUES_ON_A_SCALE = 200;
 
+  private static final int LESS = 1;
+  private static final int EQUAL = 2;
+  private static final int GREATER = 4;
+
   private final Origin origin;
   private final List<ColumnEstimate> columns;
   private final SampleEvaluator evaluator;
@@ -147,14 +151,8 @@ final class SampleMatcher {
       return null;
     }
     LikePattern pattern = new LikePattern(constant.text(), null);
-    boolean wanted = truth != operator.isNegated();
     SortedColumn column = sample(index);
-    byte[] passes = new byte[column.distinctValues() + 1];
-    for (int code = 0; code < column.distinctValues(); code++) {
-      String text = column.value(code).text();
-      passes[code + 1] = (byte) (text != null && pattern.matches(text) == wanted ? 1 : 0);
-    }
-    return rowsWith(column, passes);
+    return rowsWith(column, SampleTexts.of(column).like(pattern, truth != operator.isNegated()));
   }
 
   private @Nullable BitSet compareColumns(RexCall call, SqlKind kind) {
@@ -163,30 +161,31 @@ final class SampleMatcher {
     if (leftIndex < 0 || rightIndex < 0) {
       return null;
     }
-    SortedColumn left = sample(leftIndex);
-    SortedColumn right = sample(rightIndex);
-    boolean less =
-        kind == SqlKind.LESS_THAN
-            || kind == SqlKind.LESS_THAN_OR_EQUAL
-            || kind == SqlKind.NOT_EQUALS;
-    boolean greater =
-        kind == SqlKind.GREATER_THAN
-            || kind == SqlKind.GREATER_THAN_OR_EQUAL
-            || kind == SqlKind.NOT_EQUALS;
-    boolean equal =
-        kind == SqlKind.EQUALS
-            || kind == SqlKind.LESS_THAN_OR_EQUAL
-            || kind == SqlKind.GREATER_THAN_OR_EQUAL;
-    BitSet rows = new BitSet();
-    for (int row = 0, size = origin.sample().size(); row < size; row++) {
-      if (left.code(row) != SortedColumn.NULL && right.code(row) != SortedColumn.NULL) {
-        int order = left.value(left.code(row)).compareTo(right.value(right.code(row)));
-        if (order < 0 ? less : order > 0 ? greater : equal) {
-          rows.set(row);
-        }
+    int passingOrders =
+        switch (kind) {
+          case LESS_THAN -> LESS;
+          case LESS_THAN_OR_EQUAL -> LESS | EQUAL;
+          case EQUALS -> EQUAL;
+          case NOT_EQUALS -> LESS | GREATER;
+          case GREATER_THAN_OR_EQUAL -> EQUAL | GREATER;
+          default -> GREATER;
+        };
+    int size = origin.sample().size();
+    return BitSet.valueOf(rowsInOrder(sample(leftIndex), sample(rightIndex), size, passingOrders));
+  }
+
+  private static long[] rowsInOrder(SortedColumn left, SortedColumn right, int size, int orders) {
+    long[] words = new long[size / Long.SIZE + 1];
+    for (int row = 0; row < size; row++) {
+      int first = left.code(row);
+      int second = right.code(row);
+      if (first != SortedColumn.NULL && second != SortedColumn.NULL) {
+        int order = left.value(first).compareTo(right.value(second));
+        boolean passes = (orders & (order < 0 ? LESS : order > 0 ? GREATER : EQUAL)) != 0;
+        words[row / Long.SIZE] |= passes ? 1L << row : 0;
       }
     }
-    return rows;
+    return words;
   }
 
   /** {@code passes} holds 1 or 0 for NULL, then for each code. */

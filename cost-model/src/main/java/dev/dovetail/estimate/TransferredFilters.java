@@ -89,7 +89,6 @@ final class TransferredFilters {
 
   private void transfer(ColumnEstimate source, JoinKey target, ImmutableBitSet before) {
     Origin origin = target.column().origin();
-    ImmutableBitSet path = before.set(target.input());
     BitSet rows = null;
     for (List<JoinKey> members : classes) {
       for (JoinKey key : members) {
@@ -102,7 +101,10 @@ final class TransferredFilters {
         List<JoinKey> uneven =
             Each.filter(
                 members,
-                other -> !path.get(other.input()) && isUneven(other.column(), key.column()));
+                other ->
+                    other.input() != target.input()
+                        && !before.get(other.input())
+                        && isUneven(other.column(), key.column()));
         // A table's own filter is transferred by itself, and would count twice.
         boolean passesOn = origin.isComplete() && !origin.isFiltered();
         if (uneven.isEmpty() && !passesOn) {
@@ -113,6 +115,7 @@ final class TransferredFilters {
           return;
         }
         budget--;
+        ImmutableBitSet path = before.set(target.input());
         JoinKey narrowed = key.with(key.column().withOrigin(origin.select(rows)));
         correct(path, key, narrowed, uneven);
         if (passesOn) {
@@ -193,9 +196,10 @@ final class TransferredFilters {
 
   private static BitSet rowsAmong(List<SortedColumn.Match> matches, byte[] codes, int sampleSize) {
     long[] words = new long[sampleSize / Long.SIZE + 1];
-    for (int i = 0; i < matches.size(); i++) {
+    for (int i = 0, size = matches.size(); i < size; i++) {
       SortedColumn.Match match = matches.get(i);
-      words[match.row() / Long.SIZE] |= (long) codes[match.code()] << match.row();
+      int row = match.row();
+      words[row / Long.SIZE] |= (long) codes[match.code()] << row;
     }
     return BitSet.valueOf(words);
   }

@@ -1,7 +1,9 @@
 package dev.dovetail.stats;
 
+import com.google.common.collect.MapMaker;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -14,11 +16,20 @@ import java.util.Objects;
 public record SampleJoin(int leftRows, int rightRows, long matches) {
   static final long MIXER = 0x9E3779B97F4A7C15L;
 
+  /** By the hashes of both sides, and so for as long as both samples live. */
+  private static final Map<long[], Map<long[], SampleJoin>> JOINED =
+      new MapMaker().weakKeys().makeMap();
+
   /** Joins on pairs of columns, given by ordinal. */
   public static SampleJoin of(
       RowSample left, List<Integer> leftColumns, RowSample right, List<Integer> rightColumns) {
     long[] first = left.keyHashes(leftColumns);
-    long[] second = right.keyHashes(rightColumns);
+    return JOINED
+        .computeIfAbsent(first, unused -> new MapMaker().weakKeys().makeMap())
+        .computeIfAbsent(right.keyHashes(rightColumns), second -> merge(first, second));
+  }
+
+  private static SampleJoin merge(long[] first, long[] second) {
     long matches = 0;
     int from = 0;
     int to = 0;

@@ -3,10 +3,11 @@ package dev.dovetail.stats;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.MapMaker;
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -114,29 +115,34 @@ public final class SortedColumn {
   }
 
   private static Datum[] encode(List<@Nullable Object> values, int[] codes) {
-    // A string is its own key, which spares most rows a Datum.
-    Map<Object, Integer> arrivals = new HashMap<>();
-    List<Object> keys = new ArrayList<>();
+    Map<Object, Integer> arrivals = arrivals(values, codes);
+    Datum[] sorted = Each.map(arrivals.keySet(), Datum::of).toArray(new Datum[0]);
+    Arrays.sort(sorted);
+    renumber(codes, ranks(sorted, arrivals));
+    return sorted;
+  }
+
+  /** Numbers the different values as they come, and gives each row its value's number. */
+  private static Map<Object, Integer> arrivals(List<@Nullable Object> values, int[] codes) {
+    Map<Object, Integer> arrivals = new LinkedHashMap<>();
     for (int row = 0; row < codes.length; row++) {
       Object value = values.get(row);
       if (value != null) {
+        // A string is its own key, which spares most rows a Datum.
         Object key = value instanceof String ? value : keyOf(Datum.of(value));
-        Integer arrival = arrivals.putIfAbsent(key, keys.size());
-        codes[row] = arrival == null ? keys.size() : arrival;
-        if (arrival == null) {
-          keys.add(key);
-        }
+        Integer arrival = arrivals.putIfAbsent(key, arrivals.size());
+        codes[row] = arrival == null ? arrivals.size() - 1 : arrival;
       }
     }
-    Datum[] sorted = new Datum[keys.size()];
-    Arrays.setAll(sorted, i -> Datum.of(keys.get(i)));
-    Arrays.sort(sorted);
+    return arrivals;
+  }
+
+  private static int[] ranks(Datum[] sorted, Map<Object, Integer> arrivals) {
     int[] ranks = new int[sorted.length];
     for (int rank = 0; rank < ranks.length; rank++) {
       ranks[requireNonNull(arrivals.get(keyOf(sorted[rank])))] = rank;
     }
-    renumber(codes, ranks);
-    return sorted;
+    return ranks;
   }
 
   private static void renumber(int[] codes, int[] ranks) {

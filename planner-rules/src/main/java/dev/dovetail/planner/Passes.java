@@ -83,7 +83,7 @@ public final class Passes {
     if (hints) {
       orderer.readHints(logical);
     }
-    RelNode plan = subqueries ? LostVariables.declare(logical) : logical;
+    RelNode plan = constructs.mayHaveLostVariables() ? LostVariables.declare(logical) : logical;
     plan = shares && hints ? SharedResults.share(plan) : plan;
     plan = adopts ? AsofJoins.adopt(plan) : plan;
     plan = subqueries ? Subqueries.toJoins(plan) : plan;

@@ -1,5 +1,7 @@
 package dev.dovetail.exec.aggregate;
 
+import com.google.common.primitives.Ints;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Vector;
@@ -8,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlKind;
 
 /** What an aggregate computes: the keys, then one column for each call. */
@@ -24,11 +25,13 @@ public record AggregateSpec(List<ColumnType> inputTypes, int[] keys, List<Call> 
       implements Serializable {}
 
   List<ColumnType> keyTypes() {
-    return Arrays.stream(keys).mapToObj(inputTypes::get).toList();
+    return Each.map(Ints.asList(keys), inputTypes::get);
   }
 
   List<ColumnType> outputTypes() {
-    return Stream.concat(keyTypes().stream(), calls.stream().map(Call::type)).toList();
+    List<ColumnType> types = keyTypes();
+    types.addAll(Each.map(calls, Call::type));
+    return types;
   }
 
   /** The columns of groups that are put aside: the keys, then each call's state. */

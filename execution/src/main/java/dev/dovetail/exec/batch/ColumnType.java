@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -230,6 +231,21 @@ public record ColumnType(SqlTypeName name, int precision, int scale, List<Column
   /** Returns a vector of {@code count} NULLs. */
   public Vector nulls(int count) {
     return vectorOf(Collections.singletonList(null)).repeat(0, count);
+  }
+
+  /** A record's own is slow until it has been compiled, and compiling a query compares many. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ColumnType type
+        && name == type.name
+        && precision == type.precision
+        && scale == type.scale
+        && parts.equals(type.parts);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, precision, scale, parts);
   }
 
   @Override

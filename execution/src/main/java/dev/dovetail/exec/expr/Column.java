@@ -5,7 +5,6 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
-import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 
@@ -16,7 +15,7 @@ final class Column extends Kernel {
   final int ordinal;
 
   Column(ColumnType type, int ordinal) {
-    super(type, List.of(), Dependence.ROW, ImmutableBitSet.of(ordinal));
+    super(type, Dependence.ROW, ImmutableBitSet.of(ordinal));
     this.ordinal = ordinal;
   }
 

@@ -66,7 +66,7 @@ final class Compiler {
   }
 
   private void findRepeats(RexNode node, Set<RexNode> seen) {
-    if (node instanceof RexCall call) {
+    if (node instanceof RexCall call && !isPlainCondition(call)) {
       if (seen.add(call)) {
         for (RexNode operand : call.getOperands()) {
           findRepeats(operand, seen);
@@ -75,6 +75,17 @@ final class Compiler {
         repeated.add(call);
       }
     }
+  }
+
+  /** Whether a call only compares columns and literals. Hashing it costs more than it can save. */
+  private static boolean isPlainCondition(RexCall call) {
+    boolean connects = call.isA(SqlKind.AND) || call.isA(SqlKind.OR);
+    boolean isPlain = connects || call.isA(SqlKind.SEARCH) || call.isA(SqlKind.BINARY_COMPARISON);
+    for (int i = 0; isPlain && i < call.operands.size(); i++) {
+      isPlain =
+          !(call.operands.get(i) instanceof RexCall inner) || (connects && isPlainCondition(inner));
+    }
+    return isPlain;
   }
 
   Kernel compile(RexNode node) {
@@ -87,9 +98,15 @@ final class Compiler {
     } else if (node instanceof RexLiteral literal) {
       Kernel kernel = Literals.kernel(literal, type);
       return kernel != null ? kernel : generate(node);
+    } else if (node instanceof RexCall call && isPlainCondition(call)) {
+      return compileFirst(node, type);
     }
     Kernel kernel = compiled.get(node);
-    return kernel == null ? compileFirst(node, type) : kernel;
+    if (kernel == null) {
+      kernel = compileFirst(node, type);
+      compiled.put(node, kernel);
+    }
+    return kernel;
   }
 
   private Kernel compileFirst(RexNode node, ColumnType type) {
@@ -100,9 +117,7 @@ final class Compiler {
         kernel.dependence == Kernel.Dependence.ROW
             && !(kernel instanceof Column)
             && type.name() != SqlTypeName.BOOLEAN;
-    kernel = isWorthSharing && repeated.contains(node) ? new Shared(kernel) : kernel;
-    compiled.put(node, kernel);
-    return kernel;
+    return isWorthSharing && repeated.contains(node) ? new Shared(kernel) : kernel;
   }
 
   List<Kernel> compileAll(List<? extends RexNode> nodes) {

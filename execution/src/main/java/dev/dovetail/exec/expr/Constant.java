@@ -8,7 +8,6 @@ import dev.dovetail.exec.batch.DictionaryBuilder;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.util.Collections;
-import java.util.List;
 import java.util.function.IntFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ abstract class Constant extends Kernel {
   static final Batch ONE_ROW = new Batch(new Vector[0], 1);
 
   Constant(ColumnType type, Dependence dependence) {
-    super(type, List.of(), dependence, ImmutableBitSet.of());
+    super(type, dependence, ImmutableBitSet.of());
   }
 
   /** Returns the value of a kernel that is a literal text, or else null. */

@@ -52,6 +52,14 @@ abstract class Kernel implements Serializable {
     this(type, operands, Dependence.NOTHING, ImmutableBitSet.of());
   }
 
+  /** Creates a kernel without operands. */
+  Kernel(ColumnType type, Dependence dependence, ImmutableBitSet columns) {
+    this.type = type;
+    this.operands = List.of();
+    this.dependence = dependence;
+    this.columns = columns;
+  }
+
   /** Creates a kernel that depends on more than its operands do. */
   Kernel(ColumnType type, List<Kernel> operands, Dependence own, ImmutableBitSet ownColumns) {
     this.type = type;

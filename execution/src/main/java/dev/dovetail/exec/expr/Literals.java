@@ -86,8 +86,7 @@ final class Literals {
         switch (type.getSqlTypeName()) {
           case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, VARCHAR -> value;
           case CHAR -> ((String) value).length() == type.getPrecision() ? value : null;
-          case DATE ->
-              isInCalendar((Integer) value) ? DateString.fromDaysSinceEpoch((Integer) value) : null;
+          case DATE -> isInCalendar((Integer) value) ? dateString((Integer) value) : null;
           case TIME -> fitsPrecision(value, type) ? timeString((LocalTime) value) : null;
           case TIMESTAMP ->
               fitsPrecision(value, type)
@@ -105,6 +104,12 @@ final class Literals {
   /** A sum with an interval may have more fraction digits than its type, and a literal may not. */
   private static boolean fitsPrecision(Object time, RelDataType type) {
     return TimeValues.toMicros(time) % TimeValues.unit(Math.max(0, type.getPrecision())) == 0;
+  }
+
+  /** Calcite's own conversion checks its result with a regular expression. */
+  private static DateString dateString(int epochDay) {
+    LocalDate date = LocalDate.ofEpochDay(epochDay);
+    return new DateString(date.getYear(), date.getMonthValue(), date.getDayOfMonth());
   }
 
   private static TimeString timeString(LocalTime time) {

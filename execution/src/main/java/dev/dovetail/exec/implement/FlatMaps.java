@@ -144,7 +144,7 @@ final class FlatMaps {
     List<AggregateCall> sums = new ArrayList<>();
     for (int i = 0; i < (subtracts ? 1 : inputs.size()); i++) {
       fields.add("$count" + i, count);
-      sums.add(Stages.call(SqlStdOperatorTable.SUM0, List.of(width + i), count));
+      sums.add(Nodes.call(SqlStdOperatorTable.SUM0, List.of(width + i), count));
     }
     RelDataType rowType = fields.build();
     List<RelNode> weighted = new ArrayList<>();

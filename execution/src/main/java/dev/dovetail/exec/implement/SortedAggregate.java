@@ -178,7 +178,7 @@ final class SortedAggregate {
   }
 
   private static AggregateCall pickedUp(AggregateCall call, int column) {
-    return Stages.call(SqlStdOperatorTable.ANY_VALUE, List.of(column), call.getType())
+    return Nodes.call(SqlStdOperatorTable.ANY_VALUE, List.of(column), call.getType())
         .withName(Objects.requireNonNullElse(call.name, call.getAggregation().getName()));
   }
 
@@ -191,7 +191,7 @@ final class SortedAggregate {
       return call;
     }
     List<Integer> arguments = List.of(call.getArgList().get(0), occurrence(call).getIndex());
-    return Stages.call(SqlStdOperatorTable.ARG_MAX, arguments, call.getType())
+    return Nodes.call(SqlStdOperatorTable.ARG_MAX, arguments, call.getType())
         .withFilter(call.filterArg)
         .withName(call.name);
   }

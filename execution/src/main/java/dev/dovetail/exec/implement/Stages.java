@@ -217,30 +217,10 @@ final class Stages {
     return new RexFieldCollation(key, Set.of());
   }
 
-  static AggregateCall call(SqlAggFunction function, List<Integer> arguments, RelDataType type) {
-    return call(function, arguments, false, type);
-  }
-
-  private static AggregateCall call(
-      SqlAggFunction function, List<Integer> arguments, boolean ignoreNulls, RelDataType type) {
-    return AggregateCall.create(
-        function,
-        false,
-        false,
-        ignoreNulls,
-        List.of(),
-        arguments,
-        -1,
-        null,
-        RelCollations.EMPTY,
-        type,
-        null);
-  }
-
   private static WindowCall call(RexOver over) {
     List<Integer> arguments = indexes(over.operands);
     AggregateCall call =
-        call(over.getAggOperator(), arguments, over.ignoreNulls(), over.getType())
+        Nodes.call(over.getAggOperator(), arguments, over.ignoreNulls(), over.getType())
             .withDistinct(over.isDistinct());
     if (Windows.isPercentile(over)) {
       call =

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.join;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.cost.CostModel;
 import dev.dovetail.cost.JoinSizes;
 import dev.dovetail.exec.batch.Batch;
@@ -94,10 +95,9 @@ public final class JoinAdaptation {
   /** What the exchange that feeds one side of a partitioned join may do about skew. */
   public static Exchange.Skew skew(PhysicalJoin join, boolean ofProbe) {
     List<Integer> strictKeys =
-        join.condition().keys().stream()
-            .filter(key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH)
-            .map(key -> ofProbe ? key.probe() : key.build())
-            .toList();
+        Each.map(
+            Each.filter(join.condition().keys(), key -> key.nulls() == JoinKey.Nulls.NEVER_MATCH),
+            key -> ofProbe ? key.probe() : key.build());
     boolean keepsUnmatched =
         ofProbe ? !join.kind().dropsUnmatchedProbeRows() : join.kind().keepsUnmatchedBuildRows();
     boolean mayMove = !join.spec().placementUsed();

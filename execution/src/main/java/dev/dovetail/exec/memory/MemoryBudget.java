@@ -96,7 +96,13 @@ public final class MemoryBudget {
         ManagementFactory.getMemoryPoolMXBeans().stream()
             .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
             .toList();
-    return () -> pools.stream().mapToLong(pool -> pool.getUsage().getUsed()).sum();
+    return () -> {
+      long bytes = 0;
+      for (MemoryPoolMXBean pool : pools) {
+        bytes += pool.getUsage().getUsed();
+      }
+      return bytes;
+    };
   }
 
   /** The budget that queries use. */

@@ -17,7 +17,6 @@ import org.apache.calcite.linq4j.AbstractEnumerable;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Enumerator;
 import org.apache.calcite.plan.RelOptTable;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -83,7 +82,7 @@ public final class Scan implements Serializable {
       List<RexNode> predicates,
       RexBuilder rexBuilder) {
     List<Conjunct> conjuncts = new ArrayList<>();
-    List<ImmutableBitSet> inputs = Each.map(predicates, RelOptUtil.InputFinder::bits);
+    List<ImmutableBitSet> inputs = Each.map(predicates, Expressions::columns);
     int start = 0;
     for (int end = 1; end <= predicates.size(); end++) {
       // Neighbours on the same columns are compiled together, which makes two bounds one range.

@@ -17,7 +17,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -173,18 +172,11 @@ public final class InequalityJoins {
     for (AggregateCall call : aggregate.getAggCallList()) {
       SqlAggFunction function = call.getAggregation();
       calls.add(
-          AggregateCall.create(
-              function.getKind() == SqlKind.COUNT ? SqlStdOperatorTable.SUM0 : function,
-              false,
-              false,
-              false,
-              List.of(),
-              List.of(keys.size() + calls.size()),
-              -1,
-              null,
-              RelCollations.EMPTY,
-              call.getType(),
-              call.name));
+          Nodes.call(
+                  function.getKind() == SqlKind.COUNT ? SqlStdOperatorTable.SUM0 : function,
+                  List.of(keys.size() + calls.size()),
+                  call.getType())
+              .withName(call.name));
     }
     ImmutableBitSet group = ImmutableBitSet.range(keys.size());
     return Nodes.convert(

@@ -70,19 +70,12 @@ public final class NativeAggregates {
       case BIT_AND, BIT_OR, BIT_XOR ->
           SqlTypeName.INT_TYPES.contains(arguments.get(0).getSqlTypeName());
       case GROUPING -> arguments.size() <= MAX_GROUPING_ARGUMENTS;
-      case SUM,
-          SUM0,
-          AVG,
-          VAR_POP,
-          VAR_SAMP,
-          STDDEV_POP,
-          STDDEV_SAMP,
-          COVAR_POP,
-          COVAR_SAMP,
-          REGR_SXX,
-          REGR_SYY ->
-          Each.all(arguments, type -> SqlTypeName.NUMERIC_TYPES.contains(type.getSqlTypeName()));
-      default -> false;
+      case SUM, SUM0, AVG -> areNumbers(arguments);
+      default -> needsWholeGroups(call.getAggregation()) && areNumbers(arguments);
     };
+  }
+
+  private static boolean areNumbers(List<RelDataType> types) {
+    return Each.all(types, type -> SqlTypeName.NUMERIC_TYPES.contains(type.getSqlTypeName()));
   }
 }

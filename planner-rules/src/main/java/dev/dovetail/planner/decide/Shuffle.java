@@ -43,7 +43,9 @@ public record Shuffle(int[] keys, boolean probeStays, boolean buildStays, String
       return new Shuffle(buildKeys, false, true, Placement.EXCHANGE_HASH);
     }
     int[] all = new int[keyCount];
-    Arrays.setAll(all, i -> i);
+    for (int key = 0; key < keyCount; key++) {
+      all[key] = key;
+    }
     return new Shuffle(all, false, false, Placement.EXCHANGE_HASH);
   }
 }

@@ -1,8 +1,8 @@
 package dev.dovetail.planner.implement;
 
 import dev.dovetail.planner.decide.NativeAggregates;
+import dev.dovetail.planner.logical.Nodes;
 import java.util.List;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -41,17 +41,6 @@ record Measure(
   }
 
   AggregateCall toCall() {
-    return AggregateCall.create(
-        function,
-        false,
-        false,
-        false,
-        List.of(),
-        arguments,
-        -1,
-        null,
-        RelCollations.EMPTY,
-        type,
-        null);
+    return Nodes.call(function, arguments, type);
   }
 }

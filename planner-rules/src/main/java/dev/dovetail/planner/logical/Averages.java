@@ -3,7 +3,6 @@ package dev.dovetail.planner.logical;
 import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -98,17 +97,6 @@ public final class Averages {
 
   /** The type is a placeholder, which {@link Nodes#aggregate} infers again. */
   private static AggregateCall as(SqlAggFunction function, AggregateCall call) {
-    return AggregateCall.create(
-        function,
-        call.isDistinct(),
-        false,
-        false,
-        List.of(),
-        call.getArgList(),
-        -1,
-        null,
-        RelCollations.EMPTY,
-        call.getType(),
-        null);
+    return Nodes.call(function, call.getArgList(), call.getType()).withDistinct(call.isDistinct());
   }
 }

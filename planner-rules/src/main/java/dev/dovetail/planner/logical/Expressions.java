@@ -23,7 +23,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -181,7 +180,7 @@ public final class Expressions {
   }
 
   public static RexNode shift(RexNode node, int offset) {
-    return offset == 0 ? node : RexUtil.shift(node, offset);
+    return offset == 0 ? node : renumber(node, column -> column + offset);
   }
 
   /** Numbers some columns from 0. A bit set's own {@code indexOf} counts up to each one anew. */

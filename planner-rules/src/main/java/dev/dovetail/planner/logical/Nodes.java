@@ -40,6 +40,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.tools.RelBuilder;
@@ -329,17 +330,30 @@ public final class Nodes {
 
   /** COUNT of a node's rows, or of those in which some columns are not NULL. */
   public static AggregateCall count(RelNode input, Integer... columns) {
+    RelDataType type = input.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT);
+    return call(SqlStdOperatorTable.COUNT, List.of(columns), type);
+  }
+
+  /** A call of an aggregate function on all rows, in any order. */
+  public static AggregateCall call(
+      SqlAggFunction function, List<Integer> arguments, RelDataType type) {
+    return call(function, arguments, false, type);
+  }
+
+  /** The same, perhaps with IGNORE NULLS. */
+  public static AggregateCall call(
+      SqlAggFunction function, List<Integer> arguments, boolean ignoreNulls, RelDataType type) {
     return AggregateCall.create(
-        SqlStdOperatorTable.COUNT,
+        function,
         false,
         false,
-        false,
+        ignoreNulls,
         List.of(),
-        List.of(columns),
+        arguments,
         -1,
         null,
         RelCollations.EMPTY,
-        input.getCluster().getTypeFactory().createSqlType(SqlTypeName.BIGINT),
+        type,
         null);
   }
 

@@ -32,7 +32,9 @@ public final class Sizes {
       scaled /= UNIT;
       unit++;
     }
-    return BigDecimal.valueOf(Math.round(scaled * 100), 2).toPlainString() + UNITS.get(unit);
+    int hundredths = (int) Math.round(scaled * 100);
+    int fraction = hundredths % 100;
+    return hundredths / 100 + (fraction < 10 ? ".0" : ".") + fraction + UNITS.get(unit);
   }
 
   /** Reads "512", "64m" or "1.5GB"; empty if the text is no size, or more than a long holds. */

@@ -72,7 +72,7 @@ final class Cardinalities {
                 : Expressions.renumber(term, i -> i - marksBefore[graph.leafOfColumn()[i]]);
     List<RexNode> conjuncts = new ArrayList<>();
     for (RexNode predicate : graph.predicates()) {
-      if (BitSets.contains(inner, graph.leavesToTest(predicate))) {
+      if (graph.attached().isEmpty() || BitSets.contains(inner, graph.leavesToTest(predicate))) {
         conjuncts.add(withoutMarks.apply(predicate));
       }
     }

@@ -1,9 +1,9 @@
 package dev.dovetail.planner.order;
 
 import com.google.common.collect.Iterables;
-import dev.dovetail.collect.Each;
+import dev.dovetail.collect.UnionFind;
+import dev.dovetail.planner.algorithm.KeyTypes;
 import dev.dovetail.planner.decide.JoinPredicates;
-import dev.dovetail.planner.logical.ColumnClasses;
 import dev.dovetail.planner.logical.Expressions;
 import dev.dovetail.planner.physical.JoinKind;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class Edges {
       JoinPredicates.@Nullable Equality equality,
       ImmutableBitSet leftLeaves) {}
 
-  final ColumnClasses classes;
+  final UnionFind classes;
 
   /** The equalities that made the classes, as pairs of columns. */
   final List<int[]> written = new ArrayList<>();
@@ -67,7 +67,7 @@ final class Edges {
   Edges(JoinGraph graph) {
     this.graph = graph;
     int columnCount = graph.columns().size();
-    classes = new ColumnClasses(columnCount);
+    classes = new UnionFind(columnCount);
     neighbours = new BitSet[graph.leaves().size()];
     for (int leaf = 0; leaf < neighbours.length; leaf++) {
       neighbours[leaf] = new BitSet();
@@ -86,15 +86,15 @@ final class Edges {
   }
 
   private void addPredicate(RexNode predicate) {
-    ImmutableBitSet leaves = graph.leavesToTest(predicate);
     int[] pair = Expressions.equalColumns(predicate);
-    JoinPredicates.Equality equality = equality(predicate);
-    if (pair != null && equality != null && Each.all(leaves.asList(), graph::isInner)) {
+    if (pair != null && canShareClass(pair[0], pair[1])) {
       classes.merge(pair[0], pair[1]);
       written.add(pair);
       return;
     }
 
+    ImmutableBitSet leaves = graph.leavesToTest(predicate);
+    JoinPredicates.Equality equality = equality(predicate);
     others.add(
         new Edge(
             predicate,
@@ -104,6 +104,14 @@ final class Edges {
     ImmutableBitSet columns = Expressions.columns(predicate);
     filtered.or(columns.toBitSet());
     connect(leaves, columns);
+  }
+
+  private boolean canShareClass(int a, int b) {
+    int[] leafOf = graph.leafOfColumn();
+    return leafOf[a] != leafOf[b]
+        && graph.isInner(leafOf[a])
+        && graph.isInner(leafOf[b])
+        && KeyTypes.canHash(graph.columns().get(a).getType(), graph.columns().get(b).getType());
   }
 
   private JoinPredicates.@Nullable Equality equality(RexNode predicate) {

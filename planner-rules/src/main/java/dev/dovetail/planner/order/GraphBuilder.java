@@ -89,16 +89,30 @@ final class GraphBuilder {
   }
 
   private static @Nullable Join joinBelow(RelNode node, int projections) {
-    if (projections > MAX_COMPUTING_PROJECTIONS) {
-      return null;
-    } else if (node instanceof Join join) {
-      return Opaque.is(join) ? null : join;
+    RelNode source = sourceOf(node);
+    return source instanceof Join join && !Opaque.is(join) && mayMove(node, projections)
+        ? join
+        : null;
+  }
+
+  /** What lies below a node's filters and projections, or else the node. */
+  static RelNode sourceOf(RelNode node) {
+    RelNode source = node;
+    while (source instanceof Project || source instanceof Filter) {
+      source = source.getInput(0);
     }
-    boolean movable =
-        (node instanceof Filter filter && Expressions.isMovable(filter.getCondition()))
-            || (node instanceof Project project
-                && Each.all(project.getProjects(), Expressions::isMovable));
-    return movable ? joinBelow(node.getInput(0), projections + (computes(node) ? 1 : 0)) : null;
+    return source;
+  }
+
+  private static boolean mayMove(RelNode top, int projectionsAbove) {
+    int projections = projectionsAbove;
+    for (RelNode node = top; !(node instanceof Join); node = node.getInput(0)) {
+      projections += computes(node) ? 1 : 0;
+      if (!Each.all(Nodes.expressions(node), Expressions::isMovable)) {
+        return false;
+      }
+    }
+    return projections <= MAX_COMPUTING_PROJECTIONS;
   }
 
   private static boolean computes(RelNode node) {

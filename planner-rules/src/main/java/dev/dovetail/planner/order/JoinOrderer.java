@@ -17,6 +17,7 @@ import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,9 @@ public final class JoinOrderer {
    */
   public RelNode order(RelNode node) {
     cancelCheck.run();
+    if (GraphBuilder.sourceOf(node) instanceof TableScan) {
+      return node;
+    }
     Join join = GraphBuilder.joinBelow(node);
     if (join == null) {
       RelNode ordered = Opaque.mapInputs(node, this::order);

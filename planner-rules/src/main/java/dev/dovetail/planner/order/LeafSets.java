@@ -69,7 +69,9 @@ final class LeafSets {
 
   private LeafSet single(int index) {
     JoinGraph.Leaf leaf = graph.leaves().get(index);
-    LeafSet set = of(BitSets.of(index), graph.isInner(index) ? -1 : index, leaf.hint());
+    BitSet alone = BitSets.of(index);
+    int root = graph.isInner(index) ? -1 : index;
+    LeafSet set = of(alone, root, cardinalities.rows(alone, root), leaf.hint());
     int[] placement = Subplan.ANYWHERE;
     String hash = Placement.EXCHANGE_HASH;
     if (placements.decider().executors() > 1) {
@@ -94,10 +96,10 @@ final class LeafSets {
   LeafSet union(LeafSet left, LeafSet right) {
     BitSet leaves = (BitSet) left.leaves.clone();
     leaves.or(right.leaves);
-    return of(leaves, left.root, null);
+    return of(leaves, left.root, cardinalities.rows(leaves, left.root), null);
   }
 
-  private LeafSet of(BitSet leaves, int root, @Nullable JoinHint hint) {
+  private LeafSet of(BitSet leaves, int root, double rows, @Nullable JoinHint hint) {
     BitSet openClasses = new BitSet();
     BitSet liveKeys = new BitSet();
     BitSet carried = new BitSet();
@@ -122,7 +124,6 @@ final class LeafSets {
     for (int id = openClasses.nextSetBit(0); id >= 0; id = openClasses.nextSetBit(id + 1)) {
       width += carried.get(id) ? 0 : classWidth(id, leaves);
     }
-    double rows = cardinalities.rows(leaves, root);
     return new LeafSet(
         leaves, root, openClasses, liveKeys, rows, rows * width, !leaves.intersects(unknown), hint);
   }

@@ -115,6 +115,13 @@ final class OrderSearch {
 
   /** Joins some sets as far as that needs no cross join. */
   private List<LeafSet> connect(List<LeafSet> units) {
+    JoinCosts.Link only =
+        units.size() == 2 && singles.size() == 2 ? costs.link(units.get(0), units.get(1)) : null;
+    if (only != null && !only.cross()) {
+      LeafSet both = costs.union(only);
+      costs.plans(only, JoinCosts.Sides.EITHER, both, candidates.andThen(both::offer));
+      return List.of(both);
+    }
     List<LeafSet> pieces = new ArrayList<>();
     for (LeafSet greedy : GreedySearch.connect(costs, units, cancelCheck)) {
       List<LeafSet> parts = Each.filter(units, unit -> unit.leaves.intersects(greedy.leaves));

@@ -7,6 +7,7 @@ import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.logical.Opaque;
 import dev.dovetail.planner.logical.PushedQuery;
 import dev.dovetail.planner.logical.Repeated;
+import dev.dovetail.planner.logical.Rewriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,6 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.mapping.Mappings;
@@ -168,7 +168,7 @@ public final class ColumnTrimmer {
   /** Merging must compute nothing twice, and put no window inside another expression. */
   private static boolean canMerge(List<RexNode> above, List<RexNode> below) {
     int[] uses = new int[below.size()];
-    new RexShuttle() {
+    new Rewriter() {
       @Override
       public RexNode visitInputRef(RexInputRef column) {
         uses[column.getIndex()]++;

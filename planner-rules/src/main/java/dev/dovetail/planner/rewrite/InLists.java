@@ -31,6 +31,13 @@ public final class InLists {
   /** Rewrites the terms of an AND or an OR. A list takes the place of its first term. */
   public static List<RexNode> gather(RexBuilder rex, boolean isAnd, List<RexNode> terms) {
     SqlKind kind = isAnd ? SqlKind.NOT_EQUALS : SqlKind.EQUALS;
+    int comparisons = 0;
+    for (RexNode term : terms) {
+      comparisons += term.isA(kind) && Expressions.operand(term, 1) instanceof RexLiteral ? 1 : 0;
+    }
+    if (comparisons < 2) {
+      return terms;
+    }
     Map<RexNode, List<RexLiteral>> lists = new HashMap<>();
     for (RexNode term : terms) {
       if (isItem(term, kind)) {

@@ -1,6 +1,6 @@
 package dev.dovetail.planner.rewrite;
 
-import dev.dovetail.planner.logical.ColumnClasses;
+import dev.dovetail.collect.UnionFind;
 import dev.dovetail.planner.logical.Effects;
 import dev.dovetail.planner.logical.Expressions;
 import java.util.ArrayList;
@@ -25,7 +25,13 @@ final class PredicateInference {
   /** From {@code a.x = b.x AND a.x < 5}, derives {@code b.x < 5}. */
   static List<RexNode> throughEqualities(
       RexBuilder rex, List<RexNode> conjuncts, List<RelDataTypeField> fields) {
-    ColumnClasses classes = ColumnClasses.of(fields.size(), conjuncts);
+    UnionFind classes = new UnionFind(fields.size());
+    for (RexNode conjunct : conjuncts) {
+      int[] pair = Expressions.equalColumns(conjunct);
+      if (pair != null) {
+        classes.merge(pair[0], pair[1]);
+      }
+    }
     List<RexNode> derived = new ArrayList<>();
     for (RexNode conjunct : conjuncts) {
       if (comparesColumnToConstants(conjunct)) {

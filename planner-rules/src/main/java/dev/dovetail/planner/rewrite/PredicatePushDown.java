@@ -229,7 +229,7 @@ public final class PredicatePushDown {
    */
   private List<RexNode> impliedNotNull(RelNode input, List<RexNode> conjuncts, int offset) {
     List<RexNode> implied = new ArrayList<>();
-    if (input.getInputs().isEmpty() || conjuncts.isEmpty()) {
+    if (conjuncts.isEmpty() || !hasOuterJoin(input)) {
       return implied;
     }
     ImmutableBitSet own = ImmutableBitSet.range(offset, offset + Nodes.width(input));
@@ -240,6 +240,16 @@ public final class PredicatePushDown {
       }
     }
     return implied;
+  }
+
+  private static boolean hasOuterJoin(RelNode node) {
+    if (node instanceof Join join) {
+      return join.getJoinType().generatesNullsOnLeft()
+          || join.getJoinType().generatesNullsOnRight()
+          || hasOuterJoin(join.getLeft())
+          || hasOuterJoin(join.getRight());
+    }
+    return (node instanceof Project || node instanceof Filter) && hasOuterJoin(node.getInput(0));
   }
 
   private static boolean isPadded(RelNode node, int column) {

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexNode;
@@ -89,18 +88,8 @@ record Reduced(
       int argument = keyCount + calls.size();
       boolean all = function == SqlStdOperatorTable.COUNT && !distinct.test(calls.size());
       calls.add(
-          AggregateCall.create(
-              function,
-              distinct.test(calls.size()),
-              false,
-              false,
-              List.of(),
-              all ? List.of() : List.of(argument),
-              -1,
-              null,
-              RelCollations.EMPTY,
-              values.get(argument).getType(),
-              null));
+          Nodes.call(function, all ? List.of() : List.of(argument), values.get(argument).getType())
+              .withDistinct(distinct.test(calls.size())));
     }
     ImmutableBitSet keys = ImmutableBitSet.range(keyCount);
     return Nodes.aggregate(Nodes.project(input, values), keys, List.of(keys), calls);

@@ -7,6 +7,7 @@ import dev.dovetail.planner.logical.Nodes;
 import dev.dovetail.planner.subquery.Lifted.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +34,9 @@ final class OuterRows {
 
   /** NULLIF, BETWEEN and CASE repeat their operands; each subquery is joined once. */
   private final Map<Object, RexNode> values = new HashMap<>();
+
+  /** Hashing a subquery walks its plan, so a value waits here until another is looked up. */
+  private final IdentityHashMap<Object, RexNode> latestValues = new IdentityHashMap<>();
 
   private RelNode rel;
 
@@ -162,6 +166,8 @@ final class OuterRows {
 
   private RexNode sharedValue(RexSubQuery expression) {
     Object key = Subquery.valueKey(expression);
+    values.putAll(latestValues);
+    latestValues.clear();
     RexNode value = values.get(key);
     if (value == null) {
       Subquery subquery = Subquery.of(expression);
@@ -171,7 +177,7 @@ final class OuterRows {
               : scalar(subquery);
       if (!isOnlyForBranch(subquery.rel())
           && Each.none(expression.getOperands(), this::needsGuard)) {
-        values.put(key, value);
+        latestValues.put(key, value);
       }
     }
     return value;
