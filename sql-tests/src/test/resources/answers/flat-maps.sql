@@ -45,3 +45,7 @@ FROM TABLE(SESSION(TABLE e, DESCRIPTOR(at_time), DESCRIPTOR(k), INTERVAL '20' MI
 = 3|59|19
 SELECT COUNT(DISTINCT window_start) FROM TABLE(SESSION(TABLE e, DESCRIPTOR(at_time), DESCRIPTOR(k), INTERVAL '19' MINUTE));
 = 3
+SELECT * FROM SUM(e);
+! must be a table function
+SELECT * FROM TABLE(MAX(1));
+! must be a table function

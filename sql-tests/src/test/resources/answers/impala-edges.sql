@@ -18,6 +18,8 @@ SELECT d / i FROM n;
 ! Division by zero
 SELECT 2 + 3 * 4 DIV 5, -7 DIV 2, 1 + 6 & 3, ~5, 20 DIV 3 DIV 2, 2 * 7 % 4 DIV 2;
 = 4|-3|3|-6|3|1
+SELECT ! 7 DIV 2 = 3, FALSE || 7 DIV 2 = 3;
+= false|true
 SELECT i / 2 / 2 / 2 / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i / i FROM one WHERE i = 1;
 = 0.125
 SELECT i / (SELECT count(*) FROM one), sum(i) / count(*), sum(i / 4) OVER (ORDER BY i + 1) FROM one GROUP BY i;

@@ -37,6 +37,7 @@ final class SchemaTree extends CalciteSchema {
 
   private final List<SnapshotLookup<?>> caches = new CopyOnWriteArrayList<>();
   private final Supplier<Lookup<TableEntry>> tables = Suppliers.memoize(this::newTables);
+  private volatile boolean caching = true;
 
   private SchemaTree(@Nullable CalciteSchema parent, Schema schema, String name) {
     super(parent, schema, name, null, null, null, null, null, null, null, null);
@@ -153,11 +154,12 @@ final class SchemaTree extends CalciteSchema {
 
   @Override
   protected boolean isCacheEnabled() {
-    return stock.get().plus().isCacheEnabled();
+    return caching;
   }
 
   @Override
   public void setCache(boolean enabled) {
+    caching = enabled;
     stock.get().setCache(enabled);
     caches.forEach(cache -> cache.enable(enabled));
   }

@@ -229,9 +229,9 @@ public final class Execution implements AutoCloseable {
 
   private static boolean mayJoin(RelNode rel) {
     return rel.getInputs().size() > 1
+        || Each.any(rel.getInputs(), Execution::mayJoin)
         || (rel instanceof Filter filter && RexUtil.SubQueryFinder.containsSubQuery(filter))
-        || (rel instanceof Project project && RexUtil.SubQueryFinder.containsSubQuery(project))
-        || Each.any(rel.getInputs(), Execution::mayJoin);
+        || (rel instanceof Project project && RexUtil.SubQueryFinder.containsSubQuery(project));
   }
 
   /** Plans a query. The plan has all of the statement's warnings so far. */

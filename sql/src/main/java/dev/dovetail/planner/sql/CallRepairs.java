@@ -73,6 +73,10 @@ final class CallRepairs {
       throw new SqlTextException(
           "A subquery is not supported in a lambda", call.getParserPosition());
     }
+    if (kind == SqlKind.COLLECTION_TABLE && call.operand(0).getKind() != SqlKind.OTHER_FUNCTION) {
+      throw new SqlTextException(
+          "A function in FROM must be a table function", call.getParserPosition());
+    }
     if (kind == SqlKind.MEASURE) {
       return MeasureAggregates.rewrite(call);
     }

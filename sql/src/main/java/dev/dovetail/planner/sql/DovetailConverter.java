@@ -6,6 +6,7 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.AliasedScan;
 import dev.dovetail.planner.sql.Correlations.Frame;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +14,8 @@ import java.util.function.BiConsumer;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.prepare.Prepare;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.Aggregate;
@@ -46,7 +49,6 @@ import org.apache.calcite.sql.validate.AggregatingSelectScope;
 import org.apache.calcite.sql.validate.ListScope;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidator;
-import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexConvertletTable;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
@@ -86,6 +88,8 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   /** Null unless the validator takes shortcuts, as it does only with Dovetail's own settings. */
   private final @Nullable PlainExpressions plain;
+
+  private final @Nullable PlainBlocks blocks;
 
   /** The aggregation whose select list is being converted. */
   private @Nullable PlainAggregation aggregation;
@@ -127,6 +131,7 @@ public final class DovetailConverter extends SqlToRelConverter {
     this.expansions = expansions;
     this.cancelCheck = cancelCheck;
     plain = validator instanceof ShortcutValidator own && own.takesShortcuts() ? own.plain : null;
+    blocks = plain == null ? null : new PlainBlocks((ShortcutValidator) validator, cluster);
     correlations = new Correlations(cluster);
     withItems = new WithItems(correlations);
     expressions = new ExpressionConverter(cluster, correlations, hints, this::convertSubquery);
@@ -193,15 +198,38 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   @Override
   protected void convertSelectImpl(Blackboard bb, Blackboard measures, SqlSelect select) {
-    HiddenInList.hide(select.getSelectList(), false);
-    HiddenInList.hide(select.getWhere(), true);
-    HiddenInList.hide(select.getOrderList(), false);
-    HiddenInList.hide(select.getQualify(), false);
-    List<RelHint> forRoot =
-        hints.inBlock(select, () -> super.convertSelectImpl(bb, measures, select));
+    List<RelHint> forRoot = hints.inBlock(select, () -> convertBlock(bb, measures, select));
     if (!forRoot.isEmpty()) {
       bb.setRoot(((Hintable) bb.root()).attachHints(forRoot), true);
     }
+  }
+
+  private void convertBlock(Blackboard bb, Blackboard measures, SqlSelect select) {
+    if (blocks == null || !blocks.serves(select)) {
+      HiddenInList.hide(select.getSelectList(), false);
+      HiddenInList.hide(select.getWhere(), true);
+      HiddenInList.hide(select.getOrderList(), false);
+      HiddenInList.hide(select.getQualify(), false);
+      super.convertSelectImpl(bb, measures, select);
+      return;
+    }
+    convertFrom(bb, select.getFrom());
+    if (select.getWhere() != null) {
+      RexNode where = bb.convertExpression(select.getWhere());
+      bb.setRoot(blocks.filter(bb.root(), where), false);
+    }
+    List<SqlNode> otherKeys = new ArrayList<>();
+    List<RelFieldCollation> order = new ArrayList<>();
+    gatherOrderExprs(bb, select, select.getOrderList(), otherKeys, order);
+    if (sqlValidator.isAggregate(select)) {
+      convertAgg(bb, select, otherKeys, List.of());
+    } else {
+      List<RexNode> items = Each.map(select.getSelectList(), bb::convertExpression);
+      bb.setRoot(blocks.project(bb.root(), items, names(select), this::newBuilder), false);
+    }
+    convertOrder(
+        select, bb, RelCollations.of(order), otherKeys, select.getOffset(), select.getFetch());
+    bb.setRoot(bb.root(), true);
   }
 
   @Override
@@ -295,7 +323,7 @@ public final class DovetailConverter extends SqlToRelConverter {
       bb.setRoot(withItems.reference(item, copy), true);
       return;
     }
-    RelNode table = from instanceof SqlIdentifier name ? scan(name) : null;
+    RelNode table = blocks != null && from instanceof SqlIdentifier name ? blocks.scan(name) : null;
     if (table == null) {
       super.convertFrom(bb, from, fieldNames);
     } else {
@@ -307,19 +335,6 @@ public final class DovetailConverter extends SqlToRelConverter {
     if (from != null && from.getKind() == SqlKind.AS && bb.root instanceof AliasedScan scan) {
       bb.setRoot(AliasedScan.of(scan, ((SqlCall) from).operand(1).toString()), true);
     }
-  }
-
-  /** Calcite would look the table up again. Null for anything but a table's plain scan. */
-  private @Nullable RelNode scan(SqlIdentifier name) {
-    SqlValidatorNamespace found = Objects.requireNonNull(sqlValidator.getNamespace(name)).resolve();
-    RelNode rel =
-        plain != null
-                && found.getNode() == null
-                && found.getTable() instanceof RelOptTable table
-                && table.unwrap(ViewTable.class) == null
-            ? toRel(table, List.of())
-            : null;
-    return rel instanceof TableScan ? rel : null;
   }
 
   @Override
@@ -432,6 +447,8 @@ public final class DovetailConverter extends SqlToRelConverter {
         || !sortKeys.isEmpty()
         || !extraItems.isEmpty()
         || !PlainAggregation.serves(select, plain)) {
+      HiddenInList.hide(select.getSelectList(), false);
+      sortKeys.forEach(key -> HiddenInList.hide(key, false));
       super.convertAgg(bb, select, sortKeys, extraItems);
       return;
     }
@@ -439,8 +456,11 @@ public final class DovetailConverter extends SqlToRelConverter {
     aggregation = grouped;
     List<RexNode> items = Each.map(select.getSelectList(), bb::convertExpression);
     aggregation = null;
-    RelDataType row = Objects.requireNonNull(sqlValidator.getNamespace(select)).getRowType();
-    bb.setRoot(grouped.project(items, row.getFieldNames()), false);
+    bb.setRoot(grouped.project(items, names(select)), false);
+  }
+
+  private List<String> names(SqlSelect select) {
+    return Objects.requireNonNull(sqlValidator.getNamespace(select)).getRowType().getFieldNames();
   }
 
   private RelBuilder newBuilder() {

@@ -111,7 +111,7 @@ public final class DovetailParser extends SqlParserImpl {
   }
 
   private SqlNode parseWhole(Callable<? extends SqlNode> production) throws Exception {
-    LiteralRuns runs = new LiteralRuns(this);
+    LiteralRuns runs = new LiteralRuns(this, source);
     SqlNode tree = runs.parseRest(production);
     SqlNode finished = new TreeFinisher(source, runs).finish(tree);
     runs.checkRestored();

@@ -5,6 +5,7 @@ import static dev.dovetail.planner.sql.Tokens.synthetic;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
@@ -34,9 +35,9 @@ final class GrammarGaps implements SqlParserImplConstants {
   private static final Set<Integer> JOIN_TYPES = Set.of(INNER, LEFT, RIGHT, FULL, OUTER);
   private static final Set<Integer> QUERY_STARTS = Set.of(SELECT, WITH, VALUES);
   private static final Set<Integer> AFTER_KEY = Set.of(COMMA, ORDER, ROWS, RANGE, RPAREN);
-  private static final Set<Integer> SET_OPERATORS = Set.of(UNION, INTERSECT, EXCEPT, SET_MINUS);
-  private static final Set<Integer> LITERAL_TYPES =
-      Set.of(BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, SMALLINT, TINYINT, VARCHAR);
+  private static final BitSet SET_OPERATORS = Tokens.keywords("UNION INTERSECT EXCEPT MINUS");
+  private static final BitSet LITERAL_TYPES =
+      Tokens.keywords("BIGINT BOOLEAN DOUBLE INTEGER REAL SMALLINT TINYINT VARCHAR");
 
   /** What stands between one pair of parentheses. */
   private static final class Level {
@@ -91,11 +92,11 @@ final class GrammarGaps implements SqlParserImplConstants {
     if (level.partitionKey > 0 && AFTER_KEY.contains(token.kind)) {
       endPartitionKey(level, token);
     }
-    if (token.kind == RPAREN || token.kind == EOF || SET_OPERATORS.contains(token.kind)) {
+    if (token.kind == RPAREN || token.kind == EOF || SET_OPERATORS.get(token.kind)) {
       endSelect(level, token);
     } else if (level.interval > 0 && Tokens.isIntervalUnit(token)) {
       endInterval(level, token);
-    } else if (token.kind == QUOTED_STRING && LITERAL_TYPES.contains(kindBack(1))) {
+    } else if (token.kind == QUOTED_STRING && LITERAL_TYPES.get(kindBack(1))) {
       Token type = out.remove(out.size() - 1);
       out.addAll(synthetic(type, CAST, LPAREN));
       out.add(token);
@@ -167,7 +168,7 @@ final class GrammarGaps implements SqlParserImplConstants {
   }
 
   private void endSelect(Level level, Token next) {
-    boolean isLast = !SET_OPERATORS.contains(next.kind);
+    boolean isLast = !SET_OPERATORS.get(next.kind);
     boolean ownsClause =
         isLast
             ? dialect == Dialect.IMPALA && level.hasSetOperator && level.lastClause == LIMIT

@@ -2,11 +2,11 @@ package dev.dovetail.planner.sql;
 
 import static dev.dovetail.planner.sql.Tokens.endsOperand;
 import static dev.dovetail.planner.sql.Tokens.isKeyword;
-import static dev.dovetail.planner.sql.Tokens.words;
+import static dev.dovetail.planner.sql.Tokens.keywords;
 
-import com.google.common.base.Ascii;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
@@ -20,8 +20,8 @@ import org.apache.calcite.sql.parser.impl.Token;
  */
 final class Keywords implements SqlParserImplConstants {
   /** The grammar uses these at most as the names of functions, which need no keyword. */
-  private static final Set<String> UNUSED =
-      words(
+  private static final BitSet UNUSED =
+      keywords(
           """
           ABS AT AUTHORIZATION AVG BEGIN BIT BLOB CALLED CARDINALITY CHAR_LENGTH CHECK CLOB CLOSE
           COLLECT COLUMN COMMIT CONDITION CONNECT CORR COUNT CUME_DIST CYCLE DENSE_RANK DISCONNECT
@@ -35,35 +35,35 @@ final class Keywords implements SqlParserImplConstants {
           """);
 
   /** These are keywords only before a parenthesis or another word of their phrase. */
-  private static final Set<String> PHRASE_STARTS =
-      words("CEILING FILTER FLOOR MEMBER NO ORDINAL PARTITION PERIOD POSITION SYSTEM TRIM USER");
+  private static final BitSet PHRASE_STARTS =
+      keywords("CEILING FILTER FLOOR MEMBER NO ORDINAL PARTITION PERIOD POSITION SYSTEM TRIM USER");
 
   private static final Set<Integer> PHRASE_ENDS = Set.of(LPAREN, BY, OF, OTHERS);
 
-  private static final Set<String> FOR_MATCH =
-      words(
+  private static final BitSet FOR_MATCH =
+      keywords(
           """
           CLASSIFIER DEFINE FINAL FIRST LAST MATCH MATCH_NUMBER MEASURES NEXT ONE PATTERN PER PERMUTE
           PREV RUNNING SKIP SUBSET
           """);
 
-  private static final Set<String> WEEKDAYS =
-      words("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY");
-  private static final Set<String> UNITS = words("YEAR MONTH DAY HOUR MINUTE SECOND");
-  private static final Set<String> TYPES = words("DATE DATETIME TIME TIMESTAMP UUID VARIANT");
+  private static final BitSet WEEKDAYS =
+      keywords("MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY");
+  private static final BitSet UNITS = keywords("YEAR MONTH DAY HOUR MINUTE SECOND");
+  private static final BitSet TYPES = keywords("DATE DATETIME TIME TIMESTAMP UUID VARIANT");
   private static final Set<Integer> AFTER_TYPE =
       Set.of(QUOTED_STRING, BIG_QUERY_QUOTED_STRING, BIG_QUERY_DOUBLE_QUOTED_STRING, WITH, ZONE);
-  private static final Set<String> CASTS = words("CAST SAFE_CAST TRY_CAST");
-  private static final Set<String> UNIT_FIRST = words("EXTRACT TIMESTAMPADD TIMESTAMPDIFF");
-  private static final Set<String> UNIT_LAST =
-      words(
+  private static final BitSet CASTS = keywords("CAST SAFE_CAST TRY_CAST");
+  private static final BitSet UNIT_FIRST = keywords("EXTRACT TIMESTAMPADD TIMESTAMPDIFF");
+  private static final BitSet UNIT_LAST =
+      keywords(
           """
           DATE_DIFF DATE_TRUNC DATETIME_DIFF DATETIME_TRUNC TIME_DIFF TIME_TRUNC TIMESTAMP_DIFF
           TIMESTAMP_TRUNC
           """);
 
   /** Calcite reads their arguments in BigQuery's order, or as no function's. */
-  private static final Set<String> DIALECT_FUNCTIONS = words("CONTAINS DATE DATE_DIFF DATE_TRUNC");
+  private static final BitSet DIALECT_FUNCTIONS = keywords("CONTAINS DATE DATE_DIFF DATE_TRUNC");
 
   /** What stands between one pair of parentheses. */
   private static final class Level {
@@ -125,7 +125,7 @@ final class Keywords implements SqlParserImplConstants {
         level.inType = false;
       }
       case WITH -> level.inType &= before.kind != AS;
-      case AS -> level.inType |= isKeyword(level.owner, CASTS);
+      case AS -> level.inType |= CASTS.get(level.owner.kind);
       case INTERVAL -> level.inInterval = true;
       case MINUS -> level.hasMinus = true;
       default -> level.inInterval &= !(Tokens.isIntervalUnit(token) && endsOperand(before));
@@ -134,26 +134,25 @@ final class Keywords implements SqlParserImplConstants {
 
   private boolean isName(Token before, Token word, int after) {
     Level level = levels.getFirst();
-    String text = Ascii.toUpperCase(word.image);
-    if (before.kind == DOT || after == DOT || UNUSED.contains(text)) {
+    if (before.kind == DOT || after == DOT || UNUSED.get(word.kind)) {
       return true;
-    } else if (after == LPAREN && DIALECT_FUNCTIONS.contains(text)) {
+    } else if (after == LPAREN && DIALECT_FUNCTIONS.get(word.kind)) {
       return dialect != Dialect.CALCITE && !endsOperand(before);
-    } else if (PHRASE_STARTS.contains(text)) {
+    } else if (PHRASE_STARTS.get(word.kind)) {
       return !PHRASE_ENDS.contains(after);
-    } else if (FOR_MATCH.contains(text)) {
+    } else if (FOR_MATCH.get(word.kind)) {
       return !level.inMatch
           && before.kind != NULLS
           && before.kind != FETCH
           && after != LPAREN
           && !(word.kind == NEXT && after == VALUE);
-    } else if (WEEKDAYS.contains(text)) {
+    } else if (WEEKDAYS.get(word.kind)) {
       return level.owner.kind != WEEK;
     } else if (word.kind == PRECISION || word.kind == LOCAL) {
       return before.kind != DOUBLE && after != TIME;
-    } else if (UNITS.contains(text)) {
+    } else if (UNITS.get(word.kind)) {
       return !isUnit(before, after, level);
-    } else if (TYPES.contains(text)) {
+    } else if (TYPES.get(word.kind)) {
       return after == LPAREN ? word.kind == UUID : !isType(before, after, level);
     }
     // As a keyword it follows NEXT, CURRENT, IS JSON or a key of a JSON object.
@@ -175,8 +174,8 @@ final class Keywords implements SqlParserImplConstants {
         || before.kind == TO
         || afterDifference
         || (level.inInterval && endsOperand(before))
-        || (before.kind == LPAREN && after != LPAREN && isKeyword(level.owner, UNIT_FIRST))
-        || (before.kind == COMMA && after == RPAREN && isKeyword(level.owner, UNIT_LAST));
+        || (before.kind == LPAREN && after != LPAREN && UNIT_FIRST.get(level.owner.kind))
+        || (before.kind == COMMA && after == RPAREN && UNIT_LAST.get(level.owner.kind));
   }
 
   private static boolean isType(Token before, int after, Level level) {

@@ -37,10 +37,12 @@ final class LiteralRuns implements SqlParserImplConstants {
   private final Map<List<Integer>, Run> missing = new HashMap<>();
 
   /** Reads the runs after a parser's current token, and leaves it there. */
-  LiteralRuns(DovetailParser parser) throws ParseException {
+  LiteralRuns(DovetailParser parser, TokenSource source) throws ParseException {
     this.parser = parser;
     Token start = parser.token;
-    for (Token token = parser.after(start); token.kind != EOF; token = parser.after(token)) {
+    Token first = parser.after(start);
+    boolean isLong = source.tokenCount() > 2 * MIN_ITEMS;
+    for (Token token = first; isLong && token.kind != EOF; token = parser.after(token)) {
       if (token.kind == PIVOT || token.kind == UNPIVOT) {
         // Their IN has a grammar of its own.
         break;

@@ -6,8 +6,8 @@ import static dev.dovetail.planner.sql.Tokens.synthetic;
 import com.google.common.collect.Lists;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
 import org.apache.calcite.sql.parser.impl.Token;
 
@@ -19,7 +19,7 @@ import org.apache.calcite.sql.parser.impl.Token;
  * {@code VALUES ((1), (2))} stays one row.
  */
 final class NamedValues implements SqlParserImplConstants {
-  private static final Set<String> NEVER_NAMES = Tokens.words("END FALSE JSON NULL TRUE UNKNOWN");
+  private static final BitSet NEVER_NAMES = Tokens.keywords("END FALSE JSON NULL TRUE UNKNOWN");
 
   private final List<Token> tokens;
 
@@ -85,7 +85,7 @@ final class NamedValues implements SqlParserImplConstants {
             || (Tokens.endsOperand(before)
                 && before.kind != JSON
                 && !Tokens.isIntervalUnit(last)
-                && !Tokens.isKeyword(last, NEVER_NAMES)));
+                && !NEVER_NAMES.get(last.kind)));
   }
 
   private void name(int keyword) {

@@ -59,7 +59,7 @@ final class PlainAggregation {
 
   static boolean serves(SqlSelect select, PlainExpressions plain) {
     return select.getHaving() == null
-        && Each.all(select.getSelectList(), item -> plain.contains(SqlUtil.stripAs(item)))
+        && plain.containsItems(select)
         && Each.all(keys(select), key -> plain.contains(key) && !(key instanceof SqlLiteral));
   }
 
@@ -92,7 +92,7 @@ final class PlainAggregation {
     rel = LogicalAggregate.create(projected, List.of(), group, List.of(group), calls);
   }
 
-  private static boolean areLiterals(List<RexNode> values) {
+  static boolean areLiterals(List<RexNode> values) {
     return Each.all(values, value -> value instanceof RexLiteral);
   }
 

@@ -1,5 +1,6 @@
 package dev.dovetail.planner.sql;
 
+import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -11,6 +12,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -18,8 +20,10 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.BasicSqlType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.AggregatingSelectScope;
 import org.apache.calcite.sql.validate.DelegatingScope;
@@ -50,6 +54,10 @@ final class PlainExpressions {
 
   boolean contains(SqlNode node) {
     return plain.containsKey(node);
+  }
+
+  boolean containsItems(SqlSelect select) {
+    return Each.all(select.getSelectList(), item -> contains(SqlUtil.stripAs(item)));
   }
 
   /** Null unless the node is plain. */
@@ -118,6 +126,14 @@ final class PlainExpressions {
       }
       case LAMBDA -> {
         return null;
+      }
+      case EXTRACT -> {
+        boolean isPlain =
+            type(call.operand(1), grouped) instanceof BasicSqlType date
+                && SqlTypeUtil.isDate(date)
+                && call.operand(0) instanceof SqlIntervalQualifier unit
+                && TimeExpressions.WHOLE_DAYS.contains(unit.timeUnitRange);
+        return isPlain ? infer(call, validator.getEmptyScope()) : null;
       }
       case CASE -> {
         return typeCase((SqlCase) call, grouped);

@@ -116,6 +116,16 @@ final class SelectLists {
     return validator.getTypeFactory().createStructType(types, names);
   }
 
+  /** Whether a validated list has plain items with distinct names, and all sort keys among them. */
+  boolean isProjection(SqlSelect select) {
+    Set<String> names = validator.getCatalogReader().nameMatcher().createSet();
+    return isSettled(select.getSelectList(), select)
+        && plain.containsItems(select)
+        && Each.all(
+            select.getSelectList(), item -> names.add(SqlValidatorUtil.alias(item, names.size())))
+        && Each.all(ShortcutValidator.sortKeys(select), key -> plainItem(select, key) != null);
+  }
+
   private static boolean isStar(SqlIdentifier name) {
     return name.isStar() && name.names.size() == 1;
   }

@@ -49,7 +49,7 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
   final Runnable cancelCheck;
   final PlainExpressions plain;
 
-  private final SelectLists selectLists;
+  final SelectLists selectLists;
   private final IdentityHashMap<SqlValidatorScope, BoundTables> tables = new IdentityHashMap<>();
   private final Set<List<String>> notFunctions = new HashSet<>();
 
@@ -78,9 +78,14 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
     selectLists = new SelectLists(this, plain);
   }
 
-  /** A measure changes what names mean, and the query blocks of a MERGE share their nodes. */
+  /**
+   * A measure changes what names mean, and the query blocks of a MERGE share their nodes. Calcite
+   * converts the other kinds apart from their expressions, and so may correlate them by itself.
+   */
   final void prepareFor(StatementOutline statement) {
-    takesShortcuts &= !statement.has(SqlKind.MEASURE, SqlKind.MERGE);
+    takesShortcuts &=
+        !statement.has(SqlKind.MEASURE, SqlKind.MERGE)
+            && !statement.has(SqlKind.CURSOR, SqlKind.LAMBDA, SqlKind.MULTISET_VALUE_CONSTRUCTOR);
   }
 
   /** Whether columns are bound, and plain expressions found. */
@@ -139,7 +144,7 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
                         && selectLists.indexOf(name, select.getSelectList()) >= 0));
   }
 
-  private static List<SqlNode> sortKeys(SqlSelect select) {
+  static List<SqlNode> sortKeys(SqlSelect select) {
     SqlNodeList keys = select.getOrderList();
     return keys == null
         ? List.of()

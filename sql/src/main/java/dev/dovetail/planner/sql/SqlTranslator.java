@@ -1,6 +1,7 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.CancelCheck;
 import dev.dovetail.planner.options.Options.Dialect;
@@ -33,7 +34,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.util.ChainedSqlOperatorTable;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
@@ -167,7 +168,7 @@ public final class SqlTranslator {
 
   private DovetailValidator validator(CalciteCatalogReader reader, SqlSettings in, boolean inView) {
     return new DovetailValidator(
-        SqlOperatorTables.chain(in.operators(), reader),
+        new ChainedSqlOperatorTable(ImmutableList.of(in.operators(), reader)),
         reader,
         typeFactory,
         in.validatorConfig().withEmbeddedQuery(inView),

@@ -45,17 +45,20 @@ public final class SqlTrees {
         }
       }
     } else if (node instanceof SqlCall call) {
-      SqlNode[] operands = call.getOperandList().toArray(new SqlNode[0]);
-      for (int i = 0; i < operands.length; i++) {
-        SqlNode replaced = operands[i] == null ? null : replacement.apply(operands[i]);
-        if (replaced != operands[i] && !(call instanceof SqlOrderBy)) {
+      List<SqlNode> operands = call.getOperandList();
+      SqlCall result = call;
+      for (int i = 0; i < operands.size(); i++) {
+        SqlNode operand = operands.get(i);
+        SqlNode replaced = operand == null ? null : replacement.apply(operand);
+        if (replaced != operand && call instanceof SqlOrderBy) {
+          List<SqlNode> changed = new ArrayList<>(result.getOperandList());
+          changed.set(i, replaced);
+          result = call.getOperator().createCall(call.getParserPosition(), changed);
+        } else if (replaced != operand) {
           call.setOperand(i, replaced);
         }
-        operands[i] = replaced;
       }
-      if (call instanceof SqlOrderBy) {
-        return call.getOperator().createCall(call.getParserPosition(), operands);
-      }
+      return result;
     }
     return node;
   }

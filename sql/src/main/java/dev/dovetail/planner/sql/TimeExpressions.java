@@ -47,7 +47,7 @@ final class TimeExpressions {
           TimeUnit.MICROSECOND,
           TimeUnit.NANOSECOND);
 
-  private static final Set<TimeUnitRange> WHOLE_DAYS =
+  static final Set<TimeUnitRange> WHOLE_DAYS =
       Set.of(TimeUnitRange.YEAR, TimeUnitRange.MONTH, TimeUnitRange.DAY);
   private static final int MAX_PLAIN_UNITS = 9999;
   private static final long MICROS_PER_SECOND = 1_000_000;

@@ -50,12 +50,11 @@ final class TokenSource extends SqlParserImplTokenManager {
   private final Runnable cancelCheck;
   private final int[] lineStarts;
   private final BitSet kinds = new BitSet();
-  private List<Token> tokens = List.of();
+  private int tokenCount;
   private final Map<Integer, List<SqlHint>> hintsByKeywordOffset = new HashMap<>();
   private final List<SqlHint> misplaced = new ArrayList<>();
   private final Map<Integer, JoinType> semiJoinsByKeywordOffset = new HashMap<>();
   private Dialect dialect = Dialect.CALCITE;
-  private int nextToken;
 
   TokenSource(String sql, Runnable cancelCheck) {
     this(new Characters(sql), sql, cancelCheck);
@@ -92,19 +91,24 @@ final class TokenSource extends SqlParserImplTokenManager {
     cancelCheck.run();
   }
 
+  /** The first call gives the first token, with all the others linked to it. */
   @Override
   public Token getNextToken() {
-    // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
-    if (tokens.isEmpty()) {
-      List<Token> all = Keywords.toNames(withoutNotes(readAll()), dialect);
-      all = kinds.get(LBRACE) ? JdbcEscapes.unwrap(all) : all;
-      all = InfixOperators.rewrite(all, dialect);
-      all = DialectPhrases.rewrite(all, dialect);
-      all = kinds.get(VALUES) ? NamedValues.rewrite(all, dialect) : all;
-      all = GrammarGaps.fill(all, dialect);
-      tokens = LongChains.group(all);
+    if (tokenCount > 0) {
+      return super.getNextToken();
     }
-    return nextToken < tokens.size() ? tokens.get(nextToken++) : super.getNextToken();
+    // Not in the constructor: the lexical state, which decides what quotes mean, is set later.
+    List<Token> all = Keywords.toNames(withoutNotes(readAll()), dialect);
+    all = kinds.get(LBRACE) ? JdbcEscapes.unwrap(all) : all;
+    all = InfixOperators.rewrite(all, dialect);
+    all = DialectPhrases.rewrite(all, dialect);
+    all = kinds.get(VALUES) ? NamedValues.rewrite(all, dialect) : all;
+    all = LongChains.group(GrammarGaps.fill(all, dialect));
+    tokenCount = all.size();
+    for (int i = 1; i < tokenCount; i++) {
+      all.get(i - 1).next = all.get(i);
+    }
+    return all.get(0);
   }
 
   /** The hints after the SELECT or JOIN that starts here. */
@@ -121,7 +125,7 @@ final class TokenSource extends SqlParserImplTokenManager {
   }
 
   int tokenCount() {
-    return tokens.size();
+    return tokenCount;
   }
 
   List<SqlHint> misplacedHints() {
@@ -184,10 +188,13 @@ final class TokenSource extends SqlParserImplTokenManager {
   private List<Token> withoutNotes(List<Token> all) {
     List<Token> kept = new ArrayList<>();
     Token keyword = null;
+    boolean hasPlus = sql.indexOf('+') >= 0;
     for (int i = 0; i < all.size(); i++) {
       Token token = all.get(i);
-      readComments(i == 0 ? 0 : end(all.get(i - 1)), token, keyword);
-      int hintEnd = readHint(all, i, keyword);
+      if (hasPlus) {
+        readComments(i == 0 ? 0 : end(all.get(i - 1)), token, keyword);
+      }
+      int hintEnd = keyword != null || token.kind == HINT_BEG ? readHint(all, i, keyword) : -1;
       if (hintEnd >= i) {
         i = hintEnd;
         continue;

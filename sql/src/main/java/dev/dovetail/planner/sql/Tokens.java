@@ -1,17 +1,29 @@
 package dev.dovetail.planner.sql;
 
-import com.google.common.base.Ascii;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
 import org.apache.calcite.sql.parser.impl.Token;
 
 /** What the passes of {@link TokenSource} share: telling operands from the rest, and new tokens. */
 final class Tokens implements SqlParserImplConstants {
+  /** Each keyword's kind, by the word in double quotes. */
+  private static final Map<String, Integer> KINDS = new HashMap<>();
+
+  static {
+    for (int kind = EOF + 1; kind < UNSIGNED_INTEGER_LITERAL; kind++) {
+      KINDS.put(tokenImage[kind], kind);
+    }
+  }
+
   /** These stand between operands, and are never one. */
-  private static final Set<String> CONNECTIVES =
-      words(
+  private static final BitSet CONNECTIVES =
+      keywords(
           """
           ALL AND AS BETWEEN BY CASE CONTAINS CROSS DISTINCT ELSE EQUALS ESCAPE EXCEPT EXISTS FETCH
           FOR FROM FULL GROUP HAVING ILIKE IN INNER INTERSECT INTERVAL INTO IS JOIN LIKE LIMIT MINUS
@@ -19,8 +31,8 @@ final class Tokens implements SqlParserImplConstants {
           TO UNION USING VALUES WHEN WHERE WINDOW WITH
           """);
 
-  private static final Set<String> INTERVAL_UNITS =
-      words(
+  private static final BitSet INTERVAL_UNITS =
+      keywords(
           """
           YEAR YEARS QUARTER QUARTERS MONTH MONTHS WEEK WEEKS DAY DAYS HOUR HOURS MINUTE MINUTES
           SECOND SECONDS
@@ -32,12 +44,15 @@ final class Tokens implements SqlParserImplConstants {
     return Set.of(list.strip().split("\\s+"));
   }
 
-  static boolean isKeyword(Token token) {
-    return token.kind > EOF && token.kind < UNSIGNED_INTEGER_LITERAL;
+  /** The kinds of the tokens of some keywords. */
+  static BitSet keywords(String list) {
+    BitSet kinds = new BitSet();
+    words(list).forEach(word -> kinds.set(Objects.requireNonNull(KINDS.get('"' + word + '"'))));
+    return kinds;
   }
 
-  static boolean isKeyword(Token token, Set<String> words) {
-    return isKeyword(token) && words.contains(Ascii.toUpperCase(token.image));
+  static boolean isKeyword(Token token) {
+    return token.kind > EOF && token.kind < UNSIGNED_INTEGER_LITERAL;
   }
 
   /** Whether a token is a word that Calcite takes for a name. */
@@ -46,13 +61,13 @@ final class Tokens implements SqlParserImplConstants {
   }
 
   static boolean isIntervalUnit(Token token) {
-    return isKeyword(token, INTERVAL_UNITS);
+    return INTERVAL_UNITS.get(token.kind);
   }
 
   /** Whether a token is a name, or a keyword that may be an operand or a name. */
   static boolean isNameLike(Token token) {
     return isKeyword(token)
-        ? !isKeyword(token, CONNECTIVES)
+        ? !CONNECTIVES.get(token.kind)
         : token.kind >= BRACKET_QUOTED_IDENTIFIER && token.kind != BEL;
   }
 

@@ -65,14 +65,16 @@ final class TreeFinisher {
       throw RepeatedOperands.refusal(node);
     }
     SqlNode result;
-    if (node.getKind() == SqlKind.AND || node.getKind() == SqlKind.OR) {
+    if (SqlTrees.isLeaf(node)) {
+      result = node;
+    } else if (node.getKind() == SqlKind.AND || node.getKind() == SqlKind.OR) {
       SqlOperator operator = ((SqlCall) node).getOperator();
       result = balance(operator, terms(node));
     } else {
       result = SqlTrees.replaceChildren(runs.restore(node), finisher);
       if (result instanceof SqlSelect select) {
         attachHints(select);
-      } else if (result instanceof SqlJoin join) {
+      } else if (result instanceof SqlJoin join && join.getJoinType() != JoinType.COMMA) {
         result = finishJoin(join);
       } else if (result instanceof SqlOrderBy sorted && !sortedQueries.add(sorted.query)) {
         // The copies that CASE makes of its value share the query, into which the sort will move.

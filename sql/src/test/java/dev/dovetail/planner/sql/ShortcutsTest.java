@@ -63,6 +63,14 @@ class ShortcutsTest {
         SELECT a.k FROM a LEFT JOIN c ON TRUE WHERE a.k IN (SELECT k FROM b WHERE n * c.n > 1)
         SELECT k, SUM(n) FROM a GROUP BY k UNION SELECT d, s FROM b ORDER BY 1
         SELECT k AS pi FROM a ORDER BY pi
+        SELECT k, n FROM a WHERE n > 1 AND TRUE AND k IN (1, n) AND n > 1 ORDER BY n LIMIT 3 OFFSET 1
+        SELECT k FROM a WHERE n > 1 AND k = NULL
+        SELECT k FROM a WHERE n > 1 AND NOT (k IN (SELECT k FROM b) OR s IS NULL)
+        SELECT k, n AS K FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.k IN (a.k, 2))
+        SELECT 1, 'x' FROM (SELECT COUNT(*) FROM a)
+        SELECT k FROM a WHERE n MEMBER OF MULTISET[1, k]
+        SELECT RANK() OVER (ORDER BY SUM(CASE WHEN n IN (1, 2) THEN 1 END)) FROM a GROUP BY k
+        SELECT EXTRACT(YEAR FROM t), SUM(EXTRACT(DAY FROM t)) FROM a LEFT JOIN (VALUES DATE '2020-01-31') v (t) ON k = 1 GROUP BY t
         SELECT * FROM summary WHERE k = 1
         SELECT SUM(total) FROM summary WHERE k = 1
         """
