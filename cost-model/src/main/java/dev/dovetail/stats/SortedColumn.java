@@ -3,11 +3,10 @@ package dev.dovetail.stats;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.MapMaker;
-import dev.dovetail.collect.Each;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -116,7 +115,8 @@ public final class SortedColumn {
 
   private static Datum[] encode(List<@Nullable Object> values, int[] codes) {
     Map<Object, Integer> arrivals = arrivals(values, codes);
-    Datum[] sorted = Each.map(arrivals.keySet(), Datum::of).toArray(new Datum[0]);
+    Datum[] sorted = new Datum[arrivals.size()];
+    arrivals.forEach((key, arrival) -> sorted[arrival] = Datum.of(key));
     Arrays.sort(sorted);
     renumber(codes, ranks(sorted, arrivals));
     return sorted;
@@ -124,7 +124,7 @@ public final class SortedColumn {
 
   /** Numbers the different values as they come, and gives each row its value's number. */
   private static Map<Object, Integer> arrivals(List<@Nullable Object> values, int[] codes) {
-    Map<Object, Integer> arrivals = new LinkedHashMap<>();
+    Map<Object, Integer> arrivals = new HashMap<>();
     for (int row = 0; row < codes.length; row++) {
       Object value = values.get(row);
       if (value != null) {

@@ -59,20 +59,17 @@ final class Compiler {
   /** Takes all the expressions that will be compiled, to find what they have in common. */
   Compiler(RexBuilder rexBuilder, List<? extends RexNode> roots) {
     this.rexBuilder = rexBuilder;
-    Set<RexNode> seen = new HashSet<>();
-    for (RexNode root : roots) {
-      findRepeats(root, seen);
-    }
+    findRepeats(roots, new HashSet<>());
   }
 
-  private void findRepeats(RexNode node, Set<RexNode> seen) {
-    if (node instanceof RexCall call && !isPlainCondition(call)) {
-      if (seen.add(call)) {
-        for (RexNode operand : call.getOperands()) {
-          findRepeats(operand, seen);
+  private void findRepeats(List<? extends RexNode> nodes, Set<RexNode> seen) {
+    for (RexNode node : nodes) {
+      if (node instanceof RexCall call && !isPlainCondition(call)) {
+        if (seen.add(call)) {
+          findRepeats(call.getOperands(), seen);
+        } else {
+          repeated.add(call);
         }
-      } else {
-        repeated.add(call);
       }
     }
   }

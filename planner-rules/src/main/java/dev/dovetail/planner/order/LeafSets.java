@@ -107,17 +107,7 @@ final class LeafSets {
     for (int leaf = leaves.nextSetBit(0); leaf >= 0; leaf = leaves.nextSetBit(leaf + 1)) {
       width += outputWidths[leaf];
       for (int column : readColumns[leaf]) {
-        boolean read = isReadLater(column, leaves, root);
-        if (read || output.get(column)) {
-          width += output.get(column) ? 0 : widths[column];
-          carried.set(classOf[column]);
-        }
-        if (read) {
-          liveKeys.set(classOf[column]);
-        }
-        if (!openClasses.get(classOf[column]) && !contains(leaves, edges.classLeaves[column])) {
-          openClasses.set(classOf[column]);
-        }
+        width += classify(column, leaves, root, openClasses, liveKeys, carried);
       }
     }
     liveKeys.or(openClasses);
@@ -126,6 +116,23 @@ final class LeafSets {
     }
     return new LeafSet(
         leaves, root, openClasses, liveKeys, rows, rows * width, !leaves.intersects(unknown), hint);
+  }
+
+  /** Enters a column's class in the sets that it belongs to, and returns the bytes that it adds. */
+  private double classify(
+      int column, BitSet leaves, int root, BitSet open, BitSet live, BitSet carried) {
+    int id = classOf[column];
+    if (!open.get(id) && !contains(leaves, edges.classLeaves[column])) {
+      open.set(id);
+    }
+    boolean read = isReadLater(column, leaves, root);
+    if (read) {
+      live.set(id);
+    }
+    if (read || output.get(column)) {
+      carried.set(id);
+    }
+    return read && !output.get(column) ? widths[column] : 0;
   }
 
   /** The width of the column that stands for a class. Text may differ from member to member. */
