@@ -2,6 +2,7 @@ package dev.dovetail.exec.aggregate;
 
 import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.util.ArrayList;
@@ -41,7 +42,8 @@ final class Groups {
     Grouping all = group(batch.project(spec.keys()), buffers);
     for (int i = 0; i < accumulators.length; i++) {
       Vector[] values = batch.columns(arguments[i]);
-      accumulators[i].add(values, all.whereNotNull(values));
+      Accumulator accumulator = accumulators[i];
+      Outlined.run(() -> accumulator.add(values, all.whereNotNull(values)));
     }
   }
 
@@ -82,7 +84,7 @@ final class Groups {
     // Without keys nothing writes to the groups, so they stay 0.
     buffers.reserve(count);
     if (stateKeys.length > 0) {
-      table.assign(keys, buffers);
+      Outlined.run(() -> table.assign(keys, buffers));
       reserve(size());
     }
     int[] rows = Selections.orAll(keys.selection(), count);

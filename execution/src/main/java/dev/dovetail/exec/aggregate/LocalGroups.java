@@ -1,5 +1,6 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
@@ -89,8 +90,7 @@ final class LocalGroups implements Sink {
   private void update(int executor, Consumer<Groups> change) {
     Groups table = byExecutor.get(executor);
     if (table == null) {
-      table = new Groups(spec);
-      byExecutor.put(executor, table);
+      table = Outlined.call(() -> byExecutor.computeIfAbsent(executor, unused -> new Groups(spec)));
     } else {
       bytes -= table.byteSize();
       groups -= table.size();

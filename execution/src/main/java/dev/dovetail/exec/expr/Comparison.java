@@ -5,6 +5,7 @@ import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.batch.Keys;
 import dev.dovetail.exec.batch.LongVector;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.util.List;
@@ -59,7 +60,7 @@ final class Comparison extends Kernel {
     Operand left = operand(0).values(batch, state);
     Operand right = operand(1).values(batch, state);
     int[] passed = state.indexes(batch.size());
-    int count = select(left, right, passed);
+    int count = Outlined.call(() -> select(left, right, passed));
     return narrow(
         batch,
         passed,

@@ -2,6 +2,7 @@ package dev.dovetail.exec.flow;
 
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Outlined;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.calcite.linq4j.AbstractEnumerable;
@@ -25,7 +26,7 @@ public final class RowEnumerator implements Enumerator<@Nullable Object[]> {
   @Override
   public boolean moveNext() {
     while (next == batch.size()) {
-      if (!batches.moveNext()) {
+      if (!Outlined.call(batches::moveNext)) {
         return false;
       }
       batch = batches.current();

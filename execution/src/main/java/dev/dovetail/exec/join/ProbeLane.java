@@ -1,5 +1,6 @@
 package dev.dovetail.exec.join;
 
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
@@ -27,7 +28,7 @@ abstract class ProbeLane extends Lane {
   protected final @Nullable Batch produce() {
     Batch output = prober.next();
     if (output == null) {
-      if (!advance()) {
+      if (!Outlined.call(this::advance)) {
         return null;
       }
       output = prober.next();

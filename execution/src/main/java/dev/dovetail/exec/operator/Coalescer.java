@@ -1,8 +1,11 @@
 package dev.dovetail.exec.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.BatchBuilder;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Vector;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,21 +38,29 @@ final class Coalescer {
   @Nullable Batch next() {
     int most = batches;
     batches = Math.min(2 * most, MAX_BATCHES);
-    Batch first = take();
-    if (first == null || most == 1 || !isSmall(first)) {
-      return first;
-    }
-    int room = Batch.rowsOf(2L * Long.BYTES * types.size(), Batch.TARGET_BYTES);
-    BatchBuilder rows = new BatchBuilder(types, Math.min(room, first.size() * most));
-    rows.append(first);
-    for (int taken = 1; taken < most && hasRoom(rows); taken++) {
+    BatchBuilder rows = null;
+    for (int taken = 0; taken < most && (rows == null || hasRoom(rows)); taken++) {
       Batch batch = take();
-      if (batch == null || !isSmall(batch)) {
+      if (batch == null || most == 1 || !isSmall(batch)) {
+        if (rows == null) {
+          return batch;
+        }
         waiting = batch;
         break;
       }
-      rows.append(batch);
+      BatchBuilder builder = rows == null ? newBuilder(batch.size() * most) : rows;
+      Outlined.run(() -> builder.append(batch));
+      rows = builder;
     }
+    return finish(requireNonNull(rows));
+  }
+
+  private BatchBuilder newBuilder(int expectedRows) {
+    int room = Batch.rowsOf(2L * Long.BYTES * types.size(), Batch.TARGET_BYTES);
+    return new BatchBuilder(types, Math.min(room, expectedRows));
+  }
+
+  private static Batch finish(BatchBuilder rows) {
     Batch joined = rows.build();
     Vector[] columns = joined.columns();
     for (int i = 0; i < columns.length; i++) {

@@ -5,8 +5,6 @@ import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.Bounds;
 import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.Vector;
-import dev.dovetail.exec.memory.LargeValues;
-import dev.dovetail.planner.options.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -68,13 +66,7 @@ record BatchSplit(
       while (count > 1 && variableBytes() > Batch.TARGET_BYTES) {
         count /= 2;
       }
-      long bytes = variableBytes();
-      if (bytes > Batch.MAX_BYTES) {
-        LargeValues.admit(
-            request.context(),
-            LargeValues.COPIES * bytes,
-            "a row of " + Sizes.format((double) bytes));
-      }
+      RowColumns.admit(request, variableBytes());
       return count;
     }
 

@@ -69,6 +69,10 @@ final class RowColumns {
 
   /** Counts a row whose texts and objects take so many bytes, if they are many. */
   long admit(long bytes) {
+    return admit(request, bytes);
+  }
+
+  static long admit(ColumnarTable.Request request, long bytes) {
     if (bytes > Batch.MAX_BYTES) {
       LargeValues.admit(
           request.context(),
