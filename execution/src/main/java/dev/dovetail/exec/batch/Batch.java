@@ -14,6 +14,12 @@ public final class Batch {
   /** The number of rows that producers aim for. Consumers must accept any number. */
   public static final int TARGET_ROWS = 4096;
 
+  /**
+   * The most rows in a batch of a large scan. Its tests often leave few, and then cost less than
+   * finding the batch's vectors in memory.
+   */
+  public static final int SCAN_ROWS = 4 * TARGET_ROWS;
+
   /** The bytes that producers aim for, where rows are so wide that fewer of them make a batch. */
   public static final int TARGET_BYTES = 1 << 20;
 
@@ -39,6 +45,11 @@ public final class Batch {
   /** Returns how many rows of a width make a batch of at most so many bytes, but at least one. */
   public static int rowsOf(long rowBytes, long maxBytes) {
     return (int) Math.max(1, Math.min(TARGET_ROWS, maxBytes / Math.max(1, rowBytes)));
+  }
+
+  /** As {@link #rowsOf}, for a large scan. */
+  public static int scanRowsOf(long rowBytes, long maxBytes) {
+    return (int) Math.max(1, Math.min(SCAN_ROWS, maxBytes / Math.max(1, rowBytes)));
   }
 
   /** Returns the most rows that a batch of so many columns should have. */

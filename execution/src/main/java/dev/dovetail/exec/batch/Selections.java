@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Helpers for lists of positions. */
 public final class Selections {
-  private static final int[] ALL = IntStream.range(0, 4 * Batch.TARGET_ROWS).toArray();
+  private static final int[] ALL = IntStream.range(0, Batch.SCAN_ROWS).toArray();
 
   private Selections() {}
 

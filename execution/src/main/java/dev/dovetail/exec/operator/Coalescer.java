@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * first rows come soon, and a LIMIT reads at most twice what it needs.
  */
 final class Coalescer {
-  private static final int MAX_SMALL_ROWS = Batch.TARGET_ROWS / 8;
+  private static final int MAX_SMALL_ROWS = Batch.SCAN_ROWS / 8;
   private static final int MAX_BATCHES = 64;
 
   /** Longer texts are not worth copying. */
@@ -56,7 +56,7 @@ final class Coalescer {
   }
 
   private BatchBuilder newBuilder(int expectedRows) {
-    int room = Batch.rowsOf(2L * Long.BYTES * types.size(), Batch.TARGET_BYTES);
+    int room = Batch.scanRowsOf(2L * Long.BYTES * types.size(), Batch.TARGET_BYTES);
     return new BatchBuilder(types, Math.min(room, expectedRows));
   }
 
@@ -81,6 +81,6 @@ final class Coalescer {
   }
 
   private static boolean hasRoom(BatchBuilder rows) {
-    return rows.size() <= Batch.TARGET_ROWS - MAX_SMALL_ROWS && !rows.isFull();
+    return rows.size() <= Batch.SCAN_ROWS - MAX_SMALL_ROWS && rows.byteSize() < Batch.TARGET_BYTES;
   }
 }

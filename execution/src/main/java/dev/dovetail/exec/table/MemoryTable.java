@@ -49,6 +49,9 @@ public final class MemoryTable extends AbstractTable
    */
   private static final int MAX_TEXT_BYTES = 510 << 10;
 
+  /** The first row groups are smaller, so that threads can share a small table. */
+  private static final int SMALL_GROUPS = 32;
+
   private static final Contents DISCARDED = new Contents(List.of(), 0, 0);
 
   private final RelDataType rowType;
@@ -237,7 +240,6 @@ public final class MemoryTable extends AbstractTable
 
   /** The contents that one append is making. */
   private final class Appender {
-    private final int groupRows = Batch.maxRows(types.size());
     private final List<RowGroup> groups;
     private final List<Batch> pending = new ArrayList<>();
     private final long[] pendingText = new long[types.size()];
@@ -251,7 +253,7 @@ public final class MemoryTable extends AbstractTable
       groups = new ArrayList<>(before.groups);
       rowCount = before.rowCount;
       bytes = before.bytes;
-      if (!groups.isEmpty() && Util.last(groups).rowCount() < groupRows) {
+      if (!groups.isEmpty() && Util.last(groups).rowCount() < groupRows(groups.size() - 1)) {
         RowGroup last = groups.remove(groups.size() - 1);
         rowCount -= last.rowCount();
         bytes -= last.byteSize();
@@ -261,6 +263,7 @@ public final class MemoryTable extends AbstractTable
 
     void add(Batch batch) {
       for (int from = 0; from < batch.size(); ) {
+        int groupRows = groupRows(groups.size());
         int to = Math.min(batch.cut(from, Batch.MAX_BYTES), from + groupRows - pendingRows);
         int fitting = fittingEnd(batch, from, to);
         if (fitting > from) {
@@ -271,6 +274,12 @@ public final class MemoryTable extends AbstractTable
         }
         from = fitting;
       }
+    }
+
+    private int groupRows(int index) {
+      return index < SMALL_GROUPS
+          ? Batch.maxRows(types.size())
+          : Batch.scanRowsOf((long) Long.BYTES * types.size(), Batch.MAX_BYTES);
     }
 
     /** Returns the end of those rows whose texts fit beside the pending ones. */

@@ -1,5 +1,6 @@
 package dev.dovetail.exec.table;
 
+import java.util.stream.LongStream;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -47,6 +48,20 @@ class MemoryTableTest {
     assertThat(
         table.scan(DataContexts.EMPTY).skip(Batch.TARGET_ROWS - 2).select(row -> row[1]).toList(),
         contains(null, "v0", "v1", "v2"));
+  }
+
+  @Test
+  void laterRowGroupsAreLargerAndAppendsFillThemToo() {
+    int small = 32 * Batch.TARGET_ROWS;
+    int before = small + Batch.SCAN_ROWS - 1;
+    MemoryTable table = Tables.memory(before, i -> "v");
+    table.append(Linq4j.singletonEnumerable(Tables.batch(before, before + 3, i -> "v")));
+    assertThat(
+        texts(table).stream().skip(31).map(Vector::length).toList(),
+        contains(Batch.TARGET_ROWS, Batch.SCAN_ROWS, 2));
+    assertThat(
+        table.scan(DataContexts.EMPTY).select(row -> row[0]).toList(),
+        is(LongStream.range(0, before + 3).boxed().toList()));
   }
 
   @Test
