@@ -99,7 +99,8 @@ final class RowGroupCursor implements Split.Cursor, NestedReader.Source {
               (double) chunk.plainBytes(),
               (double) chunk.values() * (isNested ? NestedReader.BYTES_PER_NODE : Long.BYTES));
     }
-    this.batchRows = Batch.scanRowsOf((long) (bytes / Math.max(1, group.rowCount)), Batch.TARGET_BYTES);
+    this.batchRows =
+        Batch.scanRowsOf((long) (bytes / Math.max(1, group.rowCount)), Batch.TARGET_BYTES);
     Map<Integer, PageReader.Buffers> used = shared.spare.poll();
     this.buffers = used == null ? new HashMap<>() : used;
     this.flatReaders = new ChunkReader[file.columns.size()];

@@ -1,7 +1,7 @@
 package dev.dovetail.exec.aggregate;
 
-import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
 import dev.dovetail.exec.flow.Sink;

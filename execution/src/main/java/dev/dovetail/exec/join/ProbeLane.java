@@ -1,7 +1,7 @@
 package dev.dovetail.exec.join;
 
-import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.batch.Batch;
+import dev.dovetail.exec.batch.Outlined;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Lane;
 import org.jspecify.annotations.Nullable;
