@@ -1,8 +1,6 @@
 package sqlline;
 
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -12,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A connection through a given driver. SqlLine's own would first load all drivers, generate a proxy
- * of the metadata and list the keywords, which only the editor and a few commands need.
+ * of the metadata and list the keywords. Only the editor and a few commands need those.
  */
 final class DirectConnection extends DatabaseConnection {
   private final SqlLine sqlLine;
@@ -36,18 +34,6 @@ final class DirectConnection extends DatabaseConnection {
       connection.setReadOnly(sqlLine.getOpts().getReadOnly());
     }
     return connection;
-  }
-
-  /** Commands call its methods by reflection, which needs a public class. */
-  @Override
-  @Nullable DatabaseMetaData getDatabaseMetaData() {
-    return meta == null
-        ? null
-        : (DatabaseMetaData)
-            Proxy.newProxyInstance(
-                DatabaseMetaData.class.getClassLoader(),
-                new Class<?>[] {DatabaseMetaData.class},
-                new DatabaseMetaDataHandler(meta));
   }
 
   @Override

@@ -1,6 +1,6 @@
 /**
- * Loops over collections, and sets of values, for code that runs once for each query. It is no part
- * of the API.
+ * Loops over collections, sets of values and a union-find, for code that runs once for each query.
+ * It is no part of the API.
  */
 @NullMarked
 package dev.dovetail.collect;

@@ -55,7 +55,6 @@ final class TransferredFilters {
     for (List<JoinKey> pair : semiJoins) {
       transfer(pair.get(0).column(), pair.get(1), ImmutableBitSet.of(pair.get(0).input()));
     }
-
     for (List<JoinKey> members : classes) {
       for (JoinKey source : members) {
         transferWithin(members, source.column(), ImmutableBitSet.of(source.input()));

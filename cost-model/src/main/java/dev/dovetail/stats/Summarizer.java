@@ -17,6 +17,9 @@ public final class Summarizer {
   /** A few rows of an even column with many values show up to this much skew by chance. */
   private static final double MAX_EVEN_SKEW = 1.3;
 
+  /** Fewer values than this, among rows that are mostly NULL, describe a column too roughly. */
+  private static final int MIN_VALUES = 1024;
+
   private Summarizer() {}
 
   /**
@@ -51,8 +54,9 @@ public final class Summarizer {
 
   /**
    * As {@link #summarize}, for one column whose totals include its highest value. The few rows that
-   * will be kept are looked at first. They are enough if they show neither skew nor outliers, or if
-   * they are texts that hardly repeat, and then no other value is read.
+   * will be kept are looked at first. They are enough if they are not nearly all NULL and show
+   * neither skew nor outliers, or if they are texts that hardly repeat, and then no other value is
+   * read.
    */
   public static TableStatistics summarizeColumn(
       TableStatistics totals, int ordinal, List<@Nullable Object> values) {
@@ -66,6 +70,7 @@ public final class Summarizer {
             || (high instanceof String
                 && column.distinctValues().orElse(0) > totals.rowCount().orElseThrow() / 2)
             || (column.hasFrequencies()
+                && few.size() - few.sorted(ordinal).nulls().cardinality() >= MIN_VALUES
                 && column.skew() <= MAX_EVEN_SKEW
                 && !SampleThinner.isOutlier(Datum.of(high), few.sorted(ordinal), few.size()));
     return isEnough ? summary : summarize(totals, RowSample.uniform(Map.of(ordinal, values)));

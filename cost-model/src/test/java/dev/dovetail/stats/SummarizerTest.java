@@ -64,6 +64,14 @@ class SummarizerTest {
   }
 
   @Test
+  void columnOfNearlyAllNullsIsSummarizedFromAllRows() {
+    TableStatistics summary = summarizeColumn(2, 1, row -> row % 100 == 0 ? row / 100 % 2 : null);
+    assertThat(
+        summary.column(0).commonValues(),
+        contains(new CommonValue(0, 0.5), new CommonValue(1, 0.5)));
+  }
+
+  @Test
   void loneOutlierIsKeptThoughTheFirstLookMissesIt() {
     RowSample kept =
         summarizeColumn(1001, 1_000_000, row -> row == 77 ? 1_000_000 : row % 1000).sample();

@@ -215,7 +215,6 @@ final class PlanCompiler {
       return project(node, List.of(project.expressions()), types);
     } else if (node instanceof PhysicalExpand expand) {
       return project(node, expand.projections(), types);
-
     } else if (node instanceof PhysicalUnion) {
       return new Union(number, inputs(node), types);
     } else if (node instanceof PhysicalAggregate aggregate) {

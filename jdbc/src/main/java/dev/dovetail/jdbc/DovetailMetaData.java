@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Calcite's database metadata, except that it leads back to the application's connection, and lists
- * what is in the root schema too, under an empty schema name.
+ * what is in the root schema too, under an empty schema name. It is no part of the API, and public
+ * only since tools such as SqlLine call its methods by reflection.
  */
-final class DovetailMetaData extends AvaticaDatabaseMetaData {
+public final class DovetailMetaData extends AvaticaDatabaseMetaData {
   private final Connection connection;
   private final Session session;
   private final Function<CalciteSchema, DatabaseMetaData> stockOver;

@@ -45,7 +45,7 @@ final class FileSample {
   /** A stretch of a packed file ends once it has given this much text. */
   private static final int MAX_UNPACKED_BYTES = 4 << 20;
 
-  /** Where that is, is known to within this many packed bytes. */
+  /** The packed bytes that gave that text are counted in steps of this many. */
   private static final int PACKED_STEP_BYTES = 64;
 
   /** The last lines of a text may be totals or notes. */

@@ -49,7 +49,7 @@ public final class Selections {
     }
   }
 
-  /** Writes to {@code out} the first positions whose codes pass, and returns how many they are. */
+  /** Writes the positions below {@code size} whose codes pass, and returns how many they are. */
   public static int ofCodes(byte[] passes, int[] codes, int size, int[] out) {
     int count = 0;
     for (int row = 0; row < size; row++) {

@@ -148,7 +148,7 @@ final class Conditions {
     return membership;
   }
 
-  /** Returns null unless it searches integers or texts, and gives NULL for NULL. */
+  /** Returns null unless the SEARCH is among integers or texts, and is NULL for a NULL. */
   private @Nullable Membership searched(RexCall search) {
     RexLiteral argument = (RexLiteral) search.getOperands().get(1);
     Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));

@@ -32,13 +32,14 @@ import org.jspecify.annotations.Nullable;
  * splits' bounds or, if those are wide or missing, from one value of each run.
  */
 final class ColumnSampler {
-  /** The least there is, since {@link Recurrence} counts the distinct values. */
+  /** The smallest sketch. It stays empty, since {@link Recurrence} counts the distinct values. */
   private static final int SKETCH_PRECISION = 3;
 
   private static final int ROWS_FOR_WIDTH = 1024;
 
   /**
-   * A run is read until its longer texts come to this much a row, or its share of the next limit.
+   * Texts longer than this can end a run early: once they pass both this many bytes for each of its
+   * rows and its share of {@link #MAX_PICKED_BYTES}.
    */
   private static final long SHORT_TEXT_BYTES = 256;
 
@@ -140,7 +141,9 @@ final class ColumnSampler {
       position += count;
     }
 
-    /** Takes the picks before a row of the run, each of which is {@code shift} on in the vector. */
+    /**
+     * Takes the run's picks before row {@code end}. Row r is at r + {@code shift} in the vector.
+     */
     private void pick(Vector values, int shift, int end) {
       int found = Arrays.binarySearch(run.picks(), end);
       int[] rows = Arrays.copyOfRange(run.picks(), nextPick, found < 0 ? -found - 1 : found);
@@ -212,20 +215,18 @@ final class ColumnSampler {
     // What lies together was read together, so its frequencies are those within the runs.
     double share =
         ranges == null || ranges.isExact() ? 1 : (double) layout.runRows / layout.tableRows;
+    // An upper bound of NaN does not tell whether there are outliers.
+    boolean endsInNan = whole.high() instanceof Number high && Double.isNaN(high.doubleValue());
     ColumnStatistics totalsOfSampled =
-        ColumnStatistics.UNKNOWN.withDistinctValues(
-            Math.rint(share * whole.distinctValues().orElseThrow()));
+        ColumnStatistics.UNKNOWN
+            .withDistinctValues(Math.rint(share * whole.distinctValues().orElseThrow()))
+            .withHigh(endsInNan ? counted.high() : whole.high());
     TableStatistics summary =
         Summarizer.summarizeColumn(
-            TableStatistics.ofRows(share * layout.tableRows)
-                .withColumn(
-                    ordinal,
-                    whole.high() == null
-                        ? totalsOfSampled
-                        : totalsOfSampled.withHigh(whole.high())),
+            TableStatistics.ofRows(share * layout.tableRows).withColumn(ordinal, totalsOfSampled),
             ordinal,
             values);
-    ColumnStatistics sampled = summary.column(ordinal);
+    ColumnStatistics sampled = summary.column(ordinal).withHigh(whole.high());
     ColumnStatistics statistics =
         ranges == null ? sampled.orElse(whole) : ranges.addTo(whole, sampled.skew());
     boolean isFair =
@@ -235,7 +236,7 @@ final class ColumnSampler {
     return isFair ? new Result(statistics, vector, summary.sample()) : without(statistics);
   }
 
-  /** What the counted rows hold, but for bounds that are those of all splits. */
+  /** The statistics of the counted rows, with the splits' bounds where those stand for theirs. */
   private ColumnStatistics counted() {
     ColumnStatistics counted = totals.statistics();
     double present = countedRows - counted.nulls().orElseThrow();
@@ -243,7 +244,7 @@ final class ColumnSampler {
         .withDistinctValues(recurrence.distinctValues(present));
   }
 
-  /** A file's bounds of doubles allow for NaN. */
+  /** Not for doubles: a file's upper bound of them is NaN, since its writer does not count that. */
   private boolean usesSplitBounds() {
     return splits.isBounded() && type.layout() != ColumnType.Layout.DOUBLE;
   }

@@ -43,7 +43,7 @@ final class Recurrence {
     for (long hash : valueHashes) {
       valueHashes[count] = hash;
       long high = hash & mask;
-      // Without a branch, since threads that count one in young code slow each other.
+      // No branch: until the loop is optimised, all threads would write to its one profile counter.
       count += (int) (~(high | -high) >>> 63);
     }
     return count;

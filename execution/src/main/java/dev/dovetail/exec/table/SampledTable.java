@@ -161,13 +161,20 @@ final class SampledTable {
       bytes +=
           BYTES_PER_FREQUENCY
               * (1L + statistics.commonValues().size() + statistics.histogram().size());
-      // The texts of the row samples are at most as long again.
-      bytes += column.picked() == null ? 0 : 2 * column.picked().byteSize();
-      bytes += BYTES_PER_KEPT_VALUE * column.kept().size();
+      bytes += column.picked() == null ? 0 : column.picked().byteSize();
+      bytes += bytesPerKeptValue(column) * column.kept().size();
     }
     for (RowSample rows : rowSamples.asMap().values()) {
-      bytes += rows.isUniform() ? 0 : BYTES_PER_KEPT_VALUE * rows.size() * rows.columns().size();
+      for (int ordinal : rows.isUniform() ? Set.<Integer>of() : rows.columns()) {
+        Key key = new Key(ordinal, ColumnNeed.VALUES);
+        bytes += bytesPerKeptValue(requireNonNull(columns.get(key))) * rows.size();
+      }
     }
     return bytes;
+  }
+
+  /** Each row has its own string, however the text was stored, and LIKE keeps it in UTF-8 too. */
+  private static long bytesPerKeptValue(ColumnSampler.Result column) {
+    return BYTES_PER_KEPT_VALUE + 2 * (long) column.statistics().averageSize().orElse(0);
   }
 }

@@ -40,7 +40,6 @@ final class LeafSets {
     output = Expressions.columns(graph.output());
     widths = new double[graph.columns().size()];
     classOf = new int[widths.length];
-
     outputWidths = new double[graph.leaves().size()];
     readColumns = new int[graph.leaves().size()][];
     for (int i = 0; i < graph.leaves().size(); i++) {
