@@ -1,6 +1,7 @@
 package dev.dovetail.differential;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
@@ -14,6 +15,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -244,6 +246,30 @@ class JoinAlgorithmsTest {
         assertThat(query + " in " + memory, Answer.of(dovetail, query).rows(), is(expected));
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LEFT, >=, 0", "LEFT, >=, 64K", "'', >=, 64K", "LEFT, <=, 64K", "'', <=, 64K"})
+  void asofSearchesFarWithinAGiantKey(String type, String comparison, String memory)
+      throws SQLException {
+    set(List.of("SET MEM_LIMIT=" + memory));
+    String query =
+        """
+        WITH d (x) AS (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9),
+          quotes AS (SELECT p.x + 10 * q.x + 100 * r.x + 1000 * s.x AS t, 1 AS k FROM d p, d q, d r, d s)
+        SELECT a.id, b.t
+        FROM (VALUES (1, 1, 4000), (2, 1, 6000), (3, 1, 9999), (-1, 1, 5000)) a (id, k, t)
+        %s ASOF JOIN quotes b MATCH_CONDITION a.t %s b.t ON a.k = b.k AND MOD(b.t, 4500) + a.id = 2 * a.id"""
+            .formatted(type, comparison);
+    List<String> expected =
+        new ArrayList<>(
+            comparison.equals(">=")
+                ? List.of("1|1", "2|4502", "3|9003")
+                : List.of("1|4501", "2|9002"));
+    if (!type.isEmpty()) {
+      expected.addAll(comparison.equals(">=") ? List.of("-1|NULL") : List.of("-1|NULL", "3|NULL"));
+    }
+    assertThat(Answer.of(dovetail, query).rows(), containsInAnyOrder(expected.toArray()));
   }
 
   /** A hint keeps a join as it is written. */

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  *
  * <p>The build rows are sorted as {@link AsofIndex} sorts them, after their keys. A probe row's
  * nearest row is then the last that does not come after it, and lies in the last block that starts
- * no later. So each probe row goes to one block.
+ * no later. So each probe row goes to one block, unless the join has a further condition.
  */
 final class AsofBlocks {
   private AsofBlocks() {}

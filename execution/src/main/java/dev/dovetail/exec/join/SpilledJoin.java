@@ -1,5 +1,6 @@
 package dev.dovetail.exec.join;
 
+import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.flow.Context;
@@ -231,12 +232,16 @@ final class SpilledJoin {
         : joinBlocks(blocks, probe);
   }
 
-  /** An ASOF join must see all of a probe row's nearest rows at once. */
+  /** An ASOF join must meet a probe row's nearest rows first. */
   private Flow inRanges(AsofIndex.Match match, List<Chunk> build, List<Chunk> probe) {
     memory.close();
     SpillFile file = context.spillFile();
     List<List<Chunk>> ranges =
         List.copyOf(blocks(AsofBlocks.sort(context, spec, match, build, file, budget())));
+    if (spec.residual() != null) {
+      // It may reject all rows of the nearest range, and then the search goes on in those before.
+      return joinBlocks(new ArrayDeque<>(Lists.reverse(ranges)), probe).atEnd(file::close);
+    }
     Partitions routed = AsofBlocks.route(context, spec, match, ranges, probe, file);
     Iterator<Integer> numbers =
         IntStream.range(0, ranges.size()).filter(i -> !routed.chunks(i).isEmpty()).iterator();
@@ -247,7 +252,7 @@ final class SpilledJoin {
   }
 
   private Flow joinBlocks(Deque<List<Chunk>> blocks, List<Chunk> probe) {
-    boolean carries = blocks.size() > 1 && spec.tracksProbeRows();
+    boolean carries = blocks.size() > 1 && (spec.tracksProbeRows() || spec.asof() != null);
     byte[][] marks = new byte[carries ? probe.size() : 0][];
     Arrays.setAll(marks, i -> new byte[probe.get(i).rows()]);
     Reservation markMemory = context.reserve();
