@@ -148,3 +148,23 @@ SELECT CASE (SELECT k FROM a ORDER BY k LIMIT 1 OFFSET 1) WHEN 1 THEN 'first' WH
 -- After DISTINCT, a sort key with a literal is still the item that it repeats.
 SELECT DISTINCT MIN(DATE '2020-1-31') - INTERVAL '4' DAY FROM a GROUP BY k ORDER BY MIN(DATE '2020-1-31') - INTERVAL '4' DAY;
 = 2020-01-27
+
+-- After DISTINCT, a subquery in ORDER BY reads only what is selected.
+CREATE VIEW pairs AS SELECT * FROM (VALUES (1, 5), (1, 6), (2, 7)) x (k, v);
+SELECT DISTINCT k FROM pairs p ORDER BY (SELECT COUNT(*) FROM pairs WHERE v < p.v);
+! 'p.v' is not in the select clause
+SELECT DISTINCT k FROM pairs ORDER BY (SELECT v) DESC;
+! 'pairs.v' is not in the select clause
+SELECT DISTINCT k FROM pairs p ORDER BY (SELECT COUNT(*) FROM pairs WHERE k > p.k AND v > 0);
+= 2
+= 1
+SELECT DISTINCT k FROM pairs ORDER BY (SELECT COUNT(*) FROM pairs p LEFT SEMI JOIN pairs ON pairs.v > p.v);
+= 1
+= 2
+SELECT DISTINCT r FROM (SELECT CAST(ROW(k) AS ROW(f INTEGER)) AS r FROM pairs) p ORDER BY (SELECT p.r.f) LIMIT 0;
+= none
+SELECT DISTINCT k + 1 FROM pairs ORDER BY (SELECT MAX(v) FROM pairs), 1;
+= 2
+= 3
+SELECT DISTINCT k, (SELECT v) FROM pairs ORDER BY 2 DESC LIMIT 1;
+= 2|7

@@ -2,7 +2,6 @@ package dev.dovetail.planner.sql;
 
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -49,11 +48,9 @@ final class BoundColumn extends SqlIdentifier {
     return table.resolve().getMonotonicity(names.get(1));
   }
 
-  /** The column in the plan of a FROM clause; null if that is not the plan of its own. */
+  /** The column in the rows of a scope's FROM clause; null if it is another scope's. */
   @Nullable RexNode in(RelNode from, SqlValidatorScope scope) {
-    return scope == tables.scope
-            && !(from instanceof Aggregate)
-            && from.getRowType().getFieldCount() == tables.columnCount()
+    return scope == tables.scope && from.getRowType().getFieldCount() == tables.columnCount()
         ? RexInputRef.of(index, from.getRowType())
         : null;
   }

@@ -145,7 +145,7 @@ final class BoundTables {
             input.offset + field.getIndex(),
             SqlTypeUtil.addCharsetAndCollation(type, types));
     if (!input.spelling.equals(input.alias)) {
-      // An error names it so.
+      // An error shows the table as the query spells it.
       validator.setOriginal(column, new SqlIdentifier(List.of(input.alias, field.getName()), pos));
     }
     return column;

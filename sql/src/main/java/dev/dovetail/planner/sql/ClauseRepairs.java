@@ -10,12 +10,9 @@ import org.apache.calcite.sql.SqlMatchRecognize;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.validate.SqlValidator;
-import org.apache.calcite.util.Litmus;
 
 /** Rewrites the clauses that Calcite would not validate as they are written. */
 final class ClauseRepairs {
@@ -105,16 +102,6 @@ final class ClauseRepairs {
     }
     return (node instanceof SqlCall call && OuterValues.isAggregate(call))
         || Each.any(SqlTrees.children(node), child -> hasAggregate(child, inWindows));
-  }
-
-  /** Whether a sort key is an item of a select list that has been validated. */
-  static boolean isSelected(SqlNode key, SqlSelect select, SqlValidator validator) {
-    if (key.isA(SqlTrees.SORT_DIRECTIONS)) {
-      return isSelected(((SqlCall) key).operand(0), select, validator);
-    }
-    SqlNode expanded = validator.expandOrderExpr(select, key);
-    return Each.any(
-        select.getSelectList(), item -> SqlUtil.stripAs(item).equalsDeep(expanded, Litmus.IGNORE));
   }
 
   /** In ORDER BY, Calcite takes the name of a WITH item for a column, unless a SELECT hides it. */

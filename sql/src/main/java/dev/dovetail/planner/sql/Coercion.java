@@ -4,7 +4,9 @@ import dev.dovetail.collect.Each;
 import dev.dovetail.planner.logical.Decimals;
 import dev.dovetail.planner.options.Options.Dialect;
 import java.math.BigDecimal;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.calcite.adapter.java.JavaTypeFactory;
@@ -18,6 +20,8 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -34,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class Coercion extends TypeCoercionImpl {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d{1,2})?");
+
+  /** The row types that queries had before {@link #rowTypeCoercion} asked for a cast above them. */
+  private final IdentityHashMap<SqlNode, RelDataType> typesBeforeCast = new IdentityHashMap<>();
 
   Coercion(RelDataTypeFactory typeFactory, SqlValidator validator) {
     super(typeFactory, validator);
@@ -205,6 +212,63 @@ final class Coercion extends TypeCoercionImpl {
       }
     }
     return super.querySourceCoercion(scope, source, unbounded.build(), query);
+  }
+
+  /**
+   * Calcite casts a query's columns in its select lists, and so before it sorts or compares them:
+   * {@code INSERT INTO texts SELECT n FROM t ORDER BY n LIMIT 1} would take 10 before 2. Such a
+   * query only gets the new type here, and the converter casts its result.
+   */
+  @Override
+  public boolean rowTypeCoercion(
+      @Nullable SqlValidatorScope scope, SqlNode query, int column, RelDataType target) {
+    if (!comparesRows(query)) {
+      boolean coerced = super.rowTypeCoercion(scope, query, column, target);
+      if (coerced && query.getKind() == SqlKind.WITH) {
+        // Calcite gives only the body its new type.
+        updateInferredColumnType(validator.getEmptyScope(), query, column, target);
+      }
+      return coerced;
+    }
+    RelDataType row = Objects.requireNonNull(validator.getNamespace(query)).getRowType();
+    RelDataType source = row.getFieldList().get(column).getType();
+    if (!typesBeforeCast.containsKey(query) && keepsComparisons(source, target)) {
+      return super.rowTypeCoercion(scope, query, column, target);
+    }
+    // Calcite asks this of an expression, and not of a type.
+    SqlNode value = SqlLiteral.createNull(query.getParserPosition());
+    validator.setValidatedNodeType(value, source);
+    RelDataType type = ((JavaTypeFactory) factory).toSql(target);
+    if (!needToCast(validator.getEmptyScope(), value, type)) {
+      return false;
+    }
+    typesBeforeCast.putIfAbsent(query, row);
+    updateInferredColumnType(validator.getEmptyScope(), query, column, type);
+    return true;
+  }
+
+  /** Null unless a query's result is to be cast to the row type of its namespace. */
+  static @Nullable RelDataType typeBeforeCast(SqlValidator validator, SqlNode query) {
+    return validator.config().typeCoercionEnabled()
+            && validator.getTypeCoercion() instanceof Coercion own
+        ? own.typesBeforeCast.get(query)
+        : null;
+  }
+
+  private static boolean comparesRows(SqlNode query) {
+    return query instanceof SqlSelect select
+        ? select.isDistinct() || select.hasOrderBy()
+        : query instanceof SqlCall call
+            && call.getOperator() instanceof SqlSetOperator operator
+            && operator != SqlStdOperatorTable.UNION_ALL;
+  }
+
+  /** Whether values compare after a cast as they did before it. */
+  private static boolean keepsComparisons(RelDataType source, RelDataType target) {
+    return SqlTypeUtil.isNull(source)
+        || (SqlTypeUtil.isExactNumeric(source)
+            && SqlTypeUtil.isExactNumeric(target)
+            && source.getScale() <= target.getScale());
   }
 
   @Override

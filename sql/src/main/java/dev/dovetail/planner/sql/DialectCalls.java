@@ -71,7 +71,7 @@ final class DialectCalls {
     table = FunctionTable.of(dialect);
   }
 
-  /** Without a dialect, the table has only functions. */
+  /** Whether there may be a call to rewrite. Calcite's dialect redefines no operator. */
   static boolean mayChange(StatementOutline outline, Dialect dialect) {
     FunctionTable table = FunctionTable.of(dialect);
     return dialect != Dialect.CALCITE

@@ -1,15 +1,15 @@
 package dev.dovetail.planner.sql;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.dovetail.collect.Each;
 import dev.dovetail.planner.hint.Hints;
 import dev.dovetail.planner.logical.AliasedScan;
-import dev.dovetail.planner.sql.Correlations.Frame;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptTable;
@@ -18,22 +18,17 @@ import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
-import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.logical.LogicalAsofJoin;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.impl.ViewTable;
-import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlHint;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -82,6 +77,7 @@ public final class DovetailConverter extends SqlToRelConverter {
   private final HintBinder hints;
   private final Correlations correlations;
   private final ExpressionConverter expressions;
+  private final JoinConverter joins;
   private final WithItems withItems;
   private final Expansions expansions;
   private final Runnable cancelCheck;
@@ -93,6 +89,9 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   /** The aggregation whose select list is being converted. */
   private @Nullable PlainAggregation aggregation;
+
+  /** The nodes whose rows are groups. With GROUP_ID or repeated sets, these are no aggregates. */
+  private final Set<RelNode> groups = Sets.newIdentityHashSet();
 
   private int queryDepth;
 
@@ -133,6 +132,7 @@ public final class DovetailConverter extends SqlToRelConverter {
     plain = validator instanceof ShortcutValidator own && own.takesShortcuts() ? own.plain : null;
     blocks = plain == null ? null : new PlainBlocks((ShortcutValidator) validator, cluster);
     correlations = new Correlations(cluster);
+    joins = new JoinConverter(validator, hints, correlations, this::convertInput, this::over);
     withItems = new WithItems(correlations);
     expressions = new ExpressionConverter(cluster, correlations, hints, this::convertSubquery);
   }
@@ -156,6 +156,9 @@ public final class DovetailConverter extends SqlToRelConverter {
     cancelCheck.run();
     expansions.add(Expansions.NODES_PER_INPUT, query);
     RelRoot root = super.convertQueryRecursive(query, top, targetRowType);
+    if (Coercion.typeBeforeCast(sqlValidator, query) != null) {
+      root = RelRoot.of(expressions.castColumns(root.project(), rowType(query)), root.kind);
+    }
     RelDataType validated = sqlValidator.getValidatedNodeTypeIfKnown(query);
     if (validated != null && validated.isStruct() && query.isA(SqlKind.QUERY)) {
       List<RelDataTypeField> converted = root.rel.getRowType().getFieldList();
@@ -237,7 +240,7 @@ public final class DovetailConverter extends SqlToRelConverter {
     cancelCheck.run();
     expansions.add(1, node);
     RexNode column = aggregation == null ? null : aggregation.column(node);
-    if (column == null && node instanceof BoundColumn bound && bb.root != null) {
+    if (column == null && node instanceof BoundColumn bound && bb.root != null && !isGrouped(bb)) {
       column = bound.in(bb.root, bb.scope);
     }
     if (column != null) {
@@ -257,6 +260,11 @@ public final class DovetailConverter extends SqlToRelConverter {
     return converted == null ? null : RepeatedOperands.bound(converted, call, rexBuilder);
   }
 
+  /** Whether a query block's own groups have taken the place of the rows of its FROM clause. */
+  private boolean isGrouped(Blackboard bb) {
+    return groups.contains(bb.root) && !leaves.containsKey(bb.root);
+  }
+
   private @Nullable RexNode outerColumn(SqlIdentifier id, Blackboard bb) {
     if (id.isStar() || sqlValidator.makeNullaryCall(id) != null) {
       return null;
@@ -266,7 +274,7 @@ public final class DovetailConverter extends SqlToRelConverter {
         && bb.scope instanceof ListScope own
         && own.getChildren().contains(qualified.namespace)) {
       // Grouped columns never get here, and the validator does not look inside subqueries.
-      if (bb.root instanceof Aggregate && !leaves.containsKey(bb.root)) {
+      if (isGrouped(bb)) {
         throw sqlValidator.newValidationError(id, Static.RESOURCE.notGroupExpr(id.toString()));
       }
       return null;
@@ -291,8 +299,9 @@ public final class DovetailConverter extends SqlToRelConverter {
 
   private void convertItem(
       Blackboard bb, @Nullable SqlNode from, @Nullable List<String> fieldNames) {
-    if (from instanceof SqlJoin join && joinType(join) != null) {
-      bb.setRoot(convertJoin(join), false);
+    if (from instanceof SqlJoin join && JoinConverter.typeOf(join) != null) {
+      cancelCheck.run();
+      bb.setRoot(joins.convert(join), false);
       return;
     }
     if (from != null
@@ -348,80 +357,16 @@ public final class DovetailConverter extends SqlToRelConverter {
     return ConstantRows.convert(values, sqlValidator.getValidatedNodeType(values), bb, cluster);
   }
 
-  /** Null for the joins that are left to Calcite. */
-  private static @Nullable JoinRelType joinType(SqlJoin join) {
-    return switch (join.getJoinType()) {
-      case COMMA, CROSS, INNER -> JoinRelType.INNER;
-      case ASOF -> JoinRelType.ASOF;
-      case LEFT_ASOF -> JoinRelType.LEFT_ASOF;
-      case LEFT_SEMI_JOIN -> JoinRelType.SEMI;
-      case LEFT_ANTI_JOIN -> JoinRelType.ANTI;
-      case LEFT -> JoinRelType.LEFT;
-      case RIGHT -> JoinRelType.RIGHT;
-      case FULL -> JoinRelType.FULL;
-      default -> null;
-    };
-  }
-
-  private RelNode convertJoin(SqlJoin join) {
-    cancelCheck.run();
-    ListScope scope = (ListScope) sqlValidator.getJoinScope(join);
-    RelNode left = convertInput(join.getLeft());
-    Blackboard overLeft = createBlackboard(scope, null, false);
-    overLeft.setRoot(left, false);
-    Frame frame =
-        new Frame(
-            scope.getChildren().subList(0, SemiJoins.visibleTables(join.getLeft())),
-            overLeft::convertExpression);
-    RelNode right =
-        SqlUtil.stripAs(join.getRight()) instanceof SqlIdentifier
-            ? convertInput(join.getRight())
-            : correlations.inside(frame, () -> convertInput(join.getRight()));
-    JoinRelType type = Objects.requireNonNull(joinType(join));
-    List<RelHint> joinHints = hints.of(join);
-    RexNode on = convertOn(join, join.getCondition(), left, right);
-    if (join instanceof SqlAsofJoin asof) {
-      if (frame.isRead()) {
-        throw SqlUtil.newContextException(
-            join.getParserPosition(), Static.RESOURCE.asofCannotBeCorrelated());
-      }
-      RexNode match = convertOn(join, asof.getMatchCondition(), left, right);
-      AsofConditions.checkMatch(asof, match, left.getRowType().getFieldCount());
-      return LogicalAsofJoin.create(left, right, joinHints, on, match, type, ImmutableList.of());
-    }
-    LogicalJoin result = LogicalJoin.create(left, right, joinHints, on, ImmutableSet.of(), type);
-    if (!frame.isRead()) {
-      return result;
-    }
-    if (type.generatesNullsOnLeft()) {
-      throw new SqlTextException(
-          "A LATERAL input of a " + type + " join cannot refer to the join's left side",
-          join.getParserPosition());
-    }
-    return correlations.correlate(result, frame, joinHints);
-  }
-
   private RelNode convertInput(SqlNode input) {
     Blackboard bb = createBlackboard(sqlValidator.getJoinScope(input), null, false);
     convertFrom(bb, input);
     return bb.root();
   }
 
-  private RexNode convertOn(
-      SqlJoin join, @Nullable SqlNode condition, RelNode left, RelNode right) {
-    RexNode always = rexBuilder.makeLiteral(true);
-    if (condition == null) {
-      return always;
-    }
-    if (condition instanceof SqlNodeList || join.isNatural()) {
-      throw new UnsupportedOperationException("USING and NATURAL need DovetailValidator.");
-    }
-    // The condition sees both rows before an outer join pads either.
-    Blackboard bb = createBlackboard(sqlValidator.getJoinScope(join), null, false);
-    bb.setRoot(
-        LogicalJoin.create(left, right, List.of(), always, ImmutableSet.of(), JoinRelType.INNER),
-        false);
-    return RexUtil.removeNullabilityCast(typeFactory, bb.convertExpression(condition));
+  private Blackboard over(SqlValidatorScope scope, RelNode rows) {
+    Blackboard bb = createBlackboard(scope, null, false);
+    bb.setRoot(rows, false);
+    return bb;
   }
 
   @Override
@@ -460,7 +405,11 @@ public final class DovetailConverter extends SqlToRelConverter {
   }
 
   private List<String> names(SqlSelect select) {
-    return Objects.requireNonNull(sqlValidator.getNamespace(select)).getRowType().getFieldNames();
+    return rowType(select).getFieldNames();
+  }
+
+  private RelDataType rowType(SqlNode query) {
+    return Objects.requireNonNull(sqlValidator.getNamespace(query)).getRowType();
   }
 
   private RelBuilder newBuilder() {
@@ -487,9 +436,12 @@ public final class DovetailConverter extends SqlToRelConverter {
         groupSets.size() == 1
             ? groupSets
             : groupSets.stream().distinct().sorted(ImmutableBitSet.COMPARATOR).toList();
-    return distinct.size() < groupSets.size() || Each.any(calls, DovetailConverter::isGroupId)
-        ? super.createAggregate(bb, groupSet, groupSets, calls)
-        : LogicalAggregate.create(bb.root(), List.of(), groupSet, distinct, calls);
+    RelNode aggregate =
+        distinct.size() < groupSets.size() || Each.any(calls, DovetailConverter::isGroupId)
+            ? super.createAggregate(bb, groupSet, groupSets, calls)
+            : LogicalAggregate.create(bb.root(), List.of(), groupSet, distinct, calls);
+    groups.add(aggregate);
+    return aggregate;
   }
 
   private static boolean isGroupId(AggregateCall call) {

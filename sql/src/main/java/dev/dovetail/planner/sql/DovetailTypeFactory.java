@@ -33,6 +33,7 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   /** No precision or scale is this. Either may be the largest int, and a scale the smallest. */
   private static final int NOT_GIVEN = Integer.MIN_VALUE + 1;
 
+  /** Tells the key of a join's type from the other keys that start with a type. */
   private static final int JOINED = 0;
 
   private final KnownTypes known = new KnownTypes();
@@ -66,7 +67,7 @@ public final class DovetailTypeFactory extends JavaTypeFactoryImpl {
   private boolean isPlainText(RelDataType type) {
     RelDataType plain = known.get(SqlTypeName.VARCHAR, type.getPrecision(), NOT_GIVEN);
     if (plain == null) {
-      // A literal asks for CHAR.
+      // A literal's type was made as CHAR, and so is kept under that name.
       plain = known.get(SqlTypeName.CHAR, type.getPrecision(), NOT_GIVEN);
     }
     return plain != null && type == createTypeWithNullability(plain, type.isNullable());

@@ -31,6 +31,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
@@ -245,6 +246,26 @@ public final class DovetailValidator extends ShortcutValidator {
     return SqlTypeCoercionRule.lenientInstance();
   }
 
+  /**
+   * An item that a key names is one node with that key, and keeps the type that it has before
+   * grouping sets make it nullable. In HAVING, Calcite would believe that type.
+   */
+  @Override
+  protected void validateGroupClause(SqlSelect select) {
+    super.validateGroupClause(select);
+    if (select.getGroup() == null || GroupingSets.isExpressions(select.getGroup())) {
+      return;
+    }
+    for (SqlNode item : select.getSelectList()) {
+      SqlNode value = SqlUtil.stripAs(item);
+      RelDataType type = super.getValidatedNodeTypeIfKnown(value);
+      if (type != null) {
+        setValidatedNodeType(
+            value, Objects.requireNonNull(getSelectScope(select).nullifyType(value, type)));
+      }
+    }
+  }
+
   @Override
   protected void validateHavingClause(SqlSelect select) {
     ClauseRepairs.hideWindowsInHaving(select);
@@ -260,11 +281,12 @@ public final class DovetailValidator extends ShortcutValidator {
       return;
     }
     SqlNodeList keys = (SqlNodeList) expand(written, getOrderScope(select));
+    DistinctSortKeys distinct = new DistinctSortKeys(this, names, select);
     select.setOrderBy(
         new SqlNodeList(
-            Each.filter(keys, key -> !ClauseRepairs.isSelected(key, select, this)),
-            written.getParserPosition()));
+            Each.filter(keys, key -> !distinct.isSelected(key)), written.getParserPosition()));
     super.validateOrderList(select);
+    distinct.checkSubqueries(Objects.requireNonNull(select.getOrderList()));
     select.setOrderBy(keys);
   }
 

@@ -45,7 +45,10 @@ final class PlainBlocks {
     this.cluster = cluster;
   }
 
-  /** Calcite drops the sort on top of a view, and moves a NOT into a condition that has IN. */
+  /**
+   * Whether a block is ordinary. It is not if Calcite has more to do for it, such as dropping the
+   * sort on top of a view, or moving a NOT into a condition that has IN.
+   */
   boolean serves(SqlSelect select) {
     SqlNode from = SqlUtil.stripAs(select.getFrom());
     return (from instanceof SqlJoin
@@ -75,7 +78,7 @@ final class PlainBlocks {
     return condition.isAlwaysTrue() ? input : LogicalFilter.create(input, condition);
   }
 
-  /** The builder makes rows of constants, where it knows how many there are. */
+  /** Literals alone are left to the builder, which may turn them into VALUES. */
   RelNode project(
       RelNode input, List<RexNode> items, List<String> names, Supplier<RelBuilder> builder) {
     return PlainAggregation.areLiterals(items)

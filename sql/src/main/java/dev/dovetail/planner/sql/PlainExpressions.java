@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  * Finds the expressions of a query block that cannot be wrong, and types them in one walk.
  *
  * <p>An expression is plain if it is a {@link BoundColumn}, or a literal or a call that {@link
- * PlainTypes} knows whose operands are plain. So it has no NULL, parameter, subquery or outer
- * column, and no aggregate but in a place that allows one. Calcite would walk it again to expand
- * its names, to infer types, to check each call and to look for aggregates, and find nothing to do.
+ * PlainTypes} knows whose operands are plain. So it has no NULL, parameter or subquery, and no
+ * aggregate but in a place that allows one. Calcite would walk it again to expand its names, to
+ * infer types, to check each call and to look for aggregates, and find nothing to do.
  */
 final class PlainExpressions {
   private final SqlValidator validator;
@@ -97,7 +97,7 @@ final class PlainExpressions {
     return false;
   }
 
-  /** {@code grouped} is the scope of the aggregates that the node may have. */
+  /** {@code grouped} is the scope of the node's aggregates, or null where none is allowed. */
   private @Nullable RelDataType type(@Nullable SqlNode node, @Nullable SqlValidatorScope grouped) {
     RelDataType type = null;
     if (node instanceof BoundColumn column) {
@@ -129,7 +129,8 @@ final class PlainExpressions {
       }
       case EXTRACT -> {
         boolean isPlain =
-            type(call.operand(1), grouped) instanceof BasicSqlType date
+            call.operandCount() == 2
+                && type(call.operand(1), grouped) instanceof BasicSqlType date
                 && SqlTypeUtil.isDate(date)
                 && call.operand(0) instanceof SqlIntervalQualifier unit
                 && TimeExpressions.WHOLE_DAYS.contains(unit.timeUnitRange);

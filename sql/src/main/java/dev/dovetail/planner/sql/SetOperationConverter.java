@@ -37,8 +37,10 @@ final class SetOperationConverter {
             : null;
     // A recursive item reads its own rows as of its type, but Calcite does not cast them to it.
     RelDataType rowType =
-        Objects.requireNonNull(validator.getNamespace(recursive == null ? call : recursive))
-            .getRowType();
+        Objects.requireNonNullElse(
+            Coercion.typeBeforeCast(validator, call),
+            Objects.requireNonNull(validator.getNamespace(recursive == null ? call : recursive))
+                .getRowType());
     List<RelNode> inputs = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
       inputs.add(converter.apply(operand, rowType));

@@ -79,8 +79,9 @@ abstract class ShortcutValidator extends CalciteSqlValidator {
   }
 
   /**
-   * A measure changes what names mean, and the query blocks of a MERGE share their nodes. Calcite
-   * converts the other kinds apart from their expressions, and so may correlate them by itself.
+   * Turns the shortcuts off for a statement that they do not fit. A measure changes what names
+   * mean, and the query blocks of a MERGE share their nodes. A cursor, a lambda or a multiset needs
+   * the searches for subqueries and correlations that {@link PlainBlocks} leaves out.
    */
   final void prepareFor(StatementOutline statement) {
     takesShortcuts &=

@@ -77,7 +77,7 @@ final class TreeFinisher {
       } else if (result instanceof SqlJoin join && join.getJoinType() != JoinType.COMMA) {
         result = finishJoin(join);
       } else if (result instanceof SqlOrderBy sorted && !sortedQueries.add(sorted.query)) {
-        // The copies that CASE makes of its value share the query, into which the sort will move.
+        // CASE's copies of its value share this query, and each would move its ORDER BY into it.
         result = SqlTrees.copy(sorted);
       } else if (result.isA(SqlKind.BINARY_COMPARISON)) {
         result = compareWithRowSubquery((SqlCall) result);

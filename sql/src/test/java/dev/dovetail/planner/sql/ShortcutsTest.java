@@ -101,6 +101,7 @@ class ShortcutsTest {
           SELECT DISTINCT k FROM a ORDER BY n                         | not in the select clause
           SELECT k + 123456789012345678901234567890123456789 FROM a   | out of range
           SELECT DATE '2020-01-01' + INTERVAL '100' DAY(2) FROM a     | exceeds precision
+          SELECT "EXTRACT"(k) FROM a                                  | number of arguments
           SELECT total FROM summary WHERE k = 1                       | Rolled up column
           SELECT k FROM summary WHERE k = 1 ORDER BY total            | Rolled up column
           SELECT 1 FROM summary WHERE k IN (SELECT k FROM a WHERE n = total) | Rolled up column
