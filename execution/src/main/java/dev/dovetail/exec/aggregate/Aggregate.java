@@ -1,5 +1,6 @@
 package dev.dovetail.exec.aggregate;
 
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.flow.Context;
 import dev.dovetail.exec.flow.Flow;
@@ -42,7 +43,10 @@ public record Aggregate(int node, Operator input, AggregateSpec spec) implements
         new Overflow(() -> GroupPartitions.first(context, spec, memory.allowance(), false));
     List<LocalGroups> locals =
         context.drain(input, () -> new LocalGroups(context, spec, memory, overflow));
-    long total = locals.stream().mapToLong(LocalGroups::size).sum();
+    long total = 0;
+    for (LocalGroups local : locals) {
+      total += local.size();
+    }
     if (total == 0 && overflow.used() == null) {
       return spec.keys().length > 0
           ? Flow.NONE
@@ -50,7 +54,7 @@ public record Aggregate(int node, Operator input, AggregateSpec spec) implements
     }
     if (overflow.used() == null
         && (locals.size() <= MAX_ABSORBED_TABLES || total * locals.size() <= CHEAP_LOOKUPS)) {
-      return new TableMerge(context, spec, locals.stream().map(LocalGroups::tables).toList());
+      return new TableMerge(context, spec, Each.map(locals, LocalGroups::tables));
     }
     GroupPartitions spilled = overflow.used();
     GroupPartitions partitions =

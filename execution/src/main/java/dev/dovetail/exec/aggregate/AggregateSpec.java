@@ -4,12 +4,12 @@ import com.google.common.primitives.Ints;
 import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlKind;
 
 /** What an aggregate computes: the keys, then one column for each call. */
@@ -54,6 +54,6 @@ public record AggregateSpec(List<ColumnType> inputTypes, int[] keys, List<Call> 
   }
 
   int[] stateKeys() {
-    return IntStream.range(0, keys.length).toArray();
+    return Selections.upTo(keys.length);
   }
 }

@@ -23,12 +23,12 @@ final class Groups {
     this.spec = spec;
     this.stateKeys = spec.stateKeys();
     this.table = new GroupTable(spec.keyTypes());
-    this.accumulators =
-        spec.calls().stream()
-            .map(call -> Accumulator.of(call, spec.inputTypes()))
-            .toArray(Accumulator[]::new);
-    this.arguments =
-        spec.calls().stream().map(call -> Ints.toArray(call.arguments())).toArray(int[][]::new);
+    this.accumulators = new Accumulator[spec.calls().size()];
+    this.arguments = new int[accumulators.length][];
+    for (int i = 0; i < accumulators.length; i++) {
+      accumulators[i] = Accumulator.of(spec.calls().get(i), spec.inputTypes());
+      arguments[i] = Ints.toArray(spec.calls().get(i).arguments());
+    }
     reserve(size());
   }
 

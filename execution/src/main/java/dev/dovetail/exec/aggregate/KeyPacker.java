@@ -85,7 +85,7 @@ final class KeyPacker {
 
   /** Of the first {@code count} rows of vectors that suit, the ones that are within all ranges. */
   int[] within(Vector[] keys, int count) {
-    int[] rows = Arrays.copyOf(Selections.orAll(null, count), count);
+    int[] rows = Selections.upTo(count);
     int remaining = count;
     for (int k = 0; k < keys.length; k++) {
       if (keys[k] instanceof LongVector key) {

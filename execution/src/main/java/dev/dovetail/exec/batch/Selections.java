@@ -1,5 +1,6 @@
 package dev.dovetail.exec.batch;
 
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,11 @@ public final class Selections {
       return rows;
     }
     return count <= ALL.length ? ALL : IntStream.range(0, count).toArray();
+  }
+
+  /** Returns {@code 0..count} in a new array. */
+  public static int[] upTo(int count) {
+    return Arrays.copyOf(orAll(null, count), count);
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.dovetail.exec.batch.DataException;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.rex.RexBuilder;
@@ -42,7 +43,8 @@ public final class Projection implements Serializable {
   /** Returns a projector for one thread, which takes parameters from the context. */
   public Projector projector(DataContext context) {
     if (Each.all(kernels, Column.class::isInstance)) {
-      int[] ordinals = kernels.stream().mapToInt(kernel -> ((Column) kernel).ordinal).toArray();
+      int[] ordinals = new int[kernels.size()];
+      Arrays.setAll(ordinals, i -> ((Column) kernels.get(i)).ordinal);
       return batch -> batch.project(ordinals);
     }
     return new Computing(new KernelState(context));

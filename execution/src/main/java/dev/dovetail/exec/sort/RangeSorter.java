@@ -14,7 +14,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Sorts rows that fit in memory on all threads. A sample of the rows cuts their order into ranges,
@@ -45,7 +44,10 @@ public final class RangeSorter {
     this.context = context;
     this.sort = sort;
     this.batches = batches;
-    long rows = batches.stream().mapToLong(Batch::size).sum();
+    long rows = 0;
+    for (Batch batch : batches) {
+      rows += batch.size();
+    }
     int threads = context.threadsFor(rows);
     long perThread = Math.min(MAX_RANGES_PER_THREAD, rows / ROWS_PER_RANGE / threads);
     int ranges = threads == 1 ? 1 : threads * (int) Math.max(RANGES_PER_THREAD, perThread);
@@ -90,8 +92,10 @@ public final class RangeSorter {
 
   /** The first {@code wanted} of all rows, in order. All threads sort them now. */
   Iterator<Batch> sortAll(long wanted) {
-    List<List<Batch>> sorted =
-        Stream.<List<Batch>>generate(ArrayList::new).limit(ranges()).toList();
+    List<List<Batch>> sorted = new ArrayList<>();
+    while (sorted.size() < ranges()) {
+      sorted.add(new ArrayList<>());
+    }
     context.parallel(
         starts[ranges()],
         ranges(),

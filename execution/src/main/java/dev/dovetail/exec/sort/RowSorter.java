@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ObjectVector;
 import dev.dovetail.exec.batch.Outlined;
+import dev.dovetail.exec.batch.Selections;
 import dev.dovetail.exec.batch.TextVector;
 import dev.dovetail.exec.batch.Vector;
 import dev.dovetail.exec.batch.WideVector;
@@ -12,7 +13,6 @@ import dev.dovetail.exec.flow.Context;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +52,7 @@ public final class RowSorter {
 
   /** The positions of a batch without a selection, of which the first {@code wanted} are sorted. */
   public static int[] order(Context context, List<SortKey> keys, Batch batch, int wanted) {
-    return order(context, keys, batch, IntStream.range(0, batch.size()).toArray(), wanted);
+    return order(context, keys, batch, Selections.upTo(batch.size()), wanted);
   }
 
   /** Sorts some positions of a batch in place, and returns them. */

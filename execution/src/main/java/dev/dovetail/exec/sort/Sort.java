@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
+import dev.dovetail.collect.Each;
 import dev.dovetail.exec.batch.Batch;
 import dev.dovetail.exec.batch.ColumnType;
 import dev.dovetail.exec.flow.Context;
@@ -96,8 +97,11 @@ public record Sort(int node, Operator input, List<SortKey> keys, RowRange range)
             .run(rows.get());
     Deque<List<Chunk>> runs = new ArrayDeque<>();
     long mergedChunks = (long) MERGED_CHUNKS_PER_THREAD * context.query().threads();
-    if (writers.stream().allMatch(writer -> writer.runs().isEmpty())) {
-      List<Batch> batches = writers.stream().flatMap(writer -> writer.pending().stream()).toList();
+    if (Each.all(writers, writer -> writer.runs().isEmpty())) {
+      List<Batch> batches = new ArrayList<>();
+      for (RunWriter writer : writers) {
+        batches.addAll(writer.pending());
+      }
       return inMemory(context, new RangeSorter(context, this, batches), memory);
     } else if (writers.stream().noneMatch(RunWriter::hasSpilled)) {
       context.parallel(Long.MAX_VALUE, writers.size(), i -> writers.get(i).holdRun());

@@ -9,7 +9,6 @@ import dev.dovetail.planner.physical.Bucketing;
 import dev.dovetail.planner.physical.PhysicalScan;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.calcite.DataContext;
@@ -134,7 +133,7 @@ public final class Scan implements Serializable {
 
   /** Returns the types of the output columns. */
   public List<ColumnType> types() {
-    return Arrays.stream(columns).mapToObj(tableTypes::get).toList();
+    return Each.map(Ints.asList(columns), tableTypes::get);
   }
 
   /** Starts one pass over the table. The caller closes the source, from any thread. */

@@ -1,7 +1,7 @@
 package dev.dovetail.exec.table;
 
+import dev.dovetail.exec.batch.Selections;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * Chooses the order in which one thread applies a scan's predicates and filters.
@@ -29,7 +29,7 @@ final class StepOrder {
   StepOrder(boolean[] movable) {
     this.movable = movable;
     this.costPerRemovedRow = new double[movable.length];
-    this.order = IntStream.range(0, movable.length).toArray();
+    this.order = Selections.upTo(movable.length);
     Arrays.fill(costPerRemovedRow, Double.MAX_VALUE);
   }
 
