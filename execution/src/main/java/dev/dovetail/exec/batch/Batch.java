@@ -44,7 +44,7 @@ public final class Batch {
 
   /** Returns how many rows of a width make a batch of at most so many bytes, but at least one. */
   public static int rowsOf(long rowBytes, long maxBytes) {
-    return (int) Math.max(1, Math.min(TARGET_ROWS, maxBytes / Math.max(1, rowBytes)));
+    return Math.min(TARGET_ROWS, scanRowsOf(rowBytes, maxBytes));
   }
 
   /** As {@link #rowsOf}, for a large scan. */

@@ -10,7 +10,6 @@ import dev.dovetail.stats.TableStatistics;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -142,11 +141,8 @@ final class TableTotals {
     Batch sample = reservoir.sample();
     Map<Integer, List<@Nullable Object>> byOrdinal = new HashMap<>();
     for (int i = 0; i < sampled.length; i++) {
-      List<@Nullable Object> values = new ArrayList<>(sample.size());
-      for (int row = 0; row < sample.size(); row++) {
-        values.add(shape.types.get(sampled[i]).get(sample.column(i), row));
-      }
-      byOrdinal.put(shape.columns.get(sampled[i]), values);
+      ColumnType type = shape.types.get(sampled[i]);
+      byOrdinal.put(shape.columns.get(sampled[i]), type.listOf(sample.column(i)));
     }
     RowSample rows = RowSample.uniform(byOrdinal);
     // Sorting is most of the work, and a sample keeps what it has sorted.
